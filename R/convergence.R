@@ -1,0 +1,76 @@
+# Judges a fit's diagnostics, and says what to do about them.
+
+worst_diagnostics <- function(fit) {
+  # A flat prior leaves only rounding noise in `lprior`.
+  summary <- fit$summary[fit$summary$variable != "lprior" & !fit$summary$sd %in% 0, ]
+  if (nrow(summary) == 0) summary <- fit$summary
+  # A variable that mostly sits on one value has no tail to judge.
+  list(rhat = max(summary$rhat), ess_bulk = min(summary$ess_bulk), ess_tail = min(summary$ess_tail, Inf, na.rm = TRUE))
+}
+
+# A sentence for each thing that is wrong; none if the fit has converged.
+convergence_problems <- function(fit) {
+  if (isTRUE(fit$approximate)) {
+    return(if (!fit$vb$converged) "the ELBO was still rising at the last iteration")
+  }
+  worst <- worst_diagnostics(fit)
+  if (is.na(worst$rhat) || is.na(worst$ess_bulk)) {
+    return("there are too few distinct draws to compute R-hat and ESS")
+  }
+  ess <- min(worst$ess_bulk, worst$ess_tail)
+  wanted <- 100 * min(fit$sampling$chains, 4)
+  c(
+    if (worst$rhat > 1.01) sprintf("the largest R-hat is %.3f, above 1.01", worst$rhat),
+    if (ess < wanted) sprintf("the smallest ESS is %.0f, below %d", ess, wanted),
+    if (has_harmful_divergences(fit)) sprintf("%.1f%% of the trajectories diverged", 100 * fit$sampling$divergence_rate)
+  )
+}
+
+# Jumps reach the places where trajectories diverge, so with them a few do no harm.
+has_harmful_divergences <- function(fit) {
+  isTRUE(fit$sampling$divergence_rate > if (isTRUE(fit$sampling$jumps_per_step > 0)) 0.05 else 0.001)
+}
+
+convergence_advice <- function(fit) UseMethod("convergence_advice")
+
+#' @export
+convergence_advice.mazeru_mixture <- function(fit) {
+  if (fit$arguments$relabel == "none" && fit$spec$k > 1) {
+    return("The chains label the components differently, as relabel = \"none\" allows. Use relabel = \"auto\" to align them.")
+  }
+  paste0(
+    "Raise iter_sampling or steps_per_draw",
+    if (fit$spec$k > 1) ", try a smaller k", ", or use tighter priors. See ?mazeru_diagnostics."
+  )
+}
+
+warn_unless_converged <- function(fit) {
+  problems <- convergence_problems(fit)
+  if (length(problems) > 0) {
+    caution(
+      c("The fit has not converged: {paste(problems, collapse = '; ')}.", i = "{convergence_advice(fit)}"),
+      class = "mazeru_not_converged"
+    )
+  }
+}
+
+print_convergence <- function(fit) {
+  problems <- convergence_problems(fit)
+  if (length(problems) > 0) {
+    return(say("The fit has not converged: ", paste(problems, collapse = "; "), ". ", convergence_advice(fit)))
+  }
+  worst <- worst_diagnostics(fit)
+  rate <- fit$sampling$divergence_rate
+  say(
+    sprintf("Converged: R-hat at most %.3f, bulk ESS at least %s", worst$rhat, with_commas(round(worst$ess_bulk))),
+    if (isTRUE(rate > 0)) sprintf(", %.2g%% of trajectories divergent", 100 * rate),
+    if (isTRUE(rate == 0)) ", no divergences", "."
+  )
+}
+
+spare_advice <- function(fit) {
+  paste0(
+    "The data support fewer than ", fit$spec$k, " components: a spare one is nearly empty or copies ",
+    "another. Compare values of k with choose_k()."
+  )
+}

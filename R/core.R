@@ -1,0 +1,39 @@
+# The way into the Rust core, and the way back for its errors.
+
+# Raises the failure that a `core_*()` function returned, or passes its value on.
+checked <- function(result, interruption = NULL) {
+  failure <- if (is.list(result)) result[["mazeru_failure"]]
+  if (is.null(failure)) {
+    return(result)
+  }
+  switch(failure,
+    invalid = refuse("{result$message}"),
+    interrupted = if (inherits(interruption, "error")) stop(interruption) else rlang::interrupt(),
+    stop("The core of mazeru failed. This is a bug: please report it.", call. = FALSE)
+  )
+}
+
+# Calls a long-running `core_*()` function, whose last argument is `run`, with a progress bar
+# after the first seconds and with Ctrl-C.
+supervised <- function(core_function, ..., label, cores = NULL) {
+  frame <- environment()
+  started <- proc.time()[["elapsed"]]
+  bar <- NULL
+  interruption <- NULL
+  show <- function(fraction) {
+    # R looks for Ctrl-C while it sleeps.
+    Sys.sleep(0.001)
+    if (proc.time()[["elapsed"]] - started > 1.5) {
+      bar <<- bar %||% cli::cli_progress_bar(label, total = 1000, .envir = frame)
+      cli::cli_progress_update(id = bar, set = min(999, fraction * 1000), force = TRUE)
+    }
+    TRUE
+  }
+  stop_work <- function(condition) {
+    interruption <<- condition
+    FALSE
+  }
+  tick <- function(fraction) tryCatch(show(fraction), interrupt = stop_work, error = stop_work)
+  result <- core_function(..., run = list(cores = check_cores(cores), tick = tick))
+  checked(result, interruption)
+}

@@ -1,0 +1,111 @@
+#' Draws of a fit
+#'
+#' The posterior draws in base R's forms and in those of the posterior package. The `mcmc_*()` plots
+#' of bayesplot take any of them, or the fit itself.
+#'
+#' @param x A fit.
+#' @param variable A character vector of names, with or without their indices, or `NULL` for all.
+#' @param regex `TRUE` to read `variable` as regular expressions.
+#' @param row.names,optional Ignored.
+#' @param ... Passed from the other methods to `as.array()`, which ignores the rest.
+#' @return An iterations by chains by variables array; a matrix or data frame with a row per draw,
+#'   chain after chain; or a `draws` object.
+#' @examples
+#' fit <- fit_mixture(n_buy ~ 1, sweets)
+#' head(as.data.frame(fit, variable = "lambda"))
+#' dim(as.array(fit))
+#' @export
+as.array.mazeru_fit <- function(x, variable = NULL, regex = FALSE, ...) {
+  check_fit(x)
+  if (is.null(variable)) {
+    return(x$draws)
+  }
+  if (!is.character(variable) || length(variable) == 0 || anyNA(variable)) {
+    refuse("{.arg variable} must be names of variables.")
+  }
+  stored <- x$summary$variable
+  exact <- match(variable, stored)
+  matches <- lapply(seq_along(variable), function(i) {
+    if (check_flag(regex)) {
+      return(grep(variable[i], stored))
+    }
+    if (is.na(exact[i])) which(startsWith(stored, paste0(variable[i], "["))) else exact[i]
+  })
+  draws <- x$draws[, , unique(unlist(matches)), drop = FALSE]
+  unknown <- variable[lengths(matches) == 0]
+  if (length(unknown) == 0) {
+    return(draws)
+  }
+  own <- individual_draws(x, unknown)
+  names <- c(dimnames(draws)$variable, colnames(own))
+  array(c(draws, own), c(dim(draws)[1:2], length(names)), list(iteration = NULL, chain = NULL, variable = names))
+}
+
+#' @rdname as.array.mazeru_fit
+#' @export
+as.matrix.mazeru_fit <- function(x, ...) {
+  draws <- as.array(x, ...)
+  matrix(draws, draw_count(x), dimnames = list(draw = NULL, variable = dimnames(draws)$variable))
+}
+
+#' @rdname as.array.mazeru_fit
+#' @export
+as.data.frame.mazeru_fit <- function(x, row.names = NULL, optional = FALSE, ...) { # nolint: object_name_linter.
+  as.data.frame(as.matrix(x, ...))
+}
+
+# nolint start: object_name_linter, object_length_linter.
+
+#' @rdname as.array.mazeru_fit
+#' @exportS3Method posterior::as_draws
+as_draws.mazeru_fit <- function(x, ...) posterior::as_draws_array(as.array(x, ...))
+
+#' @rdname as.array.mazeru_fit
+#' @exportS3Method posterior::as_draws_array
+as_draws_array.mazeru_fit <- function(x, ...) as_draws.mazeru_fit(x, ...)
+
+#' @rdname as.array.mazeru_fit
+#' @exportS3Method posterior::as_draws_df
+as_draws_df.mazeru_fit <- function(x, ...) posterior::as_draws_df(as_draws.mazeru_fit(x, ...))
+
+#' @rdname as.array.mazeru_fit
+#' @exportS3Method posterior::as_draws_matrix
+as_draws_matrix.mazeru_fit <- function(x, ...) posterior::as_draws_matrix(as_draws.mazeru_fit(x, ...))
+
+#' @rdname as.array.mazeru_fit
+#' @exportS3Method posterior::as_draws_list
+as_draws_list.mazeru_fit <- function(x, ...) posterior::as_draws_list(as_draws.mazeru_fit(x, ...))
+
+#' @rdname as.array.mazeru_fit
+#' @exportS3Method posterior::as_draws_rvars
+as_draws_rvars.mazeru_fit <- function(x, ...) posterior::as_draws_rvars(as_draws.mazeru_fit(x, ...))
+
+#' @exportS3Method posterior::variables
+variables.mazeru_fit <- function(x, ...) check_fit(x)$summary$variable
+
+#' @exportS3Method posterior::ndraws
+ndraws.mazeru_fit <- function(x) draw_count(check_fit(x))
+
+#' @exportS3Method posterior::nchains
+nchains.mazeru_fit <- function(x) check_fit(x)$sampling$chains
+
+#' @exportS3Method posterior::niterations
+niterations.mazeru_fit <- function(x) check_fit(x)$sampling$iter_sampling
+
+# nolint end
+
+# The draws to use: all in order, those named, or some at random.
+choose_draws <- function(fit, ndraws = NULL, draw_ids = NULL) {
+  count <- draw_count(fit)
+  if (is.null(draw_ids)) {
+    return(if (is.null(ndraws)) seq_len(count) else sort(sample.int(count, check_whole(ndraws, max = count))))
+  }
+  if (!is.null(ndraws)) refuse("Give {.arg ndraws} or {.arg draw_ids}, not both.")
+  if (!is.numeric(draw_ids) || length(draw_ids) == 0 || !all(draw_ids %in% seq_len(count))) {
+    refuse("{.arg draw_ids} must be whole numbers from 1 to {count}.")
+  }
+  as.integer(draw_ids)
+}
+
+# At most `count` draws, evenly spaced, for summaries that should not depend on the seed.
+spaced_draws <- function(fit, count) unique(round(seq(1, draw_count(fit), length.out = count)))

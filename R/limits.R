@@ -1,0 +1,21 @@
+limits <- list(
+  components = 30,
+  parameters = 1000,
+  levels = 100,
+  chains = 64,
+  cores = 1024,
+  iterations = 1e5,
+  steps = 10000,
+  cells = 5e8
+)
+
+# Refuses a result of more numbers than the limit, before any memory is asked for.
+check_cells <- function(cells, what, advice) {
+  if (cells > limits$cells) {
+    refuse(c(
+      "{what} would hold {with_commas(cells)} numbers ({signif(cells * 8e-9, 2)} GB);
+       the limit is {with_commas(limits$cells)}.",
+      i = advice
+    ))
+  }
+}

@@ -1,0 +1,9 @@
+#' @keywords internal
+#' @useDynLib mazeru, .registration = TRUE
+#' @importFrom stats coef fitted formula predict residuals simulate update vcov
+"_PACKAGE"
+
+# rlang's own would load rlang with this package, which takes as long as a fit.
+`%||%` <- function(x, y) if (is.null(x)) y else x
+
+utils::globalVariables(".data")

@@ -1,0 +1,36 @@
+#' Which class does each customer belong to?
+#'
+#' The posterior probability of each class, given the unit's responses and covariates.
+#'
+#' @inheritParams posterior_predict.mazeru_mixture
+#' @param object A fit from [fit_mixture()] or its relatives.
+#' @param newdata A data frame with the responses, or `NULL` for the fitted rows. A group is judged
+#'   by its rows in `newdata` alone.
+#' @return A data frame with a row per input row or, with `group`, per group with its id. `p_1` to
+#'   `p_k` and, where the zeros are a class of the unit, `p_zero` sum to 1. `class` is the likeliest,
+#'   as an integer, with 0 for the zeros.
+#' @examples
+#' fit <- fit_zip(n_buy ~ 1, sweets, k = 2)
+#' membership(fit, data.frame(n_buy = c(0, 3, 12)))
+#' @export
+membership <- function(object, newdata = NULL, ndraws = NULL, draw_ids = NULL) {
+  table <- table_for(check_fit(object, "mazeru_mixture"), newdata, response = TRUE)
+  grouped <- !is.null(table$group)
+  rows <- if (grouped) unit_rows(table) else seq_along(table$frequency)
+  p <- reduce_draws(object, table, "membership", "mean", choose_draws(object, ndraws, draw_ids), "conditional", rows)
+  k <- object$spec$k
+  names(p) <- c(paste0("p_", seq_len(k)), "p_zero")
+  zeros <- object$arguments$zeros
+  if (zeros == "none" || (grouped && !object$recipe$per_group)) {
+    p$p_zero <- NULL
+  } else if (zeros != "inflated") {
+    # Behind a hurdle, a zero is seen for what it is.
+    zero <- table$y[, 1] == 0
+    p <- c(lapply(p[seq_len(k)], `*`, !zero), list(p_zero = as.double(zero)))
+  }
+  p$class <- max.col(do.call(cbind, p), "first") %% (k + 1L)
+  if (!grouped) {
+    return(new_frame(lapply(p, `[`, table$index)))
+  }
+  new_frame(c(stats::setNames(list(table$ids), deparse1(object$recipe$group)), p))
+}

@@ -1,0 +1,126 @@
+# Replays a fit's recipe on new data.
+
+# The table for `newdata`, or the fitted one. With `response = FALSE` the responses need not be there.
+table_for <- function(fit, newdata, response) {
+  check_fit(fit)
+  if (is.null(newdata)) {
+    table <- fit$table
+    if (fit$arguments$na_action == "omit") table$index <- table$index[!is.na(table$index)]
+    return(table)
+  }
+  recipe <- fit$recipe
+  env <- formula_env(fit$arguments$captured)
+  newdata <- as_newdata(newdata, fit)
+  check_replayable(recipe$variables, fit$arguments$data, env)
+  needed <- c(recipe$variables, if (response) c(recipe$responses, recipe$group))
+  columns <- new_columns(newdata, needed, fit)
+  covariates <- evaluate_variables(recipe$variables, columns, env)
+  responses <- if (response) {
+    split_responses(evaluate_variables(recipe$responses, columns, env))
+  } else {
+    placeholder_responses(fit, newdata, env)
+  }
+  # Without its id, each new row is a new customer.
+  anonymous <- !all(columns_used(list(recipe$group), fit) %in% names(newdata))
+  group <- if (anonymous) {
+    seq_len(nrow(newdata))
+  } else {
+    evaluate_group(recipe, new_columns(newdata, list(recipe$group), fit), env)
+  }
+  distinct <- distinct_rows(responses, covariates, group, NULL, recipe$zeros)
+  missing <- c(missing_values(distinct, recipe), if (anyNA(distinct$group)) list(is.na(distinct$group)))
+  distinct <- keep_distinct(distinct, !Reduce(`|`, missing, logical(length(distinct$first))))
+  if (length(distinct$first) == 0) {
+    # The core needs a row, though no result will point to it.
+    return(c(list(index = distinct$index, ids = fit$table$ids[0]), table_rows(fit$table, 1)))
+  }
+  table <- finish_table(distinct, distinct$first, recipe)
+  if (anonymous) table$ids <- NULL
+  table
+}
+
+as_newdata <- function(newdata, fit) {
+  name <- names(fit$recipe$responses)
+  if (is.atomic(newdata) && is.null(dim(newdata)) && length(name) == 1 && ncol(fit$arguments$data) == 1) {
+    newdata <- stats::setNames(list(newdata), names(fit$arguments$data))
+  }
+  newdata <- check_data(newdata, "newdata")
+  rows <- if (is.data.frame(newdata)) nrow(newdata) else NROW(newdata[[1]])
+  if (rows == 0) refuse("{.arg newdata} has no rows.")
+  new_frame(as.list(newdata), rows)
+}
+
+# The fitted columns that some expressions use.
+columns_used <- function(expressions, fit) {
+  intersect(unlist(lapply(expressions, function(x) looked_up(x)$values)), names(fit$arguments$data))
+}
+
+new_columns <- function(newdata, expressions, fit) {
+  names <- columns_used(expressions, fit)
+  absent <- setdiff(names, names(newdata))
+  if (length(absent) > 0) refuse("{.arg newdata} needs the column{?s} {.field {absent}}.")
+  columns <- plain_columns(as.list(newdata)[names], nrow(newdata))
+  for (name in names) {
+    old <- fit$arguments$data[[name]]
+    new <- columns[[name]]
+    if (NCOL(old) != NCOL(new)) refuse("{.field {name}} must have {NCOL(old)} column{?s}, as in the fit.")
+    # Codes such as `as.integer(size)` must come from the fitted levels.
+    if (is.factor(old)) {
+      columns[[name]] <- factor(new, union(levels(old), stats::na.omit(as.character(new))), ordered = is.ordered(old))
+    }
+    if (inherits(old, c("Date", "POSIXct")) && !inherits(new, class(old)[1])) {
+      refuse("{.field {name}} must be a {class(old)[1]}, as in the fit.")
+    }
+  }
+  columns
+}
+
+# Responses that are valid and say nothing, but for the binomial's number of trials.
+placeholder_responses <- function(fit, newdata, env) {
+  recipe <- fit$recipe
+  family <- families[[recipe$family]]
+  if (family$support == "successes" && any(fit$table$trials != 1)) {
+    return(list(successes = numeric(nrow(newdata)), trials = new_trials(fit, newdata, env)))
+  }
+  values <- lapply(recipe$answers %||% seq_len(ncol(fit$table$y)), function(levels) {
+    rep(if (family$support == "category") levels[1] else if (is_discrete(family)) 0 else 0.5, nrow(newdata))
+  })
+  stats::setNames(values, colnames(fit$table$y))
+}
+
+# `cbind(s, n - s)` needs only `n`: the sum is the same whatever stands in for `s`.
+new_trials <- function(fit, newdata, env) {
+  responses <- fit$recipe$responses
+  names <- columns_used(responses, fit)
+  unknown <- Filter(function(name) !name %in% names(newdata) || anyNA(newdata[[name]]), names)
+  trials_if <- function(filler) {
+    for (name in unknown) newdata[[name]] <- ifelse(is.na(newdata[[name]] %||% NA[seq_len(nrow(newdata))]), filler, newdata[[name]])
+    Reduce(`+`, split_responses(evaluate_variables(responses, new_columns(newdata, responses, fit), env)))
+  }
+  trials <- trials_if(0)
+  trials[trials != trials_if(1)] <- NA
+  if (all(is.na(trials))) {
+    refuse("{.arg newdata} must give the number of trials: it lacks {.field {unknown}}.")
+  }
+  trials
+}
+
+# Puts the fitted rows of known groups before the rows of `table`, which then say nothing about
+# the class themselves.
+with_history <- function(table, fit) {
+  group <- match_ids(fit$table$ids, table$ids)[fit$table$group]
+  history <- table_rows(fit$table, which(!is.na(group)))
+  history$group <- group[!is.na(group)]
+  present <- table_rows(table, seq_along(table$frequency))
+  present$frequency[] <- 0
+  c(list(index = table$index + length(history$frequency)), stack_tables(history, present))
+}
+
+# Matches ids by value, whether they come as numbers, text or factors.
+match_ids <- function(x, ids) {
+  if (is.numeric(x) && is.numeric(ids)) match(x, ids) else match(id_text(x), id_text(ids))
+}
+
+id_text <- function(x) {
+  if (is.numeric(x)) ifelse(x == round(x), sprintf("%.0f", as.double(x)), as.character(x)) else as.character(x)
+}

@@ -1,0 +1,56 @@
+# Hands out the user's priors, or the defaults, to the parameters that ask, and keeps the record
+# that `prior_summary()` shows.
+
+new_prior_book <- function(priors) {
+  list2env(list(priors = priors, asked = character(), entries = list()), parent = emptyenv())
+}
+
+# `names` run from the variable's own name to its class. `kinds` are the distributions' supports
+# that make sense for it.
+take_prior <- function(book, names, default, kinds, remark = "", label = names[1], default_remark = "") {
+  book$asked <- c(book$asked, names)
+  given <- intersect(names, names(book$priors))
+  prior <- if (length(given) > 0) book$priors[[given[1]]] else default
+  if (!distributions[[prior$distribution]]$support %in% kinds) {
+    suited <- names(Filter(function(distribution) distribution$support %in% kinds, distributions))
+    refuse("Cannot use {.code {prior$text}}: {.field {names[1]}} takes {.fn {suited}} here.")
+  }
+  book$entries[[length(book$entries) + 1]] <- c(
+    variable = if (prior$squared) sub("^sigma", "sigma^2", label) else label,
+    prior = format_prior(prior), source = if (length(given) > 0) "user" else "default",
+    note = paste(setdiff(c(if (length(given) == 0) default_remark, remark), ""), collapse = "; ")
+  )
+  prior
+}
+
+# The one concentration of a symmetric Dirichlet prior. With two parts, a beta prior is the same.
+take_concentration <- function(book, name, size, ...) {
+  prior <- take_prior(book, name, new_prior("dirichlet", 1), c("simplex", if (size == 2) "unit"), ...)
+  if (any(prior$arguments != prior$arguments[1])) {
+    refuse(c(
+      "Cannot use {.code {prior$text}}: a prior must be symmetric in the labels.",
+      i = "Give one number, as in {.code {name} ~ dirichlet(2)}."
+    ))
+  }
+  if (!length(prior$arguments) %in% c(1, size) && !isTRUE(prior$inherited)) {
+    refuse("Cannot use {.code {prior$text}}: give one number, or {size}.")
+  }
+  prior$arguments[1]
+}
+
+close_prior_book <- function(book) {
+  for (prior in book$priors[!names(book$priors) %in% book$asked]) {
+    if (!isTRUE(prior$inherited)) {
+      refuse(c(
+        "Cannot use {.code {prior$text}}: this model has no {.field {prior$target}}.",
+        i = "It takes priors on {.field {unique(book$asked)}}."
+      ))
+    }
+    # The shares come and go with k, and their priors wait for the next refit.
+    if (!grepl("^(weight$|b_mixing)", prior$target)) {
+      note("Left out the prior {.code {prior$text}}: the new model has no {.field {prior$target}}.")
+    }
+  }
+  entries <- do.call(rbind, book$entries)
+  new_frame(lapply(stats::setNames(nm = colnames(entries)), function(name) unname(entries[, name])))
+}

@@ -1,0 +1,151 @@
+# The table that the core reads: the distinct rows with their frequencies, responses and model
+# matrices, and for each input row its `index` in the table, or NA. A `recipe` holds what was
+# learnt from the fitted data, and makes the same table from new data.
+
+# Collapses equal rows of a list of columns in one pass.
+collapse_rows <- function(columns, rows, weights = NULL) {
+  codes <- lapply(columns, function(x) {
+    if (is.character(x)) x <- match(x, sort(unique(as.vector(x)), method = "radix"))
+    if (is.logical(x)) as.integer(x) else x
+  })
+  if (length(codes) == 0) codes <- list(integer(rows))
+  checked(core_collapse(unname(codes), rows, weights))
+}
+
+# Distinct rows, sorted so that blocks of them share their zeros and their factor levels.
+distinct_rows <- function(responses, covariates, group, weights, zeros) {
+  rows <- nrow(covariates)
+  discrete <- !vapply(covariates, is.double, TRUE)
+  zero <- if (zeros != "none" && length(covariates) > 0 && is.numeric(responses[[1]])) responses[[1]] == 0
+  keys <- list(group, if (anyNA(weights)) is.na(weights), zero)
+  keys <- c(Filter(Negate(is.null), keys), covariates[discrete], responses, covariates[!discrete])
+  distinct <- collapse_rows(keys, rows, weights)
+  first <- distinct$first
+  c(distinct, list(
+    responses = lapply(responses, take, first), covariates = take_rows(covariates, first), group = group[first]
+  ))
+}
+
+# For each variable that has any, which distinct rows are missing.
+missing_values <- function(distinct, recipe) {
+  responses <- distinct$responses
+  if (recipe$family == "categorical" && length(responses) > 0) {
+    # Some answers may be missing; a row with none has nothing to say.
+    silent <- Reduce(`&`, lapply(responses, is.na))
+    responses <- list("every answer" = ifelse(silent, NA, 0))
+  }
+  variables <- c(responses, distinct$covariates, list(weights = distinct$frequency))
+  lapply(Filter(anyNA, variables), function(x) !stats::complete.cases(x))
+}
+
+keep_distinct <- function(distinct, keep) {
+  if (all(keep)) {
+    return(distinct)
+  }
+  list(
+    index = ifelse(keep, cumsum(keep), NA_integer_)[distinct$index], first = distinct$first[keep],
+    frequency = distinct$frequency[keep], responses = lapply(distinct$responses, take, keep),
+    covariates = take_rows(distinct$covariates, which(keep)), group = distinct$group[keep]
+  )
+}
+
+# `rows` are the numbers of the distinct rows in the user's data.
+finish_table <- function(distinct, rows, recipe) {
+  covariates <- distinct$covariates
+  for (name in names(covariates)) {
+    covariates[[name]] <- checked_covariate(covariates[[name]], name, rows, recipe$factors[[name]])
+  }
+  parts <- lapply(recipe$parts, part_matrix, covariates, recipe$factors)
+  table <- list(
+    index = distinct$index, first = distinct$first, frequency = distinct$frequency,
+    mean = parts$mean, mixing = parts$mixing %||% list(),
+    gates = lapply(recipe$gates, function(gate) parts[[gate]] %||% list())
+  )
+  if (!is.null(distinct$group)) {
+    table$ids <- sort(unique(distinct$group))
+    table$group <- match(distinct$group, table$ids)
+    check_constant_in_groups(table, covariates, recipe)
+  }
+  if (length(distinct$responses) > 0) table <- c(table, response_matrix(distinct$responses, rows, recipe))
+  table
+}
+
+checked_covariate <- function(x, name, rows, factor) {
+  if (!is.null(factor)) {
+    return(apply_levels(x, name, factor$levels))
+  }
+  if (is.character(x) || is.factor(x)) refuse_text(x, name, rows)
+  x <- unclass(x)
+  worst <- if (is.matrix(x)) rowSums(x) else x
+  bad <- !is.finite(worst) | abs(worst) > 1e100
+  if (startsWith(name, "offset(")) {
+    advice <- "An exposure must be above 0. A row with no exposure says nothing: leave it out."
+    refuse_row(bad, name, worst, rows, "must be finite", advice)
+  }
+  refuse_row(bad, name, ifelse(worst == -Inf, "-Inf or NaN", worst), rows, "must be a finite number")
+  x
+}
+
+part_matrix <- function(rhs, covariates, factors) {
+  if (identical(rhs, 1)) {
+    return(list(x = matrix(1, nrow(covariates), 1, dimnames = list(NULL, "Intercept"))))
+  }
+  terms <- parsed_terms(formula_of(rhs))
+  names <- names(term_variables(terms))
+  offsets <- names[attr(terms, "offset")]
+  frame <- structure(covariates[names], terms = terms)
+  contrasts <- lapply(factors[intersect(names, names(factors))], `[[`, "contrasts")
+  check_design_size(frame, terms)
+  x <- stats::model.matrix(terms, frame, if (length(contrasts) > 0) contrasts)
+  columns <- gsub("`", "", sub("^\\(Intercept\\)$", "Intercept", colnames(x)), fixed = TRUE)
+  attributes(x) <- list(dim = dim(x), dimnames = list(NULL, columns))
+  list(x = x, offset = if (length(offsets) > 0) as.double(Reduce(`+`, frame[offsets])))
+}
+
+check_design_size <- function(frame, terms) {
+  widths <- vapply(frame, function(x) if (is.factor(x)) nlevels(x) else NCOL(x), 0)
+  if (length(attr(terms, "factors")) == 0) {
+    return(invisible())
+  }
+  sizes <- apply(attr(terms, "factors") > 0, 2, function(used) prod(widths[used]))
+  largest <- names(which.max(sizes))
+  if (max(sizes) > limits$parameters) {
+    refuse(c(
+      "{.field {largest}} needs {with_commas(max(sizes))} coefficients; the limit is {with_commas(limits$parameters)}.",
+      i = "If it identifies customers, write {.code group = ~{largest}}. Otherwise merge its rare levels."
+    ))
+  }
+  check_cells(sum(sizes) * nrow(frame), "The model matrix", "Use fewer covariates, or merge rare levels.")
+}
+
+check_constant_in_groups <- function(table, covariates, recipe) {
+  leader <- match(table$group, table$group)
+  for (part in intersect(c("mixing", if (recipe$per_group) "zi"), names(recipe$parts))) {
+    for (name in names(term_variables(parsed_terms(formula_of(recipe$parts[[part]]))))) {
+      x <- as.matrix(unclass(covariates[[name]]))
+      varies <- which(rowSums(abs(x - x[leader, ]) > 1e-10 * abs(x)) > 0)
+      if (length(varies) > 0) {
+        id <- as.character(table$ids[table$group[varies[1]]])
+        refuse(c(
+          "{.field {name}} is in {.arg {part}}, so it must be constant within each group, but it
+           varies where {.field {deparse1(recipe$group)}} is {.val {id}}.",
+          i = "Use one value per group, such as its mean."
+        ))
+      }
+    }
+  }
+}
+
+# Some rows of a table, without its index.
+table_rows <- function(table, rows) {
+  part <- function(part) lapply(Filter(Negate(is.null), part), take, rows)
+  list(
+    frequency = table$frequency[rows], y = take(table$y, rows), trials = table$trials[rows],
+    group = table$group[rows], mean = part(table$mean), mixing = part(table$mixing),
+    gates = lapply(table$gates, part)
+  )
+}
+
+stack_tables <- function(a, b) {
+  if (is.list(a)) Map(stack_tables, a, b[names(a)]) else stack_values(a, b)
+}

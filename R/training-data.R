@@ -1,0 +1,117 @@
+# From the user's arguments to the fitted table and its recipe.
+
+# Replaces the formulas and data in `arguments` by copies that refer to nothing outside them.
+detach_arguments <- function(arguments) {
+  arguments <- split_at_bar(arguments)
+  data <- check_data(arguments$data)
+  group <- group_expression(arguments$group)
+  response <- formula_of(arguments$formula[[2]], env = environment(arguments$formula))
+  taken <- c(all.vars(response), all.vars(group), all.vars(arguments$weights_expression))
+  parts <- lapply(part_formulas(arguments), expand_dot, setdiff(names(data), taken))
+  captured <- capture(c(list(response = response), parts, if (!is.null(group)) list(group = group)), data)
+  formulas <- captured$formulas
+  arguments[names(formulas)] <- formulas
+  arguments$formula <- formula_of(formulas$mean[[2]], formulas$response[[2]])
+  arguments[c("mean", "response")] <- NULL
+  arguments$captured <- captured[c("constants", "functions")]
+
+  columns <- captured$columns
+  weights <- check_weights(arguments$weights, nrow(columns), weights_name(arguments$weights_expression))
+  if (!is.null(arguments$subset)) {
+    rows <- check_subset(arguments$subset, nrow(columns))
+    arguments$row_numbers <- arguments$row_numbers[rows] %||% rows
+    columns <- take_rows(columns, rows)
+    weights <- weights[rows]
+  }
+  if (nrow(columns) == 0) refuse("There are no rows to fit.")
+  arguments[c("data", "weights", "subset")] <- list(columns, weights, NULL)
+  arguments
+}
+
+weights_name <- function(expression) if (is.language(expression)) deparse1(expression) else "weights"
+
+new_recipe <- function(arguments, env) {
+  parts <- lapply(part_formulas(arguments), right_side)
+  variables <- lapply(unname(parts), function(rhs) {
+    if (!identical(rhs, 1)) term_variables(parsed_terms(formula_of(rhs)))
+  })
+  variables <- do.call(c, variables) %||% list()
+  frozen <- function(variables) freeze_all(variables, arguments$data, arguments$weights, env)
+  list(
+    family = arguments$family, zeros = arguments$zeros, parts = parts,
+    gates = stats::setNames(nm = names(zero_parts[[arguments$zeros]]$gates)),
+    responses = frozen(response_expressions(arguments$formula[[2]])),
+    variables = frozen(variables[!duplicated(names(variables))]),
+    group = arguments$group[[2]], per_group = identical(arguments$zi_level, "group")
+  )
+}
+
+evaluate_group <- function(recipe, columns, env) {
+  if (!is.null(recipe$group)) {
+    evaluate_variables(stats::setNames(list(recipe$group), deparse1(recipe$group)), columns, env)[[1]]
+  }
+}
+
+training_data <- function(arguments) {
+  env <- formula_env(arguments$captured)
+  recipe <- new_recipe(arguments, env)
+  columns <- arguments$data
+  responses <- split_responses(evaluate_variables(recipe$responses, columns, env))
+  check_response_count(length(responses), families[[recipe$family]], arguments)
+  covariates <- evaluate_variables(recipe$variables, columns, env)
+  group <- evaluate_group(recipe, columns, env)
+  distinct <- distinct_rows(responses, covariates, group, arguments$weights, recipe$zeros)
+  numbers <- function(distinct) arguments$row_numbers[distinct$first] %||% distinct$first
+
+  missing <- missing_values(distinct, recipe)
+  keep <- !Reduce(`|`, missing, logical(length(distinct$first)))
+  used <- keep & distinct$frequency > 0
+  check_missing(missing, used, numbers(distinct), arguments$na_action)
+  refuse_row(
+    keep & is.na(distinct$group), deparse1(recipe$group), distinct$group, numbers(distinct),
+    "names the groups and cannot be missing", "Give the row an id, or leave it out."
+  )
+  for (name in names(Filter(function(x) is.factor(x) || is.character(x) || is.logical(x), covariates))) {
+    x <- distinct$covariates[[name]]
+    if (is.name(recipe$variables[[name]])) check_numbers_as_text(x, name, numbers(distinct))
+    recipe$factors[[name]] <- learn_levels(x, name, used)
+    keep <- keep & as.character(x) %in% recipe$factors[[name]]$levels
+  }
+  if (recipe$family == "categorical") {
+    recipe$answers <- learn_answers(distinct$responses, used)
+    known <- Map(function(x, levels) is.na(x) | x %in% levels, distinct$responses, recipe$answers)
+    keep <- keep & Reduce(`&`, known)
+  }
+  distinct <- keep_distinct(distinct, keep)
+  table <- finish_table(distinct, numbers(distinct), recipe)
+  dropped <- if (all(keep)) 0 else sum(is.na(table$index))
+  if (length(missing) > 0) {
+    note("Dropped {dropped} row{?s} with missing values in {.field {names(missing)}}.")
+  }
+  list(recipe = recipe, table = table, covariates = distinct$covariates, dropped = dropped)
+}
+
+check_missing <- function(missing, used, rows, na_action) {
+  if (na_action == "fail") {
+    for (name in names(missing)) {
+      refuse_row(missing[[name]], name, NA[seq_along(rows)], rows, "cannot be missing under `na.fail`")
+    }
+  }
+  if (!any(used)) {
+    refuse(if (length(missing) > 0) {
+      "No rows are left: each has a missing value in {.field {names(missing)}}."
+    } else {
+      "No rows are left: all {.arg weights} are 0."
+    })
+  }
+}
+
+na_action_name <- function(action) {
+  actions <- list(exclude = stats::na.exclude, omit = stats::na.omit, fail = stats::na.fail)
+  for (name in names(actions)) {
+    if (identical(action, actions[[name]]) || identical(action, paste0("na.", name))) {
+      return(name)
+    }
+  }
+  refuse("{.arg na.action} must be {.code na.exclude}, {.code na.omit} or {.code na.fail}.")
+}

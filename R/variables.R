@@ -1,0 +1,111 @@
+# Evaluates the variables of the formulas, so that new data is treated as the fitted data was.
+
+# Rewrites an expression so that it no longer learns from the data: `mean(x)` becomes a number, and
+# `scale(x)`, `poly(x, 2)` and splines get their constants.
+freeze <- function(x, columns, env) {
+  if (!is.call(x) || is_call_to(x, "function") || !any(looked_up(x)$values %in% names(columns))) {
+    return(x)
+  }
+  for (i in seq_along(x)[-1]) {
+    if (is.call(x[[i]])) x[[i]] <- freeze(x[[i]], columns, env)
+  }
+  value <- suppressWarnings(evaluate(x, columns, env))
+  if (NROW(value) != nrow(columns)) value else stats::makepredictcall(value, x)
+}
+
+# Constants are learnt from the complete rows, each as often as its weight says.
+freeze_all <- function(variables, columns, weights, env) {
+  if (!any(vapply(variables, is.call, TRUE))) {
+    return(variables)
+  }
+  times <- (weights %||% 1) * stats::complete.cases(columns)
+  times[is.na(times)] <- 0
+  if (sum(times) > 2e7) times <- ceiling(times * (2e7 / sum(times)))
+  if (any(times != 1) && any(times > 0)) columns <- take_rows(columns, rep(seq_along(times), times))
+  lapply(variables, freeze, columns, env)
+}
+
+# A data frame of the variables' values, with text as factors.
+evaluate_variables <- function(variables, columns, env) {
+  values <- Map(function(variable, name) {
+    if (is.name(variable) && name %in% names(columns)) {
+      return(columns[[name]])
+    }
+    # A warning about NaN would only precede our own error, which names the row.
+    value <- suppressWarnings(evaluate(variable, columns, env))
+    if (NROW(value) == 1 && is.call(variable)) value <- take(value, rep(1, nrow(columns)))
+    if (NROW(value) != nrow(columns)) {
+      refuse("{.field {name}} has {NROW(value)} value{?s}, but the data has {nrow(columns)} row{?s}.")
+    }
+    value <- plain_column(value, name)
+    # `log(-1)` is a fault in the formula or the data, and no missing value.
+    if (is.double(value) && anyNA(value)) {
+      known <- stats::complete.cases(columns[intersect(looked_up(variable)$values, names(columns))])
+      value[is.nan(value) & known] <- -Inf
+    }
+    value
+  }, variables, names(variables))
+  new_frame(values, nrow(columns))
+}
+
+# Refuses to replay a variable whose value in one row depends on the other rows, as `rank(x)` does.
+check_replayable <- function(variables, columns, env) {
+  rows <- unique(round(seq(nrow(columns), 1, length.out = 3)))
+  some <- take_rows(columns, unique(round(seq(1, nrow(columns), length.out = 200))))
+  plain <- function(x) if (is.factor(x)) as.character(x) else as.vector(x)
+  for (name in names(Filter(is.call, variables))) {
+    value_in <- function(columns) suppressWarnings(eval(variables[[name]], columns, env))
+    together <- value_in(new_frame(Map(stack_values, take_rows(columns, rows), some)))
+    for (i in seq_along(rows)) {
+      alone <- tryCatch(value_in(take_rows(columns, rows[c(i, i)])), error = function(e) NULL)
+      if (!is.null(alone) && !isTRUE(all.equal(plain(take(alone, 1)), plain(take(together, i))))) {
+        refuse(c(
+          "{.code {name}} depends on the other rows, so it cannot be replayed on {.arg newdata}.",
+          i = "Compute it as a column of the data before fitting."
+        ))
+      }
+    }
+  }
+}
+
+stack_values <- function(a, b) if (is.matrix(a)) rbind(a, b) else c(a, b)
+
+# Text that is almost all numbers was meant as numbers, and would become a huge factor.
+check_numbers_as_text <- function(x, name, rows) {
+  values <- iconv(unique(as.character(x[!is.na(x)])), sub = "?")
+  whole <- grepl("^-?[0-9]+$", values)
+  numeric <- grepl("^[-+]?[^[:alnum:]]{0,3}[0-9][0-9,. ]*%?$", values)
+  if (sum(numeric) > 5 && mean(numeric) >= 0.75 && !all(whole) && !(is.factor(x) && all(numeric))) {
+    refuse_text(x, name, rows, "If its values are categories, write {.code factor({name})}.")
+  }
+}
+
+# The levels that the fit will know: those in use, with any contrasts that the user set.
+learn_levels <- function(x, name, used) {
+  levels <- if (is.factor(x)) levels(droplevels(x[used])) else sort(unique(x[used]))
+  if (is.logical(x)) levels <- c("FALSE", "TRUE")
+  if (length(levels) < 2) {
+    refuse("{.field {name}} has the one level {.val {levels}}, so leave it out of the formula.")
+  }
+  contrasts <- attr(x, "contrasts") %||% getOption("contrasts")[[1 + is.ordered(x)]]
+  if (is.matrix(contrasts) && nrow(contrasts) != length(levels)) {
+    same <- function(kind) isTRUE(all.equal(c(contrasts), c(get(kind, asNamespace("stats"))(nlevels(x)))))
+    contrasts <- Find(same, paste0("contr.", c("sum", "helmert", "poly", "treatment"))) %||%
+      contrasts[levels(x) %in% levels, , drop = FALSE]
+  }
+  list(levels = levels, contrasts = contrasts)
+}
+
+# `x` as a factor with the fit's levels. An unseen level in a row that `matters` is an error.
+apply_levels <- function(x, name, levels, matters = TRUE) {
+  codes <- match(as.character(x), levels)
+  unseen <- unique(as.character(x)[is.na(codes) & !is.na(x) & matters])
+  if (length(unseen) > 0) {
+    refuse(c(
+      "{.field {name}} has {cli::qty(length(unseen))}{?a level/levels} that the fit has not seen:
+       {.val {utils::head(unseen, 10)}}.",
+      i = "The fit knows {.val {utils::head(levels, 20)}}."
+    ))
+  }
+  structure(codes, levels = levels, class = "factor")
+}

@@ -1,0 +1,54 @@
+//! Successes in a known number of trials, with `logit(prob) = eta`.
+
+use super::poisson::ln_factorial;
+use super::{Dispersion, Family, Link, Observation, Setting, Term};
+use crate::random::Rng;
+use crate::vector::math::logistic;
+use rand::Rng as _;
+use statrs::function::beta::checked_beta_reg;
+
+pub struct Binomial;
+
+impl Family for Binomial {
+    fn link(&self) -> Link {
+        Link::Logit
+    }
+
+    fn is_discrete(&self) -> bool {
+        true
+    }
+
+    fn observe(&self, y: f64, trials: f64) -> Observation {
+        let constant = ln_factorial(trials) - ln_factorial(y) - ln_factorial(trials - y);
+        Observation { first: y, second: trials - y, constant }
+    }
+
+    #[inline(always)]
+    fn term(&self, observation: Observation, eta: f64, _: Dispersion) -> Term {
+        let Observation { first: successes, second: failures, .. } = observation;
+        let chance = logistic(eta);
+        Term {
+            value: successes * chance.ln_p + failures * chance.ln_q,
+            by_eta: successes * chance.q - failures * chance.p,
+            by_dispersion: 0.0,
+        }
+    }
+
+    fn typical_eta(&self, y: f64, trials: f64) -> f64 {
+        ((y + 0.5) / (trials - y + 0.5)).ln()
+    }
+
+    #[inline(always)]
+    fn mean(&self, at: Setting) -> f64 {
+        at.trials * logistic(at.eta).p
+    }
+
+    fn survival(&self, y: f64, at: Setting) -> f64 {
+        checked_beta_reg(y + 1.0, at.trials - y, logistic(at.eta).p).unwrap_or(0.0)
+    }
+
+    fn draw(&self, at: Setting, rng: &mut Rng) -> f64 {
+        rand_distr::Binomial::new(at.trials as u64, logistic(at.eta).p)
+            .map_or(f64::NAN, |binomial| rng.sample(binomial) as f64)
+    }
+}

@@ -1,0 +1,42 @@
+//! Normal measurements with mean `mu = eta` and standard deviation `sigma`.
+
+use super::{Dispersion, Family, Link, Narrowest, Observation, Setting, Term};
+use crate::random::{Rng, normal};
+use crate::vector::math::HALF_LN_TAU;
+use statrs::function::erf::erfc;
+use std::f64::consts::SQRT_2;
+
+pub struct Gaussian;
+
+impl Family for Gaussian {
+    fn link(&self) -> Link {
+        Link::Identity
+    }
+
+    fn dispersion_widens(&self) -> bool {
+        true
+    }
+
+    fn narrowest(&self, _eta: f64, ln_rounding: f64) -> Option<Narrowest> {
+        Some(Narrowest { ln: ln_rounding, by_eta: 0.0 })
+    }
+
+    fn observe(&self, y: f64, _trials: f64) -> Observation {
+        Observation { first: y, second: 0.0, constant: -HALF_LN_TAU }
+    }
+
+    #[inline(always)]
+    fn term(&self, Observation { first: y, .. }: Observation, mu: f64, sigma: Dispersion) -> Term {
+        let inverse = 1.0 / sigma.value;
+        let z = (y - mu) * inverse;
+        Term { value: -0.5 * z * z - sigma.ln, by_eta: z * inverse, by_dispersion: z * z - 1.0 }
+    }
+
+    fn survival(&self, y: f64, at: Setting) -> f64 {
+        0.5 * erfc((y - at.eta) / (at.dispersion * SQRT_2))
+    }
+
+    fn draw(&self, at: Setting, rng: &mut Rng) -> f64 {
+        at.eta + at.dispersion * normal(rng)
+    }
+}

@@ -1,0 +1,65 @@
+//! Negative binomial counts with mean `mu = exp(eta)` and variance `mu + mu^2 / shape`.
+
+use super::poisson::{Poisson, draw_poisson};
+use super::{Dispersion, Family, Link, Observation, Setting, Term};
+use crate::random::{Rng, gamma};
+use crate::vector::math::{exp, ln_1p, stirling_rest};
+use statrs::function::beta::checked_beta_reg;
+
+pub struct NegativeBinomial;
+
+impl Family for NegativeBinomial {
+    fn link(&self) -> Link {
+        Link::Log
+    }
+
+    fn is_discrete(&self) -> bool {
+        true
+    }
+
+    fn observe(&self, y: f64, trials: f64) -> Observation {
+        Poisson.observe(y, trials)
+    }
+
+    #[inline(always)]
+    fn term(&self, Observation { first: y, .. }: Observation, eta: f64, shape: Dispersion) -> Term {
+        let ratio = exp(eta - shape.ln);
+        let ln_spread = ln_1p(ratio);
+        let pull = (y + shape.value) * (ratio / (1.0 + ratio));
+        Term {
+            value: y * eta - (y + shape.value) * ln_spread,
+            by_eta: y - pull,
+            by_dispersion: pull - shape.value * ln_spread,
+        }
+    }
+
+    /// ln(Gamma(y + shape) / Gamma(shape) / shape^y), in a form that tends to 0 at huge shapes.
+    #[inline(always)]
+    fn count_term(&self, y: f64, Dispersion { value: shape, .. }: Dispersion) -> Option<Term> {
+        let ln_growth = ln_1p(y / shape);
+        let (rest, slope) = stirling_rest(y + shape);
+        let (rest_at_0, slope_at_0) = stirling_rest(shape);
+        Some(Term {
+            value: (y + shape - 0.5) * ln_growth - y + (rest - rest_at_0),
+            by_eta: 0.0,
+            by_dispersion: shape * (ln_growth + (slope - slope_at_0)) - y + 0.5 * y / (y + shape),
+        })
+    }
+
+    fn typical_eta(&self, y: f64, trials: f64) -> f64 {
+        Poisson.typical_eta(y, trials)
+    }
+
+    fn survival(&self, y: f64, at: Setting) -> f64 {
+        let (mu, shape) = (self.mean(at), at.dispersion);
+        // Beyond this the incomplete beta function loses more digits than the limit does.
+        if shape > 1e8 * mu.max(1.0) {
+            return Poisson.survival(y, at);
+        }
+        checked_beta_reg(y + 1.0, shape, mu / (mu + shape)).unwrap_or(0.0)
+    }
+
+    fn draw(&self, at: Setting, rng: &mut Rng) -> f64 {
+        draw_poisson(self.mean(at) * (gamma(at.dispersion, rng) / at.dispersion), rng)
+    }
+}

@@ -1,0 +1,100 @@
+//! The distribution of a row within one class.
+
+mod categorical;
+mod multinormal;
+mod regression;
+
+use super::data::{Block, Data};
+use super::spec::{ComponentSpec, Spec};
+use crate::error::Result;
+use crate::random::Rng;
+
+/// One component's working parameters.
+#[derive(Clone, Copy)]
+pub struct Class<'a> {
+    pub own: &'a [f64],
+    pub shared: &'a [f64],
+}
+
+/// Where the gradient by a `Class` is added up.
+pub struct Slope<'a> {
+    pub own: &'a mut [f64],
+    pub shared: &'a mut [f64],
+}
+
+/// Something that is true of each row, given its class.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Property {
+    LinearPredictor,
+    Mean,
+    /// P(Y = 0).
+    Zero,
+    /// P(Y <= y) at the observed y.
+    AtMost,
+    /// P(Y < y) at the observed y.
+    Below,
+}
+
+/// Columns of scratch space that any method may overwrite.
+pub const TEMPORARY_COLUMNS: usize = 5;
+
+/// A block of rows, ready to be evaluated under any component.
+pub trait Rows: Send + Sync {
+    /// Columns that `log_density` leaves for `add_gradient`.
+    fn kept_columns(&self) -> usize;
+
+    /// Rough nanoseconds per row and component, for the sampler's budget.
+    fn cost(&self) -> f64;
+
+    fn log_density(&self, class: Class, out: &mut [f64], kept: &mut [f64], scratch: &mut [f64]);
+
+    /// Adds the gradient of the sum of the rows' log densities, each times its `weight`.
+    fn add_gradient(
+        &self,
+        class: Class,
+        weight: &[f64],
+        kept: &[f64],
+        scratch: &mut [f64],
+        slope: Slope,
+    );
+
+    fn describe(
+        &self,
+        class: Class,
+        response: usize,
+        property: Property,
+        out: &mut [f64],
+        scratch: &mut [f64],
+    );
+
+    /// Draws every response of the chosen rows into `out`, which has a column per response.
+    fn draw(&self, class: Class, rows: &[usize], out: &mut [f64], scratch: &mut [f64], rng: &mut Rng);
+
+    /// Moves a component onto one row, and narrows it by a factor of `exp(-narrowing)`.
+    fn centre_on(&self, row: usize, narrowing: f64, own: &mut [f64]);
+}
+
+pub fn prepare(spec: &Spec, data: &Data, block: &Block) -> Result<Box<dyn Rows>> {
+    Ok(match &spec.components {
+        ComponentSpec::Regression { family, responses } => {
+            Box::new(regression::Regression::new(*family, responses, &spec.zeros, data, block)?)
+        }
+        ComponentSpec::Multinormal { responses, .. } => {
+            Box::new(multinormal::Multinormal::new(responses, data, block)?)
+        }
+        ComponentSpec::Categorical { items } => {
+            Box::new(categorical::Categorical::new(items, data, block))
+        }
+    })
+}
+
+impl ComponentSpec {
+    pub fn responses(&self) -> usize {
+        match self {
+            Self::Regression { responses, .. } | Self::Multinormal { responses, .. } => {
+                responses.len()
+            }
+            Self::Categorical { items } => items.len(),
+        }
+    }
+}

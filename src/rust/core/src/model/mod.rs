@@ -1,0 +1,85 @@
+//! Every model but LDA: components, shares and a zero part, combined over a table of rows.
+
+pub mod component;
+pub mod data;
+mod design;
+mod evaluator;
+pub mod likelihood;
+pub mod parameters;
+mod prior;
+pub mod spec;
+#[cfg(test)]
+mod tests;
+pub mod zeros;
+
+pub use evaluator::Evaluator;
+pub use prior::Prior;
+
+use crate::error::Result;
+use crate::family::Link;
+use data::{Block, Data, Units};
+use design::Design;
+use likelihood::Batch;
+use parameters::{Coefficients, Space};
+use rayon::prelude::*;
+use spec::{SharesSpec, Spec};
+
+pub struct Model<'a> {
+    pub spec: &'a Spec,
+    pub data: &'a Data<'a>,
+    pub space: Space,
+    pub batches: Vec<Batch>,
+}
+
+impl<'a> Model<'a> {
+    pub fn new(spec: &'a Spec, data: &'a Data<'a>) -> Result<Self> {
+        data.check(spec.components.responses(), spec.zeros.gates().len())?;
+        Self::over(spec, data, &data.all_units())
+    }
+
+    /// The model of chosen units only.
+    pub fn over(spec: &'a Spec, data: &'a Data<'a>, units: &Units) -> Result<Self> {
+        data.check(spec.components.responses(), spec.zeros.gates().len())?;
+        let space = Space::new(spec)?;
+        let batches = units.blocks(data).into_par_iter().map(|block| batch(spec, data, block));
+        Ok(Self { spec, data, space, batches: batches.collect::<Result<_>>()? })
+    }
+
+    pub fn k(&self) -> usize {
+        self.spec.k
+    }
+
+    /// Rough nanoseconds per gradient. The sampler budgets with this and not with a clock, so that
+    /// a seed always gives the same draws.
+    pub fn cost(&self) -> f64 {
+        let k = self.k() as f64;
+        let batch_cost = |batch: &Batch| {
+            let gates = batch.gates.iter().map(|gate| 1.5 + 0.2 * gate.design.varying_columns() as f64);
+            let per_row = k * (batch.rows.cost() + 0.6) + gates.sum::<f64>();
+            60.0 * k + per_row * batch.block.rows.padded() as f64
+        };
+        let dimension = self.space.dimension() as f64;
+        let likelihood: f64 = self.batches.iter().map(batch_cost).sum();
+        100.0 + dimension * (20.0 + 0.1 * dimension) + f64::from(!self.spec.prior_only) * likelihood
+    }
+}
+
+fn batch(spec: &Spec, data: &Data, block: Block) -> Result<Batch> {
+    let units = block.units();
+    let shares = match &spec.shares {
+        SharesSpec::Softmax(mixing) if spec.k > 1 => {
+            let coefficients = Coefficients::new(mixing, Link::Logit)?;
+            Design::standardised(&coefficients, data.mixing, data.rows(), units)?
+        }
+        SharesSpec::Dirichlet(_) if spec.k > 1 => {
+            Design::new(0.0, std::iter::once(units.gather(|_| 1.0)), None)
+        }
+        _ => Design::new(0.0, std::iter::empty(), None),
+    };
+    Ok(Batch {
+        rows: component::prepare(spec, data, &block)?,
+        gates: zeros::gates(&spec.zeros, data, &block)?,
+        shares,
+        block,
+    })
+}

@@ -1,0 +1,208 @@
+//! Gradients against finite differences, and the transforms against each other, for every model.
+
+use super::data::{Covariates, Data};
+use super::spec::*;
+use super::{Evaluator, Model, Prior};
+use crate::random::{Rng, normal, stream};
+use crate::testing::seeded;
+use crate::{Monitor, family};
+use nalgebra::DMatrix;
+use proptest::prelude::*;
+use rand::Rng as _;
+use rand::seq::{IndexedRandom, SliceRandom};
+
+const ROWS: usize = 21;
+const KINDS: [&str; 9] =
+    ["poisson", "negbin", "binomial", "gaussian", "lognormal", "gamma", "beta", "multi", "items"];
+
+fn any_prior(rng: &mut Rng) -> Prior {
+    let laws: [(&str, &[f64]); 7] = [
+        ("normal", &[0.3, 2.0]),
+        ("student_t", &[3.0, 0.1, 2.0]),
+        ("cauchy", &[0.0, 2.0]),
+        ("lognormal", &[0.2, 1.0]),
+        ("gamma", &[2.0, 0.5]),
+        ("inv_gamma", &[2.0, 1.5]),
+        ("exponential", &[0.7]),
+    ];
+    let (name, arguments) = laws.choose(rng).unwrap();
+    Prior::new(name, arguments).unwrap()
+}
+
+fn predictor(columns: usize, rng: &mut Rng) -> PredictorSpec {
+    let column = |j| ColumnSpec {
+        mean: if j == 0 { 1.0 } else { 0.4 },
+        scale: if j == 0 { 1.0 } else { 1.7 },
+        prior: any_prior(rng),
+    };
+    PredictorSpec {
+        columns: (0..columns).map(column).collect(),
+        intercept: true,
+        natural: columns == 1,
+        prior_at_means: rng.random(),
+        location: 0.3,
+        spread: 1.2,
+        mean_offset: 0.1,
+    }
+}
+
+fn response(columns: usize, dispersed: bool, rng: &mut Rng) -> ResponseSpec {
+    let dispersion = dispersed.then(|| DispersionSpec {
+        prior: any_prior(rng),
+        squared: rng.random(),
+        typical: 1.5,
+        rounding: rng.random::<bool>().then_some(0.3),
+    });
+    ResponseSpec { mean: predictor(columns, rng), dispersion }
+}
+
+/// A random model of one kind, with random data.
+struct Case {
+    spec: Spec,
+    columns: usize,
+    y: Vec<f64>,
+    x: Vec<f64>,
+    frequency: Vec<f64>,
+    trials: Vec<f64>,
+    group: Option<Vec<i32>>,
+}
+
+impl Case {
+    fn new(kind: &str, rng: &mut Rng) -> Self {
+        let (k, columns) = (rng.random_range(1..=4), *[1, 3].choose(rng).unwrap());
+        let family = family::named(kind);
+        let components = match family {
+            Some(family) => {
+                let dispersed = !matches!(kind, "poisson" | "binomial");
+                ComponentSpec::Regression { family, responses: vec![response(columns, dispersed, rng)] }
+            }
+            None if kind == "multi" => ComponentSpec::Multinormal {
+                responses: (0..3).map(|_| response(1, true, rng)).collect(),
+                lkj: 1.7,
+                shared: rng.random(),
+            },
+            None => {
+                let item = ItemSpec { alpha: vec![1.5, 0.7, 1.0], scores: vec![1.0, 2.0, 3.0] };
+                ComponentSpec::Categorical { items: vec![item; 3] }
+            }
+        };
+        let mut mixing = PredictorSpec { location: 0.0, natural: false, ..predictor(columns, rng) };
+        mixing.columns.iter_mut().for_each(|c| c.prior = Prior::new("normal", &[0.0, 2.0]).unwrap());
+        let shares =
+            [SharesSpec::Dirichlet(1.5), SharesSpec::Individual(1.0), SharesSpec::Softmax(mixing)];
+        let discrete = family.is_some_and(|family| family.is_discrete());
+        let (gate, coi) = (predictor(columns, rng), predictor(columns, rng));
+        let zeros = match rng.random_range(0..3) {
+            1 if discrete => ZeroSpec::Inflated { zi: gate, per_group: rng.random(), individual: None },
+            1 if kind == "beta" => ZeroSpec::ZeroOne { zoi: gate, coi },
+            2 if family.is_some() && kind != "gaussian" => ZeroSpec::Hurdle { hu: gate },
+            _ => ZeroSpec::None,
+        };
+        let y = (0..ROWS * components.responses()).map(|_| match zeros {
+            _ if discrete || kind == "items" => f64::from(rng.random_range(0..4)),
+            ZeroSpec::Hurdle { .. } if rng.random_bool(0.3) => 0.0,
+            ZeroSpec::ZeroOne { .. } if rng.random_bool(0.3) => f64::from(rng.random::<bool>()),
+            _ => rng.random_range(0.05..0.95),
+        });
+        let y = y.collect();
+        let shares = shares.choose(rng).unwrap().clone();
+        Self {
+            spec: Spec { k, components, shares, zeros, prior_only: false },
+            columns,
+            y,
+            x: (0..ROWS * 4).map(|i| if i < ROWS { 1.0 } else { 0.5 * normal(rng) }).collect(),
+            frequency: (0..ROWS).map(|_| f64::from(rng.random_range(1..4))).collect(),
+            trials: vec![5.0; ROWS],
+            group: rng.random::<bool>().then(|| (0..ROWS).map(|_| rng.random_range(0..12)).collect()),
+        }
+    }
+
+    fn data(&self) -> Data<'_> {
+        let plain = Covariates { values: &self.x[..ROWS * self.columns], offset: None };
+        let offset = Covariates { offset: Some(&self.x[3 * ROWS..]), ..plain };
+        Data {
+            frequency: &self.frequency,
+            responses: &self.y,
+            trials: Some(&self.trials),
+            group: self.group.as_deref(),
+            mean: if self.columns > 1 { offset } else { plain },
+            mixing: plain,
+            gates: vec![plain; self.spec.zeros.gates().len()],
+        }
+    }
+}
+
+fn with_model(kind: usize, seed: u64, check: impl FnOnce(&mut Evaluator, Vec<f64>, &mut Rng)) {
+    let rng = &mut stream(seed, 0);
+    let case = Case::new(KINDS[kind], rng);
+    let (data, monitor) = (case.data(), Monitor::default());
+    let model = Model::new(&case.spec, &data).unwrap();
+    let free = (0..model.space.dimension()).map(|_| 0.5 * normal(rng)).collect();
+    check(&mut Evaluator::new(&model, &monitor, 1), free, rng);
+}
+
+const STEP: f64 = 1e-5;
+
+fn nudged(free: &[f64], index: usize, change: f64) -> Vec<f64> {
+    let mut moved = free.to_vec();
+    moved[index] += change;
+    moved
+}
+
+proptest! {
+    #![proptest_config(seeded(1500))]
+
+    #[test]
+    fn gradients_match_finite_differences(kind in 0..KINDS.len(), seed: u64) {
+        with_model(kind, seed, |evaluator, free, _| {
+            let mut gradient = vec![0.0; free.len()];
+            let value = evaluator.log_density(&free, Some(&mut gradient));
+            assert!(value.is_finite());
+            for (j, slope) in gradient.iter().enumerate() {
+                let mut at = |change| evaluator.log_density(&nudged(&free, j, change), None);
+                let numeric = (at(STEP) - at(-STEP)) / (2.0 * STEP);
+                let tolerance = 1e-5 * (1.0 + numeric.abs()) + 1e-9 * value.abs();
+                assert!((slope - numeric).abs() < tolerance, "{j}: {slope} against {numeric}");
+            }
+        });
+    }
+
+    #[test]
+    fn no_label_is_special(kind in 0..KINDS.len(), seed: u64) {
+        with_model(kind, seed, |evaluator, mut free, rng| {
+            let before = evaluator.log_density(&free, None);
+            let mut order: Vec<usize> = (0..evaluator.model.k()).collect();
+            order.shuffle(rng);
+            evaluator.model.space.permute(&order, &mut free);
+            assert!((evaluator.log_density(&free, None) - before).abs() < 1e-10 * before.abs());
+        });
+    }
+
+    #[test]
+    fn reported_values_lead_back_with_the_stated_jacobian(kind in 0..KINDS.len(), seed: u64) {
+        with_model(kind, seed, |evaluator, free, _| {
+            let (space, spec) = (&evaluator.model.space, evaluator.model.spec);
+            let report = |free: &[f64]| {
+                let mut reported = vec![0.0; space.width()];
+                space.report(&space.decoded(free), &mut reported);
+                reported
+            };
+            let back = space.encoded(&space.recovered(&report(&free)));
+            assert!(free.iter().zip(back).all(|(a, b)| (a - b).abs() < 1e-6));
+
+            let mut derivative = DMatrix::zeros(space.width(), free.len());
+            for j in 0..free.len() {
+                let (up, down) = (report(&nudged(&free, j, STEP)), report(&nudged(&free, j, -STEP)));
+                (0..up.len()).for_each(|i| derivative[(i, j)] = (up[i] - down[i]) / (2.0 * STEP));
+            }
+            // A simplex of n probabilities has sqrt(n) times the volume of its first n - 1.
+            let weights = if matches!(spec.shares, SharesSpec::Dirichlet(_)) { spec.k } else { 1 };
+            let items = if KINDS[kind] == "items" { 3 * spec.k } else { 0 };
+            let tilt = 0.5 * ((weights as f64).ln() + items as f64 * 3f64.ln());
+            let numeric = derivative.qr().r().diagonal().abs().map(f64::ln).sum() - tilt;
+            let (mut slope, mut gradient) = (vec![0.0; space.width()], free.clone());
+            let stated = space.finish(&space.decoded(&free), &mut slope, &mut gradient).jacobian;
+            assert!((stated - numeric).abs() < 1e-4, "{stated} against {numeric}");
+        });
+    }
+}

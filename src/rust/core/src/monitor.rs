@@ -1,0 +1,38 @@
+//! Progress and cancellation, shared between the workers and whoever watches them.
+
+use crate::{Error, Result};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+
+#[derive(Debug, Default)]
+pub struct Monitor {
+    cancelled: AtomicBool,
+    done: AtomicUsize,
+    planned: AtomicUsize,
+}
+
+impl Monitor {
+    /// Announces further work, in whatever unit `advance` will count.
+    pub fn plan(&self, work: usize) {
+        self.planned.fetch_add(work, Relaxed);
+    }
+
+    /// Records finished work, and fails if the job was cancelled.
+    pub fn advance(&self, work: usize) -> Result<()> {
+        self.done.fetch_add(work, Relaxed);
+        self.check()
+    }
+
+    /// Fails if the job was cancelled. Workers call this at least every few milliseconds.
+    pub fn check(&self) -> Result<()> {
+        if self.cancelled.load(Relaxed) { Err(Error::Interrupted) } else { Ok(()) }
+    }
+
+    pub fn cancel(&self) {
+        self.cancelled.store(true, Relaxed);
+    }
+
+    /// The finished share of the work announced so far.
+    pub fn fraction(&self) -> f64 {
+        (self.done.load(Relaxed) as f64 / self.planned.load(Relaxed).max(1) as f64).min(1.0)
+    }
+}

@@ -1,0 +1,149 @@
+//! The marginal likelihood, by bridge sampling between the draws and an atlas fitted to them.
+
+use crate::diagnostics::{effective_size, mean, variance};
+use crate::error::{Error, Result, ensure};
+use crate::model::{Evaluator, Model};
+use crate::random::{Rng, fork, stream};
+use crate::sampler::atlas::Atlas;
+use crate::sampler::chart::Chart;
+use crate::sampler::slots::Slots;
+use crate::vector::math::logistic;
+use crate::Monitor;
+use nalgebra::DMatrix;
+use rayon::prelude::*;
+
+pub struct Evidence {
+    pub estimate: f64,
+    pub standard_error: f64,
+}
+
+/// Points are evaluated in lots of this many, each with its own random stream.
+const LOT: usize = 250;
+
+struct Bridge<'a> {
+    model: &'a Model<'a>,
+    monitor: &'a Monitor,
+    slots: Slots<'a>,
+}
+
+/// `working` holds chains of `iterations` draws, end to end.
+pub fn log_evidence(
+    model: &Model,
+    monitor: &Monitor,
+    working: &[Vec<f64>],
+    iterations: usize,
+    seed: u64,
+) -> Result<Evidence> {
+    let enough = iterations >= 10 && working.len() >= 100 && working.len() % iterations == 0;
+    ensure(enough, "The evidence needs at least 100 draws: raise `iter_sampling`.")?;
+    let rng = &mut stream(seed, 1);
+    let mut draws: Vec<Vec<f64>> = working.iter().map(|draw| model.space.encoded(draw)).collect();
+    let bridge = Bridge { model, monitor, slots: Slots::learn(&model.space, &mut draws, rng) };
+
+    // An atlas flatters the draws that it was fitted to, so each half of every chain has one job.
+    let half = iterations / 2;
+    let part = |range: std::ops::Range<usize>| -> Vec<&[f64]> {
+        draws.chunks(iterations).flat_map(|chain| &chain[range.clone()]).map(Vec::as_slice).collect()
+    };
+    let (training, held_out) = (part(0..iterations - half), part(iterations - half..iterations));
+    let proposals = held_out.len() * if model.cost() < 1e4 { 8 } else { 1 };
+    monitor.plan(held_out.len() + proposals);
+    let heights = bridge.heights(&held_out)?;
+    let candidates = bridge.atlases(&training, rng)?.into_iter().map(|atlas| {
+        let mut location = atlas.location();
+        let mut ratio = |(draw, height): (&&[f64], &f64)| {
+            atlas.locate(draw, &mut location);
+            height - location.ln_density
+        };
+        (held_out.iter().zip(&heights).map(&mut ratio).collect::<Vec<_>>(), atlas)
+    });
+    let (at_draws, atlas) = candidates
+        .min_by(|a, b| mean(&a.0).total_cmp(&mean(&b.0)))
+        .ok_or_else(|| Error::Invalid("The draws do not vary, so they give no evidence.".into()))?;
+    let at_proposals = bridge.propose(&atlas, proposals, rng)?;
+    let mut evidence = solve(&at_draws, half, &at_proposals);
+    // The slots keep one of the k! equal copies of the posterior.
+    evidence.estimate += (1..=model.k()).map(|c| (c as f64).ln()).sum::<f64>();
+    Ok(evidence)
+}
+
+impl Bridge<'_> {
+    /// The log density of the one copy of the posterior that the slots keep.
+    fn heights(&self, points: &[&[f64]]) -> Result<Vec<f64>> {
+        let lot = |points: &[&[f64]]| {
+            let mut evaluator = Evaluator::new(self.model, self.monitor, usize::MAX);
+            let mut slots = self.slots.clone();
+            let height = |point: &&[f64]| {
+                let height = evaluator.log_density(point, None) + slots.ln_probability(point);
+                self.monitor.advance(1).map(|()| height.max(f64::MIN))
+            };
+            points.iter().map(height).collect::<Result<Vec<f64>>>()
+        };
+        Ok(points.par_chunks(LOT).map(lot).collect::<Result<Vec<_>>>()?.concat())
+    }
+
+    /// A mixture, for awkward shapes, and one chart from gradients, for many dimensions.
+    fn atlases(&self, draws: &[&[f64]], rng: &mut Rng) -> Result<Vec<Atlas>> {
+        let dimension = draws[0].len();
+        let few: Vec<&[f64]> = draws.iter().step_by(draws.len().div_ceil(200 + 4 * dimension)).copied().collect();
+        let workspace = || Evaluator::new(self.model, self.monitor, usize::MAX);
+        let gradient = |evaluator: &mut Evaluator, draw: &&[f64]| {
+            let mut gradient = vec![0.0; dimension];
+            evaluator.log_density(draw, Some(&mut gradient));
+            gradient
+        };
+        let gradients: Vec<Vec<f64>> = few.par_iter().map_init(workspace, gradient).collect();
+        self.monitor.check()?;
+        let gradients: Vec<&[f64]> = gradients.iter().map(Vec::as_slice).collect();
+        let spread = |i: usize, j: usize| {
+            if i == j { variance(&few.iter().map(|draw| draw[j]).collect::<Vec<_>>()) } else { 0.0 }
+        };
+        let rough = Chart::from_covariance(few[0].to_vec(), DMatrix::from_fn(dimension, dimension, spread));
+        let normal = (0..3).fold(rough, |chart, _| chart?.refitted(&few, &gradients));
+        let some: Vec<&[f64]> = draws.iter().step_by(draws.len().div_ceil(6000)).copied().collect();
+        let count = Atlas::affordable_charts(some.len(), dimension).max(2);
+        let atlases = [normal.map(|chart| Atlas::of_modes(vec![chart], vec![1.0])), Atlas::learn(&some, count, rng)];
+        Ok(atlases.into_iter().flatten().collect())
+    }
+
+    /// The log ratio of posterior to atlas at fresh draws from the atlas.
+    fn propose(&self, atlas: &Atlas, count: usize, rng: &mut Rng) -> Result<Vec<f64>> {
+        let lot = |mut rng: Rng| {
+            let (mut points, mut location) = (vec![0.0; LOT * atlas.dimension()], atlas.location());
+            points.chunks_mut(atlas.dimension()).for_each(|point| atlas.draw(point, &mut location, &mut rng));
+            let points: Vec<&[f64]> = points.chunks(atlas.dimension()).collect();
+            let mut ratios = self.heights(&points)?;
+            for (ratio, point) in ratios.iter_mut().zip(points) {
+                atlas.locate(point, &mut location);
+                *ratio -= location.ln_density;
+            }
+            Ok(ratios)
+        };
+        let streams: Vec<Rng> = (0..count.div_ceil(LOT)).map(|_| fork(rng)).collect();
+        Ok(streams.into_par_iter().map(lot).collect::<Result<Vec<_>>>()?.concat())
+    }
+}
+
+/// Meng and Wong's optimal bridge, from the log ratios at the draws and at the proposals.
+fn solve(at_draws: &[f64], chain_length: usize, at_proposals: &[f64]) -> Evidence {
+    let size = |values: &[f64]| effective_size(values, chain_length).min(values.len() as f64);
+    let ln_odds = (size(at_draws) / at_proposals.len() as f64).ln();
+    // The chance that a point came from the other sample, if the evidence is `estimate`.
+    let confusions = |estimate: f64| -> (Vec<f64>, Vec<f64>) {
+        let chance = |ratio: &f64| logistic(ratio - estimate + ln_odds);
+        (at_draws.iter().map(|r| chance(r).q).collect(), at_proposals.iter().map(|r| chance(r).p).collect())
+    };
+    let mut estimate = crate::diagnostics::quantile(&mut at_draws.to_vec(), 0.5);
+    for _ in 0..200 {
+        let (draws, proposals) = confusions(estimate);
+        let change = (mean(&proposals) / mean(&draws)).ln() - ln_odds;
+        estimate += change.clamp(-20.0, 20.0);
+        if change.abs() < 1e-6 {
+            break;
+        }
+    }
+    let (draws, proposals) = confusions(estimate);
+    let relative = |values: &[f64], count: f64| variance(values) / mean(values).powi(2) / count;
+    let error = relative(&draws, size(&draws)) + relative(&proposals, proposals.len() as f64);
+    Evidence { estimate, standard_error: error.sqrt() }
+}

@@ -1,0 +1,164 @@
+//! Gives the components the same labels in every draw.
+
+use crate::assignment::{ascending, cheapest};
+use crate::family::Link;
+use crate::model::likelihood::Evaluation;
+use crate::model::parameters::Coefficients;
+use crate::model::spec::ComponentSpec;
+use crate::model::Model;
+use crate::vector::{add_scaled, dot, sum};
+use crate::{Monitor, Result};
+use rayon::prelude::*;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Labelling {
+    /// Sorts each draw by the components' one parameter.
+    Sorted,
+    /// Matches each draw to a reference by what its components claim of the data.
+    Aligned,
+    None,
+}
+
+impl Labelling {
+    pub fn or_aligned(self) -> Self {
+        if self == Self::None { Self::Aligned } else { self }
+    }
+}
+
+/// Units whose claims are compared, and draws from which the reference is learnt.
+const WITNESSES: usize = 256;
+const REFERENCE_DRAWS: usize = 400;
+
+/// `consistent` says that the draws already agree, and need only be numbered.
+pub fn relabel(
+    model: &Model,
+    monitor: &Monitor,
+    draws: &mut [Vec<f64>],
+    labelling: Labelling,
+    consistent: bool,
+) -> Result<()> {
+    let (space, k) = (&model.space, model.k());
+    match labelling {
+        _ if k == 1 => {}
+        Labelling::None => {}
+        Labelling::Sorted => {
+            // The free parameter rises with the reported one.
+            draws.iter_mut().for_each(|draw| space.permute(&ascending(&draw[..k]), draw));
+        }
+        Labelling::Aligned => {
+            if !consistent {
+                align(model, monitor, draws)?;
+            }
+            let order = ascending(&numbering_keys(model, draws)?);
+            draws.iter_mut().for_each(|draw| space.permute(&order, draw));
+        }
+    }
+    Ok(())
+}
+
+/// The posterior mean of the average linear predictor or, with several responses, minus the weight.
+fn numbering_keys(model: &Model, draws: &[Vec<f64>]) -> Result<Vec<f64>> {
+    let (space, mut keys) = (&model.space, vec![0.0; model.k()]);
+    let mut working = vec![0.0; space.width()];
+    if let ComponentSpec::Regression { responses, .. } = &model.spec.components {
+        if let [response] = &responses[..] {
+            let mean = Coefficients::new(&response.mean, Link::Identity)?;
+            for draw in draws {
+                space.decode(draw, &mut working);
+                keys.iter_mut().enumerate().for_each(|(c, key)| *key += mean.average(&working[space.own(c)]));
+            }
+            return Ok(keys);
+        }
+    }
+    let mut evaluation = Evaluation::new(&model.batches, model.k());
+    // Weights that vary over many rows are averaged over fewer draws.
+    let varying = model.batches.iter().any(|batch| !batch.shares.is_constant());
+    let thinning = if varying { model.batches.len().min(draws.len().div_ceil(50)) } else { 1 };
+    for draw in draws.iter().step_by(thinning) {
+        space.decode(draw, &mut working);
+        for batch in model.batches.iter().take(if varying { usize::MAX } else { 1 }) {
+            batch.evaluate_priors(space, &working, &mut evaluation);
+            let frequency = &batch.block.units().frequency;
+            let weights = evaluation.weight.chunks(frequency.len());
+            keys.iter_mut().zip(weights).for_each(|(key, weight)| *key -= dot(weight, frequency));
+        }
+    }
+    Ok(keys)
+}
+
+/// Writes each component's membership probabilities for all units, a row per component.
+fn claims(model: &Model, free: &[f64], evaluation: &mut Evaluation) -> Vec<f64> {
+    let count: usize = model.batches.iter().map(|batch| batch.block.units().sources.len()).sum();
+    let (working, mut claims, mut done) = (model.space.decoded(free), vec![0.0; model.k() * count], 0);
+    for batch in &model.batches {
+        batch.evaluate(&model.space, &working, evaluation);
+        let (units, padded) = (batch.block.units().sources.len(), batch.block.units().padded());
+        for (claims, membership) in claims.chunks_mut(count).zip(evaluation.membership.chunks(padded)) {
+            claims[done..][..units].copy_from_slice(&membership[..units]);
+        }
+        done += units;
+    }
+    claims
+}
+
+/// The rows of a few units, chosen so that small components are as well represented as large.
+fn witnesses(model: &Model, free: &[f64]) -> Vec<usize> {
+    let units = model.data.all_units();
+    if units.count() <= WITNESSES {
+        return units.rows().to_vec();
+    }
+    let claims = claims(model, free, &mut Evaluation::new(&model.batches, model.k()));
+    let mut importance = vec![0.0; units.count()];
+    for claims in claims.chunks(units.count()) {
+        add_scaled(&mut importance, 1.0 / sum(claims).max(1.0), claims);
+    }
+    let (spacing, mut credit) = (sum(&importance) / WITNESSES as f64, 0.0);
+    let chosen = (0..units.count()).filter(|&unit| {
+        credit += importance[unit];
+        let due = credit.is_nan() || credit >= spacing;
+        credit %= spacing;
+        due
+    });
+    chosen.flat_map(|unit| units.rows_of(unit)).copied().collect()
+}
+
+/// Stephens's method: each draw takes the labels that bring its claims closest to their average.
+fn align(model: &Model, monitor: &Monitor, draws: &mut [Vec<f64>]) -> Result<()> {
+    let k = model.k();
+    let rows = witnesses(model, &draws[draws.len() / 2]);
+    let sample = &Model::over(model.spec, model.data, &model.data.units(rows.into_iter()))?;
+    let units = sample.batches.iter().map(|batch| batch.block.units());
+    let frequency: Vec<f64> = units.flat_map(|units| &units.frequency[..units.sources.len()]).copied().collect();
+    let count = frequency.len();
+    let workspace = || Evaluation::new(&sample.batches, k);
+    let surprise = |average: &[f64]| -> Vec<f64> {
+        average.iter().zip(frequency.iter().cycle()).map(|(p, f)| -f * (p + 1e-6).ln()).collect()
+    };
+    let matching = |surprise: &[f64], claims: &[f64]| {
+        let costs = surprise.chunks(count).flat_map(|slot| claims.chunks(count).map(move |c| dot(slot, c)));
+        cheapest(&costs.collect::<Vec<_>>(), k)
+    };
+
+    let thinned = draws.par_iter().step_by(draws.len().div_ceil(REFERENCE_DRAWS));
+    let examples: Vec<_> = thinned.map_init(workspace, |at, draw| claims(sample, draw, at)).collect();
+    let mut reference = surprise(&examples[examples.len() / 2]);
+    let mut orders = Vec::new();
+    for _ in 0..20 {
+        let revised: Vec<_> = examples.iter().map(|claims| matching(&reference, claims)).collect();
+        if revised == orders {
+            break;
+        }
+        let mut average = vec![0.0; k * count];
+        for (claims, order) in examples.iter().zip(&revised) {
+            for (slot, &from) in average.chunks_mut(count).zip(order) {
+                add_scaled(slot, 1.0 / examples.len() as f64, &claims[from * count..]);
+            }
+        }
+        (reference, orders) = (surprise(&average), revised);
+        monitor.check()?;
+    }
+    draws.par_iter_mut().try_for_each_init(workspace, |at, draw| {
+        model.space.permute(&matching(&reference, &claims(sample, draw, at)), draw);
+        monitor.check()
+    })
+}

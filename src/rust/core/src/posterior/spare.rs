@@ -1,0 +1,37 @@
+//! Notices when a model has more components than the data can tell apart.
+
+use crate::model::spec::{SharesSpec, Spec};
+use crate::model::{Evaluator, Model};
+use crate::sampler::climb;
+use crate::{Monitor, Result};
+use rayon::prelude::*;
+
+/// Whether dropping a component from the mode `peak` costs no more log likelihood than its
+/// parameters would gain by chance.
+pub fn has_spare_component(model: &Model, monitor: &Monitor, peak: &[f64]) -> Result<bool> {
+    let (k, space) = (model.k(), &model.space);
+    if k == 1 || model.spec.prior_only || matches!(model.spec.shares, SharesSpec::Individual(_)) {
+        return Ok(false);
+    }
+    let spec = Spec { k: k - 1, ..model.spec.clone() };
+    let smaller = Model::new(&spec, model.data)?;
+    let working = space.decoded(peak);
+    let without = |dropped: usize| {
+        let mut start = vec![0.0; smaller.space.width()];
+        for (to, from) in (0..k).filter(|&c| c != dropped).enumerate() {
+            start[smaller.space.own(to)].copy_from_slice(&working[space.own(from)]);
+            start[smaller.space.share(to)].iter_mut().zip(&working[space.share(from)]).for_each(|(to, x)| *to = *x);
+        }
+        start[smaller.space.shared()].copy_from_slice(&working[space.shared()]);
+        for gate in 0..spec.zeros.gates().len() {
+            start[smaller.space.gate(gate)].copy_from_slice(&working[space.gate(gate)]);
+        }
+        let evaluator = &mut Evaluator::new(&smaller, monitor, k);
+        let top = climb(evaluator, smaller.space.encoded(&start), None, 1e-3);
+        evaluator.log_likelihood(&top.position)
+    };
+    let fewer = (0..k).into_par_iter().map(without).reduce(|| f64::NEG_INFINITY, f64::max);
+    let gain = Evaluator::new(model, monitor, 1).log_likelihood(peak) - fewer;
+    monitor.check()?;
+    Ok(gain < space.component_dimension() as f64 + 2.0)
+}

@@ -1,0 +1,137 @@
+//! An atlas: a mixture of t distributions, one per chart, that approximates the whole posterior.
+//! It proposes jumps, picks the chart for NUTS, and is the bridge to the evidence.
+
+use super::chart::{Chart, scatter};
+use crate::random::{Rng, categorical, gamma, normal};
+use crate::vector::math::log_sum_exp;
+use rand::Rng as _;
+use statrs::function::gamma::ln_gamma;
+
+#[derive(Clone)]
+pub struct Atlas {
+    pub charts: Vec<Chart>,
+    pub weights: Vec<f64>,
+    degrees_of_freedom: f64,
+    /// The log of each chart's weight times its density at its centre.
+    ln_peaks: Vec<f64>,
+}
+
+/// Where a point lies in an atlas.
+#[derive(Clone)]
+pub struct Location {
+    pub ln_density: f64,
+    /// How much of the density each chart gives.
+    pub shares: Vec<f64>,
+    z: Vec<f64>,
+    scratch: Vec<f64>,
+}
+
+impl Atlas {
+    pub fn new(charts: Vec<Chart>, mut weights: Vec<f64>, degrees_of_freedom: f64) -> Self {
+        let total: f64 = weights.iter().sum();
+        weights.iter_mut().for_each(|weight| *weight /= total);
+        let (half_df, half_size) = (0.5 * degrees_of_freedom, 0.5 * charts[0].centre.len() as f64);
+        let constant = ln_gamma(half_df + half_size)
+            - ln_gamma(half_df)
+            - half_size * (degrees_of_freedom * std::f64::consts::PI).ln();
+        let peak = |(chart, weight): (&Chart, &f64)| constant + weight.ln() - chart.ln_volume;
+        Self { ln_peaks: charts.iter().zip(&weights).map(peak).collect(), charts, weights, degrees_of_freedom }
+    }
+
+    /// For regions that are close to normal: tails just heavy enough to be safe.
+    pub fn of_modes(charts: Vec<Chart>, weights: Vec<f64>) -> Self {
+        let size = charts[0].centre.len() as f64;
+        Self::new(charts, weights, 10.0 + 4.0 * size)
+    }
+
+    /// Fits up to `count` charts to `draws` by stochastic EM.
+    pub fn learn(draws: &[&[f64]], count: usize, rng: &mut Rng) -> Option<Self> {
+        let size = draws[0].len();
+        let (mean, sum) = scatter(draws);
+        let overall = sum / draws.len() as f64;
+        let whole = Chart::from_covariance(mean.as_slice().to_vec(), overall.clone())?;
+        let seed = |_| Chart { centre: draws[rng.random_range(0..draws.len())].to_vec(), ..whole.clone() };
+        let degrees_of_freedom = 4.0 + 0.5 * size as f64;
+        let mut atlas = Self::new((0..count).map(seed).collect(), vec![1.0; count], 1e3);
+        for round in 0..if count > 1 { 12 } else { 1 } {
+            let mut members = vec![Vec::new(); atlas.charts.len()];
+            let mut location = atlas.location();
+            for &draw in draws {
+                atlas.locate(draw, &mut location);
+                let chart = if round == 0 { location.likeliest() } else { categorical(&location.shares, rng) };
+                members[chart].push(draw);
+            }
+            let fit = |members: &Vec<&[f64]>| {
+                let ((mean, sum), count) = (scatter(members), members.len() as f64);
+                let covariance = (sum + &overall * 0.01) / count;
+                Some((Chart::from_covariance(mean.as_slice().to_vec(), covariance)?, count))
+            };
+            let (charts, weights): (Vec<_>, _) =
+                members.iter().filter(|members| members.len() > 2 * size + 4).filter_map(fit).unzip();
+            charts.first()?;
+            atlas = Self::new(charts, weights, 3.0 * degrees_of_freedom);
+        }
+        Some(Self::new(atlas.charts, atlas.weights, degrees_of_freedom))
+    }
+
+    /// How many charts `draws` draws can pin down.
+    pub fn affordable_charts(draws: usize, dimension: usize) -> usize {
+        (draws / (dimension * dimension / 2 + 10 * dimension + 20)).clamp(1, 24)
+    }
+
+    /// Adds charts that together take `share` of the weight.
+    pub fn including(mut self, other: &Atlas, share: f64) -> Self {
+        self.charts.extend_from_slice(&other.charts);
+        self.weights.extend(other.weights.iter().map(|weight| weight * share / (1.0 - share)));
+        Self::new(self.charts, self.weights, self.degrees_of_freedom)
+    }
+
+    pub fn dimension(&self) -> usize {
+        self.charts[0].centre.len()
+    }
+
+    /// Rough nanoseconds to locate a point.
+    pub fn cost(&self) -> f64 {
+        let size = self.dimension() as f64;
+        self.charts.len() as f64 * (40.0 + 0.05 * size * size)
+    }
+
+    pub fn location(&self) -> Location {
+        let zeros = vec![0.0; self.dimension()];
+        Location { ln_density: 0.0, shares: self.weights.clone(), z: zeros.clone(), scratch: zeros }
+    }
+
+    pub fn locate(&self, point: &[f64], at: &mut Location) {
+        let power = -0.5 * (self.degrees_of_freedom + point.len() as f64);
+        for ((chart, peak), share) in self.charts.iter().zip(&self.ln_peaks).zip(&mut at.shares) {
+            let distance = chart.whiten_with(point, &mut at.z, &mut at.scratch);
+            *share = peak + power * (1.0 + distance / self.degrees_of_freedom).ln();
+        }
+        at.ln_density = log_sum_exp(&at.shares);
+        at.shares.iter_mut().for_each(|share| *share = (*share - at.ln_density).exp());
+    }
+
+    /// An independent draw.
+    pub fn draw(&self, point: &mut [f64], at: &mut Location, rng: &mut Rng) {
+        let half_df = 0.5 * self.degrees_of_freedom;
+        let stretch = (half_df / gamma(half_df, rng)).sqrt();
+        at.z.fill_with(|| stretch * normal(rng));
+        self.charts[categorical(&self.weights, rng)].colour(&at.z, point);
+    }
+
+    /// The point that lies in another chart as `from` lies in its own; false if the chart is the
+    /// same. Modes often share their skew, so this is accepted where a fresh draw is not. Like
+    /// `draw`, it is reversible with respect to the atlas.
+    pub fn transfer(&self, from: &[f64], at: &mut Location, to: &mut [f64], rng: &mut Rng) -> bool {
+        let (own, other) = (categorical(&at.shares, rng), categorical(&self.weights, rng));
+        self.charts[own].whiten_with(from, &mut at.z, &mut at.scratch);
+        self.charts[other].colour(&at.z, to);
+        own != other
+    }
+}
+
+impl Location {
+    pub fn likeliest(&self) -> usize {
+        (0..self.shares.len()).max_by(|&a, &b| self.shares[a].total_cmp(&self.shares[b])).unwrap_or(0)
+    }
+}

@@ -1,0 +1,155 @@
+//! A chart: coordinates in which one region of the posterior looks like a standard normal.
+
+use crate::random::{Rng, normal};
+use crate::vector::PackedMatrix;
+use nalgebra::{DMatrix, DVector};
+
+/// `point = centre + factor * z`, with a lower triangular factor.
+#[derive(Clone)]
+pub struct Chart {
+    pub centre: Vec<f64>,
+    pub factor: DMatrix<f64>,
+    /// The log determinant of the factor.
+    pub ln_volume: f64,
+    /// The leapfrog step that suits this chart.
+    pub step: f64,
+    pub(super) forward: PackedMatrix,
+    pub(super) transposed: PackedMatrix,
+    pub(super) inverse: PackedMatrix,
+}
+
+/// `vectors * f(values)` for a symmetric matrix: a square root of the matrix `f(matrix)^2`.
+fn spectral_root(matrix: DMatrix<f64>, f: impl Fn(f64) -> f64) -> Option<DMatrix<f64>> {
+    let limit = 100 * matrix.nrows();
+    let finite = matrix.iter().all(|entry| entry.is_finite());
+    let eigen = finite.then(|| matrix.try_symmetric_eigen(1e-14, limit)).flatten()?;
+    let mut root = eigen.eigenvectors;
+    root.column_iter_mut().zip(&eigen.eigenvalues).for_each(|(mut column, &x)| column *= f(x));
+    Some(root)
+}
+
+/// The mean of `points`, and the sum of the outer products of their deviations.
+pub fn scatter(points: &[&[f64]]) -> (DVector<f64>, DMatrix<f64>) {
+    let mut deviations = DMatrix::from_fn(points[0].len(), points.len(), |j, i| points[i][j]);
+    let mean = deviations.column_mean();
+    deviations.column_iter_mut().for_each(|mut column| column -= &mean);
+    (mean, &deviations * deviations.transpose())
+}
+
+impl Chart {
+    fn new(centre: Vec<f64>, factor: DMatrix<f64>) -> Option<Self> {
+        let size = centre.len();
+        let inverse = factor.solve_lower_triangular(&DMatrix::identity(size, size))?;
+        let usable = inverse.iter().chain(&factor).chain(&centre).all(|entry| entry.is_finite());
+        usable.then(|| Self {
+            ln_volume: factor.diagonal().iter().map(|entry| entry.abs().ln()).sum(),
+            step: Self::normal_step(size),
+            forward: PackedMatrix::new(&factor),
+            transposed: PackedMatrix::new(&factor.transpose()),
+            inverse: PackedMatrix::new(&inverse),
+            centre,
+            factor,
+        })
+    }
+
+    /// About the step at which NUTS accepts 80% on a standard normal.
+    pub fn normal_step(dimension: usize) -> f64 {
+        1.35 * (dimension as f64).powf(-0.22)
+    }
+
+    pub fn from_covariance(centre: Vec<f64>, covariance: DMatrix<f64>) -> Option<Self> {
+        Self::new(centre, covariance.cholesky()?.unpack())
+    }
+
+    /// From any square root of the covariance; QR keeps the digits that squaring it would lose.
+    pub fn from_root(centre: Vec<f64>, root: &DMatrix<f64>) -> Option<Self> {
+        let mut factor = root.transpose().qr().r().transpose();
+        for (j, mut column) in factor.column_iter_mut().enumerate() {
+            column *= column[j].signum();
+        }
+        Self::new(centre, factor)
+    }
+
+    /// From minus the Hessian. Directions that are flat or curve upwards get a bounded width.
+    pub fn from_curvature(centre: Vec<f64>, curvature: &DMatrix<f64>) -> Option<Self> {
+        let size = centre.len();
+        let width = curvature.diagonal().map(|entry| entry.abs().max(1e-6).sqrt().recip());
+        let scaled = DMatrix::from_fn(size, size, |i, j| {
+            0.5 * (curvature[(i, j)] + curvature[(j, i)]) * width[i] * width[j]
+        });
+        let mut root = spectral_root(scaled, |value| value.abs().max(1e-12).sqrt().recip())?;
+        root.row_iter_mut().zip(&width).for_each(|(mut row, &width)| row *= width);
+        root.column_iter_mut().for_each(|mut column| column /= (column.amax() / 1000.0).max(1.0));
+        Self::from_root(centre, &root)
+    }
+
+    /// A better chart from draws and their gradients. The covariance is the geometric mean of the
+    /// draws' and of the inverse of the gradients', which is exact for a normal after few draws.
+    pub fn refitted(&self, points: &[&[f64]], gradients: &[&[f64]]) -> Option<Self> {
+        const PRIOR_DRAWS: f64 = 3.0;
+        let size = self.centre.len();
+        let covariance = |vectors: &[&[f64]], map: &dyn Fn(&[f64], &mut [f64])| {
+            let mut mapped = vec![0.0; size * vectors.len()];
+            vectors.iter().zip(mapped.chunks_mut(size)).for_each(|(vector, out)| map(vector, out));
+            let (mean, sum) = scatter(&mapped.chunks(size).collect::<Vec<_>>());
+            let prior = DMatrix::identity(size, size) * PRIOR_DRAWS;
+            (mean, (sum + prior) / (vectors.len() as f64 + PRIOR_DRAWS))
+        };
+        let (mean, spread) = covariance(points, &|point, z| _ = self.whiten(point, z));
+        let (pull, pulls) = covariance(gradients, &|g, out| self.transposed.add_product(1.0, g, out));
+        let spread = spread.cholesky()?.unpack();
+        let inner = spread.transpose() * pulls * &spread;
+        let root = spread * spectral_root(inner, |value| value.max(1e-12).powf(-0.25))?;
+        // Gradients average to zero, so what they do average to corrects the mean.
+        let mean = mean + &root * (root.transpose() * pull);
+        let mut centre = vec![0.0; size];
+        self.colour(mean.as_slice(), &mut centre);
+        Self::from_root(centre, &(&self.factor * root))
+    }
+
+    /// Writes the chart's coordinates of `point` to `z`, and returns their squared length.
+    pub fn whiten(&self, point: &[f64], z: &mut [f64]) -> f64 {
+        whiten(self, point, z, &mut vec![0.0; z.len()])
+    }
+
+    /// Like `whiten`, with scratch space from the caller.
+    pub fn whiten_with(&self, point: &[f64], z: &mut [f64], scratch: &mut [f64]) -> f64 {
+        whiten(self, point, z, scratch)
+    }
+
+    pub fn colour(&self, z: &[f64], point: &mut [f64]) {
+        colour(self, z, point);
+    }
+
+    /// A normal draw, `spread` times as wide as the chart.
+    pub fn draw(&self, spread: f64, rng: &mut Rng) -> Vec<f64> {
+        let z: Vec<f64> = self.centre.iter().map(|_| spread * normal(rng)).collect();
+        let mut point = vec![0.0; z.len()];
+        self.colour(&z, &mut point);
+        point
+    }
+
+    /// The same chart after a linear map of the points.
+    pub fn mapped(&self, map: impl Fn(&mut [f64])) -> Self {
+        let (mut centre, mut root) = (self.centre.clone(), self.factor.clone());
+        map(&mut centre);
+        root.as_mut_slice().chunks_mut(centre.len()).for_each(map);
+        Self { step: self.step, ..Self::from_root(centre, &root).unwrap_or_else(|| self.clone()) }
+    }
+}
+
+kernel! {
+    fn whiten(chart: &Chart, point: &[f64], z: &mut [f64], deviation: &mut [f64]) -> f64 {
+        for ((deviation, x), centre) in deviation.iter_mut().zip(point).zip(&chart.centre) {
+            *deviation = x - centre;
+        }
+        z.fill(0.0);
+        chart.inverse.add_product(1.0, deviation, z);
+        crate::vector::dot(z, z)
+    }
+
+    fn colour(chart: &Chart, z: &[f64], point: &mut [f64]) {
+        point.copy_from_slice(&chart.centre);
+        chart.forward.add_product(1.0, z, point);
+    }
+}

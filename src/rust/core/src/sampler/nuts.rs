@@ -1,0 +1,286 @@
+//! The No-U-Turn sampler with multinomial sampling, in the coordinates of a chart.
+
+use super::Target;
+use super::chart::Chart;
+use crate::random::{Rng, accepts, normal};
+use crate::vector::{add_scaled, dot};
+use rand::Rng as _;
+
+pub const MAX_DEPTH: usize = 10;
+const DIVERGENT_ENERGY: f64 = 1000.0;
+
+#[derive(Clone)]
+pub struct Point {
+    pub position: Vec<f64>,
+    pub gradient: Vec<f64>,
+    pub log_density: f64,
+}
+
+impl Point {
+    pub fn at(position: Vec<f64>, target: &mut impl Target) -> Self {
+        let mut point = Self { gradient: position.clone(), position, log_density: 0.0 };
+        point.refresh(target);
+        point
+    }
+
+    pub fn refresh(&mut self, target: &mut impl Target) {
+        self.log_density = target.log_density(&self.position, Some(&mut self.gradient));
+    }
+
+    pub fn copy_from(&mut self, other: &Self) {
+        self.position.copy_from_slice(&other.position);
+        self.gradient.copy_from_slice(&other.gradient);
+        self.log_density = other.log_density;
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Trajectory {
+    pub acceptance: f64,
+    pub step: f64,
+    pub depth: usize,
+    pub leapfrogs: usize,
+    pub divergent: bool,
+    pub energy: f64,
+}
+
+/// One end of the trajectory. The momentum and the force are in the chart's coordinates.
+#[derive(Clone)]
+struct End {
+    point: Point,
+    momentum: Vec<f64>,
+    force: Vec<f64>,
+}
+
+/// A run of leapfrog steps, in the order in which they were taken.
+#[derive(Clone)]
+struct Tree {
+    sample: Point,
+    energy: f64,
+    ln_weight: f64,
+    first: Vec<f64>,
+    last: Vec<f64>,
+    /// The sum of the momenta.
+    total: Vec<f64>,
+}
+
+impl Tree {
+    fn start_at(&mut self, end: &End, energy: f64, ln_weight: f64) {
+        self.sample.copy_from(&end.point);
+        (self.energy, self.ln_weight) = (energy, ln_weight);
+        for momenta in [&mut self.first, &mut self.last, &mut self.total] {
+            momenta.copy_from_slice(&end.momentum);
+        }
+    }
+
+    /// Appends `next`, and returns whether the whole still moves apart. `eager` favours the new
+    /// half, which is valid only at the top of the tree.
+    fn absorb(&mut self, next: &mut Tree, eager: bool, rng: &mut Rng) -> bool {
+        let gap = next.ln_weight - self.ln_weight;
+        let ln_weight = self.ln_weight.max(next.ln_weight) + (-gap.abs()).exp().ln_1p();
+        if accepts(if eager { gap } else { next.ln_weight - ln_weight }, rng) {
+            std::mem::swap(&mut self.sample, &mut next.sample);
+            self.energy = next.energy;
+        }
+        self.ln_weight = ln_weight;
+        let apart = moves_apart(self, next);
+        add_scaled(&mut self.total, 1.0, &next.total);
+        std::mem::swap(&mut self.last, &mut next.last);
+        apart
+    }
+}
+
+kernel! {
+    /// Checks the joined trees, and each with the nearest step of the other: without those two,
+    /// a U-turn that falls on the joint goes unseen on nearly normal targets.
+    fn moves_apart(a: &Tree, b: &Tree) -> bool {
+        let mut apart = true;
+        for (start, end, one, other) in [
+            (&a.first, &b.last, &a.total, &b.total),
+            (&a.first, &b.first, &a.total, &b.first),
+            (&a.last, &b.last, &a.last, &b.total),
+        ] {
+            apart = apart
+                && dot(start, one) + dot(start, other) > 0.0
+                && dot(end, one) + dot(end, other) > 0.0;
+        }
+        apart
+    }
+
+    fn kick_and_drift(end: &mut End, chart: &Chart, step: f64) {
+        add_scaled(&mut end.momentum, 0.5 * step, &end.force);
+        chart.forward.add_product(step, &end.momentum, &mut end.point.position);
+    }
+
+    /// Returns the energy.
+    fn kick(end: &mut End, chart: &Chart, step: f64) -> f64 {
+        end.force.fill(0.0);
+        chart.transposed.add_product(1.0, &end.point.gradient, &mut end.force);
+        add_scaled(&mut end.momentum, 0.5 * step, &end.force);
+        0.5 * dot(&end.momentum, &end.momentum) - end.point.log_density
+    }
+}
+
+/// The buffers of one chain, so that a transition allocates nothing.
+pub struct Nuts {
+    ends: [End; 2],
+    trees: Vec<Tree>,
+}
+
+struct Builder<'a, T> {
+    target: &'a mut T,
+    chart: &'a Chart,
+    rng: &'a mut Rng,
+    report: Trajectory,
+}
+
+impl<T: Target> Builder<'_, T> {
+    /// Takes `2^depth` steps from `end` into `trees[0]`; false if they diverge or turn back.
+    fn grow(&mut self, end: &mut End, step: f64, depth: usize, trees: &mut [Tree]) -> bool {
+        if depth == 0 {
+            kick_and_drift(end, self.chart, step);
+            end.point.refresh(self.target);
+            let energy = kick(end, self.chart, step);
+            let ln_weight = self.report.energy - energy;
+            self.report.leapfrogs += 1;
+            self.report.divergent = ln_weight.is_nan() || ln_weight < -DIVERGENT_ENERGY;
+            if !self.report.divergent {
+                self.report.acceptance += ln_weight.min(0.0).exp();
+                trees[0].start_at(end, energy, ln_weight);
+            }
+            return !self.report.divergent;
+        }
+        if !self.grow(end, step, depth - 1, trees) {
+            return false;
+        }
+        let (tree, rest) = trees.split_at_mut(1);
+        self.grow(end, step, depth - 1, rest) && tree[0].absorb(&mut rest[0], false, self.rng)
+    }
+}
+
+impl Nuts {
+    pub fn new(dimension: usize) -> Self {
+        let zeros = || vec![0.0; dimension];
+        let point = Point { position: zeros(), gradient: zeros(), log_density: 0.0 };
+        let end = End { point: point.clone(), momentum: zeros(), force: zeros() };
+        let (first, last, total) = (zeros(), zeros(), zeros());
+        let tree = Tree { sample: point, energy: 0.0, ln_weight: 0.0, first, last, total };
+        Self { ends: [end.clone(), end], trees: vec![tree; MAX_DEPTH + 2] }
+    }
+
+    /// Moves `point` by one transition, which is reversible for any fixed chart and step.
+    pub fn transition(
+        &mut self,
+        point: &mut Point,
+        target: &mut impl Target,
+        chart: &Chart,
+        (step, max_depth): (f64, usize),
+        rng: &mut Rng,
+    ) -> Trajectory {
+        let [backward, forward] = &mut self.ends;
+        forward.point.copy_from(point);
+        forward.momentum.fill_with(|| normal(rng));
+        let energy = kick(forward, chart, 0.0);
+        backward.point.copy_from(point);
+        backward.momentum.copy_from_slice(&forward.momentum);
+        backward.force.copy_from_slice(&forward.force);
+        let (whole, trees) = self.trees.split_at_mut(1);
+        let whole = &mut whole[0];
+        whole.start_at(forward, energy, 0.0);
+
+        let report = Trajectory { step, energy, ..Trajectory::default() };
+        let mut builder = Builder { target, chart, rng, report };
+        let mut heads_forward = true;
+        while builder.report.depth < max_depth {
+            if builder.rng.random() {
+                heads_forward = !heads_forward;
+                std::mem::swap(&mut whole.first, &mut whole.last);
+            }
+            let (end, step) = if heads_forward { (&mut *forward, step) } else { (&mut *backward, -step) };
+            if !builder.grow(end, step, builder.report.depth, trees) {
+                break;
+            }
+            builder.report.depth += 1;
+            if !whole.absorb(&mut trees[0], true, builder.rng) {
+                break;
+            }
+        }
+        std::mem::swap(point, &mut whole.sample);
+        let acceptance = builder.report.acceptance / builder.report.leapfrogs as f64;
+        Trajectory { acceptance, energy: whole.energy, ..builder.report }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::diagnostics::{effective_size, mean, variance};
+    use crate::random::stream;
+    use nalgebra::DMatrix;
+
+    struct Known<F>(F);
+
+    impl<F: Fn(&[f64], &mut [f64]) -> f64> Target for Known<F> {
+        fn log_density(&mut self, x: &[f64], gradient: Option<&mut [f64]>) -> f64 {
+            self.0(x, gradient.unwrap())
+        }
+    }
+
+    /// A chart that fits none of the targets, and steps so long that the weights matter.
+    fn sample(step: f64, density: impl Fn(&[f64], &mut [f64]) -> f64) -> (Vec<[f64; 2]>, usize) {
+        let covariance = DMatrix::from_row_slice(2, 2, &[1.0, 0.3, 0.3, 0.8]);
+        let chart = Chart::from_covariance(vec![0.0; 2], covariance).unwrap();
+        let (mut target, mut nuts, mut rng) = (Known(density), Nuts::new(2), stream(1, 0));
+        let (mut point, mut divergences) = (Point::at(vec![0.5; 2], &mut target), 0);
+        let mut draw = |_| {
+            let report = nuts.transition(&mut point, &mut target, &chart, (step, MAX_DEPTH), &mut rng);
+            divergences += usize::from(report.divergent);
+            [point.position[0], point.position[1]]
+        };
+        ((0..400_000).map(&mut draw).collect(), divergences)
+    }
+
+    fn assert_expectation(draws: &[[f64; 2]], of: impl Fn(f64, f64) -> f64, exact: f64) {
+        let values: Vec<f64> = draws.iter().map(|&[x, y]| of(x, y)).collect();
+        let size = effective_size(&values, values.len());
+        assert!(size > 20_000.0);
+        let error = (variance(&values) / size).sqrt();
+        assert!((mean(&values) - exact).abs() < 4.0 * error, "{} against {exact}", mean(&values));
+    }
+
+    #[test]
+    fn a_correlated_normal_has_its_moments() {
+        let (draws, divergences) = sample(0.6, |x, gradient| {
+            let residual = (x[1] - 0.8 * x[0]) / 0.36;
+            gradient.copy_from_slice(&[0.8 * residual - x[0], -residual]);
+            -0.5 * x[0] * x[0] - 0.18 * residual * residual
+        });
+        assert_eq!(divergences, 0);
+        assert_expectation(&draws, |x, _| x, 0.0);
+        assert_expectation(&draws, |_, y| y * y, 1.0);
+        assert_expectation(&draws, |x, y| x * y, 0.8);
+        assert_expectation(&draws, |x, _| x.powi(4), 3.0);
+    }
+
+    #[test]
+    fn skewed_and_heavy_tails_have_their_moments() {
+        // The log of a gamma(2), beside a t with 8 degrees of freedom.
+        let (draws, _) = sample(0.6, |x, gradient| {
+            gradient.copy_from_slice(&[2.0 - x[0].exp(), -9.0 * x[1] / (8.0 + x[1] * x[1])]);
+            2.0 * x[0] - x[0].exp() - 4.5 * (x[1] * x[1] / 8.0).ln_1p()
+        });
+        assert_expectation(&draws, |x, _| x.exp(), 2.0);
+        assert_expectation(&draws, |x, _| (2.0 * x).exp(), 6.0);
+        assert_expectation(&draws, |_, y| y * y, 8.0 / 6.0);
+    }
+
+    #[test]
+    fn a_wall_is_reported_and_respected() {
+        let (draws, divergences) = sample(0.4, |x, gradient| {
+            gradient.copy_from_slice(&[-x[0], -x[1]]);
+            if x[0] > 0.0 { -0.5 * dot(x, x) } else { f64::NEG_INFINITY }
+        });
+        assert!(divergences > 0);
+        assert_expectation(&draws, |x, _| x, std::f64::consts::FRAC_2_PI.sqrt());
+    }
+}

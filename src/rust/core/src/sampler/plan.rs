@@ -1,0 +1,212 @@
+//! Decides how the chains move, and revises that between runs.
+
+use super::Settings;
+use super::atlas::Atlas;
+use super::chain::{Chain, Draw, Recipe, Tally, Walker};
+use super::nuts::{MAX_DEPTH, Point};
+use super::search::Mode;
+use super::slots::Slots;
+use super::warmup::{Explored, adapt, explore};
+use crate::model::{Evaluator, Model};
+use crate::random::{Rng, categorical, fork};
+use crate::{Monitor, Result};
+use rand::seq::IndexedRandom;
+use rayon::prelude::*;
+
+/// Warm-up uses this many walkers even when fewer chains are wanted.
+const LEAST_WALKERS: usize = 4;
+/// From this many nanoseconds per gradient, jumps replace most NUTS steps if they are accepted.
+const COSTLY: f64 = 3000.0;
+/// The most draws that an atlas is learnt from.
+const MEMORY: usize = 6000;
+
+pub struct Run {
+    pub chains: usize,
+    pub draws: Vec<Draw>,
+    pub tally: Tally,
+    /// Whether there is one mode, and no component ever came near another's slot.
+    pub seated_clearly: bool,
+}
+
+pub struct Plan<'a> {
+    model: &'a Model<'a>,
+    monitor: &'a Monitor,
+    settings: &'a Settings,
+    /// A chart per mode. They stay in every atlas, so that a pilot's bad luck cannot lose a mode.
+    modes: Atlas,
+    pub atlas: Atlas,
+    slots: Slots<'a>,
+    walkers: Vec<Walker>,
+    memory: Vec<Vec<f64>>,
+    pub recipe: Recipe,
+    /// Whether warm-up found every mode close to normal, so that no pilot is needed.
+    pub calm: bool,
+    pub iter_warmup: usize,
+}
+
+impl<'a> Plan<'a> {
+    pub fn new(
+        model: &'a Model<'a>,
+        monitor: &'a Monitor,
+        settings: &'a Settings,
+        modes: &[Mode],
+        rng: &mut Rng,
+    ) -> Result<Self> {
+        let (k, dimension) = (model.k(), model.space.dimension());
+        let count = settings.chains.max(LEAST_WALKERS);
+        let usual = if model.cost() > 10.0 * COSTLY { 60 } else { 120 };
+        let iter_warmup = settings.iter_warmup.unwrap_or(usual + dimension.min(300));
+        monitor.plan(iter_warmup * modes.len());
+        // Laplace's masses are rough, so they are flattened.
+        let weights: Vec<f64> = modes.iter().map(|m| (0.5 * (m.ln_mass() - modes[0].ln_mass())).exp()).collect();
+        let visit = |(index, mode)| {
+            explore(model, monitor, mode, (if index == 0 { count } else { 2 }, iter_warmup), rng)
+        };
+        let explored: Vec<Explored> = modes.iter().enumerate().map(visit).collect::<Result<_>>()?;
+        let mut slots = Slots::around(&model.space, &explored[0].chart);
+        let walker = |chain: usize| {
+            let ends = &explored[if chain == 0 { 0 } else { categorical(&weights, rng) }].ends;
+            // Rotations, so that unaligned chains are sure to disagree.
+            let labels = (0..k).map(|slot| (slot + chain) % k).collect();
+            Walker { position: ends[chain % ends.len()].clone(), labels, rng: fork(rng) }
+        };
+        let walkers: Vec<Walker> = (0..count).map(walker).collect();
+        let clear = explored[0].ends.iter().all(|end| slots.ln_probability(end) > -0.01);
+        let calm = clear && explored.iter().all(|mode| mode.calm);
+        let charts = explored.iter().map(|mode| slots.aligned(&mode.chart)).collect();
+        let atlas = Atlas::of_modes(charts, weights);
+        let recipe = Recipe {
+            steps: settings.steps_per_draw.unwrap_or(1),
+            jumps: 4,
+            nuts_period: 1,
+            max_depth: if calm { MAX_DEPTH } else { 8 },
+        };
+        let (modes, memory) = (atlas.clone(), Vec::new());
+        let mut plan =
+            Self { model, monitor, settings, modes, atlas, slots, walkers, memory, recipe, calm, iter_warmup };
+        if calm {
+            plan.try_jumps()?;
+        }
+        Ok(plan)
+    }
+
+    pub fn modes(&self) -> &Atlas {
+        &self.modes
+    }
+
+    /// A jump costs one evaluation and no gradient, so the more are accepted, the less NUTS is needed.
+    /// It never stops altogether: it is what brings a chain back from a tail that the atlas underrates.
+    fn try_jumps(&mut self) -> Result<()> {
+        let usual = self.recipe;
+        self.recipe = Recipe { steps: 1, jumps: 2, nuts_period: 8, ..usual };
+        let tally = self.pilot(24)?.tally;
+        let acceptance = tally.accepted_jumps as f64 / tally.jumps as f64;
+        let (jumps, nuts_period) = match acceptance {
+            0.9.. if self.model.cost() > 100.0 * COSTLY => (1, 16),
+            0.75.. if self.model.cost() > COSTLY => (2, 4),
+            0.55.. if self.model.cost() > COSTLY => (3, 2),
+            0.2.. => (2, 1),
+            _ => (0, 1),
+        };
+        let jumps = if self.atlas.charts.len() > 1 { (2 * jumps).max(4) } else { jumps };
+        self.recipe = Recipe { jumps, nuts_period, ..usual };
+        Ok(())
+    }
+
+    pub fn count_as_warmup(&mut self, iterations: usize) {
+        self.iter_warmup += iterations;
+    }
+
+    pub fn pilot(&mut self, iterations: usize) -> Result<Run> {
+        self.count_as_warmup(iterations);
+        self.monitor.plan(iterations * self.walkers.len());
+        self.run(self.walkers.len(), iterations)
+    }
+
+    pub fn run(&mut self, chains: usize, iterations: usize) -> Result<Run> {
+        let Self { model, monitor, atlas, slots, recipe, .. } = self;
+        let run_chain = |walker: &mut Walker| {
+            let evaluator = Evaluator::new(model, monitor, chains);
+            Chain::new(evaluator, atlas, slots.clone(), *recipe, walker).run(iterations, monitor)
+        };
+        let results: Vec<_> = self.walkers[..chains].par_iter_mut().map(run_chain).collect::<Result<_>>()?;
+        let tally: Tally = results.iter().map(|(_, tally)| *tally).sum();
+        let draws = results.into_iter().flat_map(|(draws, _)| draws).collect();
+        Ok(Run { chains, draws, tally, seated_clearly: atlas.charts.len() == 1 && tally.doubts == 0 })
+    }
+
+    /// Rough nanoseconds that a step took in `run`.
+    fn step_cost(&self, run: &Run) -> f64 {
+        let evaluations = (run.tally.leapfrogs + run.tally.jumps) as f64;
+        let work = evaluations * self.model.cost() + run.tally.jumps as f64 * self.atlas.cost();
+        work / (run.draws.len() * self.recipe.steps) as f64
+    }
+
+    /// The most steps per draw: a few milliseconds' worth, or 60 gradients if those are slow.
+    fn most_steps(&self, run: &Run) -> usize {
+        (f64::max(3e6, 60.0 * self.model.cost()) / self.step_cost(run)).ceil() as usize
+    }
+
+    /// Whether another run could not be given more steps.
+    pub fn exhausted(&self, run: &Run) -> bool {
+        let fixed = self.settings.steps_per_draw.is_some();
+        !self.memory.is_empty() && (fixed || self.recipe.steps >= self.most_steps(run))
+    }
+
+    /// With one chart, a few divergences mean only that the step is a little long.
+    pub fn can_avoid_divergences(&self, run: &Run) -> bool {
+        run.tally.divergences > 0 && self.atlas.charts.len() == 1 && self.model.cost() < 10.0 * COSTLY
+    }
+
+    pub fn shorten_steps(&mut self) {
+        self.atlas.charts.iter_mut().for_each(|chart| chart.step *= 0.6);
+    }
+
+    /// Learns slots and an atlas from `run`, and multiplies the steps per draw by about `effort`.
+    pub fn improve(&mut self, run: Run, effort: f64, rng: &mut Rng) -> Result<()> {
+        if self.settings.steps_per_draw.is_none() {
+            let steps = (self.recipe.steps as f64 * effort.clamp(1.0, 6.0)).round() as usize;
+            self.recipe.steps = steps.min(self.most_steps(&run)).max(1);
+        }
+        let leapfrogs = run.tally.leapfrogs as f64 / run.tally.trajectories as f64;
+        let thinning = run.draws.len().div_ceil(MEMORY);
+        self.memory.extend(run.draws.into_iter().step_by(thinning).map(|draw| draw.position));
+        self.memory.drain(..self.memory.len().saturating_sub(MEMORY));
+        self.slots = Slots::learn(&self.model.space, &mut self.memory, rng);
+        let charts = self.modes.charts.iter().map(|chart| self.slots.aligned(chart)).collect();
+        self.modes = Atlas::of_modes(charts, self.modes.weights.clone());
+
+        let draws: Vec<&[f64]> = self.memory.iter().map(Vec::as_slice).collect();
+        let count = Atlas::affordable_charts(draws.len(), self.atlas.dimension());
+        self.atlas = match Atlas::learn(&draws, count, rng) {
+            Some(learnt) => learnt.including(&self.modes, 0.2),
+            None => self.modes.clone(),
+        };
+        self.tune_steps(rng);
+        self.recipe.nuts_period = 1;
+        self.recipe.max_depth = crate::sampler::knob("DEPTH", 6.0) as usize;
+        let jump_cost = 0.7 + self.atlas.cost() / self.model.cost();
+        self.recipe.jumps = ((crate::sampler::knob("JUMPS", 1.0) * leapfrogs.min(40.0) / jump_cost) as usize).max(4);
+        self.monitor.check()
+    }
+
+    /// Tunes each chart's step on the remembered draws for which it would be chosen.
+    fn tune_steps(&mut self, rng: &mut Rng) {
+        let Self { model, monitor, atlas, .. } = self;
+        let mut members: Vec<(Vec<&Vec<f64>>, Rng)> = atlas.charts.iter().map(|_| (Vec::new(), fork(rng))).collect();
+        let mut location = atlas.location();
+        for draw in &self.memory {
+            atlas.locate(draw, &mut location);
+            members[categorical(&location.shares, rng)].0.push(draw);
+        }
+        let siblings = members.len();
+        atlas.charts.par_iter_mut().zip(members).for_each(|(chart, (members, mut rng))| {
+            let start = |evaluator: &mut Evaluator, _: Option<&Point>, rng: &mut Rng| {
+                Point::at(members.choose(rng).map_or(&chart.centre, |draw| draw).clone(), evaluator)
+            };
+            let evaluator = &mut Evaluator::new(model, monitor, siblings);
+            let schedule = (40, crate::sampler::knob("ACC", 0.85), 3);
+            chart.step = adapt(evaluator, chart, schedule, start, &mut rng).step;
+        });
+    }
+}

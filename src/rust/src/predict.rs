@@ -1,0 +1,87 @@
+//! Quantities over draws and rows: as a full array, or reduced to a few numbers per row.
+
+use crate::convert::{Fields, answer, damaged, missing_numbers};
+use crate::description::{self, Table};
+use crate::supervise::supervise;
+use extendr_api::prelude::*;
+use mazeru_core::Result;
+use mazeru_core::model::Model;
+use mazeru_core::model::component::Property;
+use mazeru_core::posterior::array::{self, ArrayRequest};
+use mazeru_core::posterior::predict::Prediction;
+use mazeru_core::posterior::reduce::Reduction;
+use mazeru_core::posterior::{Classes, Quantity, recover};
+
+fn quantity(request: &Fields) -> Result<Quantity> {
+    let classes = match request.text("classes")? {
+        "conditional" => Classes::Conditional,
+        "individual" => Classes::Individual,
+        _ => Classes::Fresh,
+    };
+    let property = match request.text("quantity")? {
+        "log_lik" => return Ok(Quantity::LogLikelihood),
+        "membership" => return Ok(Quantity::Membership(classes)),
+        "structural" => return Ok(Quantity::Structural(classes)),
+        "replicate" => return Ok(Quantity::Replicate(classes)),
+        "linpred" => Property::LinearPredictor,
+        "mean" => Property::Mean,
+        "zero" => Property::Zero,
+        "at_most" => Property::AtMost,
+        "below" => Property::Below,
+        _ => return Err(damaged("quantity")),
+    };
+    Ok(match request.optional("component", Fields::count)? {
+        Some(component) => Quantity::OfComponent(component - 1, property),
+        None => Quantity::Overall(classes, property),
+    })
+}
+
+#[extendr]
+fn core_draws(spec: Robj, table: Robj, request: Robj, run: Robj) -> Robj {
+    answer(|| {
+        let (spec, table, fields) = (description::spec(&spec)?, Table::new(&table)?, Fields::new(&request)?);
+        // R's `NA` is negative.
+        let from_zero = |&row: &i32| usize::try_from(row).ok()?.checked_sub(1);
+        let request = ArrayRequest {
+            quantity: quantity(&fields)?,
+            draws: fields.numbers("draws")?,
+            rows: fields.integers("rows")?.iter().map(from_zero).collect(),
+            own_weights: fields.optional("streams", Fields::integers)?,
+            seed: fields.seed()?,
+        };
+        let (data, mut result) = (table.data()?, missing_numbers(fields.count("cells")?));
+        let values = result.as_real_slice_mut().ok_or_else(|| damaged("draws"))?;
+        supervise(&run, |monitor| array::fill(&spec, &data, &request, monitor, values))?;
+        Ok(result)
+    })
+}
+
+/// `values` holds a few numbers for each row of the table, or each group, and `rows` says which.
+#[extendr]
+fn core_reduce(spec: Robj, table: Robj, request: Robj, run: Robj) -> Robj {
+    answer(|| {
+        let (spec, table, request) = (description::spec(&spec)?, Table::new(&table)?, Fields::new(&request)?);
+        let (data, quantity, seed) = (table.data()?, quantity(&request)?, request.seed()?);
+        let reported = request.numbers("draws")?;
+        let reduction = match request.text("reduction")? {
+            "interval" => Reduction::Interval(request.number("prob")?),
+            "loo" => Reduction::Loo(request.count("iterations")?),
+            "waic" => Reduction::Waic,
+            _ => Reduction::Mean,
+        };
+        let (values, rows) = supervise(&run, |monitor| {
+            let model = &Model::new(&spec, &data)?;
+            let draws = &recover(&model.space, reported)?;
+            let prediction = Prediction { model, monitor, draws, quantity, seed };
+            let rows: Vec<i32> = prediction.sources().map(|row| row as i32 + 1).collect();
+            Ok((reduction.apply(&prediction)?, rows))
+        })?;
+        Ok(list!(values = values, rows = rows))
+    })
+}
+
+extendr_module! {
+    mod predict;
+    fn core_draws;
+    fn core_reduce;
+}

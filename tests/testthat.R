@@ -1,0 +1,4 @@
+library(testthat)
+library(mazeru)
+
+test_check("mazeru")
