@@ -38,7 +38,9 @@ check_no_dots <- function(...) {
   ))
 }
 
-# The sampling arguments that every fit shares. NULL leaves a choice to the sampler.
+sampling_arguments <- c("chains", "iter_warmup", "iter_sampling", "steps_per_draw", "seed", "cores", "parallel_chains")
+
+# NULL leaves a choice to the sampler.
 sampling_settings <- function(arguments) {
   if (!is.null(arguments$cores) && !is.null(arguments$parallel_chains)) {
     refuse("{.arg cores} and {.arg parallel_chains} mean the same: give only one.")

@@ -102,7 +102,7 @@ capture_function <- function(name, env, found, functions) {
 
 # The environment in which a fit's formulas are evaluated.
 formula_env <- function(captured) {
-  env <- list2env(captured$constants, parent = baseenv())
+  env <- list2env(captured$constants %||% list(), parent = baseenv())
   for (name in names(captured$functions)) env[[name]] <- eval(captured$functions[[name]], env)
   env
 }

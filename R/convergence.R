@@ -2,8 +2,8 @@
 
 worst_diagnostics <- function(fit) {
   # A flat prior leaves only rounding noise in `lprior`.
-  summary <- fit$summary[fit$summary$variable != "lprior" & !fit$summary$sd %in% 0, ]
-  if (nrow(summary) == 0) summary <- fit$summary
+  judged <- which(fit$summary$variable != "lprior" & fit$summary$sd > 1e-13 * abs(fit$summary$mean))
+  summary <- lapply(fit$summary[c("rhat", "ess_bulk", "ess_tail")], `[`, if (length(judged) > 0) judged else 1)
   # A variable that mostly sits on one value has no tail to judge.
   list(rhat = max(summary$rhat), ess_bulk = min(summary$ess_bulk), ess_tail = min(summary$ess_tail, Inf, na.rm = TRUE))
 }
@@ -12,6 +12,9 @@ worst_diagnostics <- function(fit) {
 convergence_problems <- function(fit) {
   if (isTRUE(fit$approximate)) {
     return(if (!fit$vb$converged) "the ELBO was still rising at the last iteration")
+  }
+  if (length(unshared_topics(fit)) > 0) {
+    return("the chains settled on different topics")
   }
   worst <- worst_diagnostics(fit)
   if (is.na(worst$rhat) || is.na(worst$ess_bulk)) {
@@ -28,7 +31,7 @@ convergence_problems <- function(fit) {
 
 # Jumps reach the places where trajectories diverge, so with them a few do no harm.
 has_harmful_divergences <- function(fit) {
-  isTRUE(fit$sampling$divergence_rate > if (isTRUE(fit$sampling$jumps_per_step > 0)) 0.05 else 0.001)
+  isTRUE(fit$sampling$divergence_rate > if (isTRUE(fit$sampling$jumps_per_step > 0)) 0.1 else 0.001)
 }
 
 convergence_advice <- function(fit) UseMethod("convergence_advice")

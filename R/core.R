@@ -24,8 +24,9 @@ supervised <- function(core_function, ..., label, cores = NULL) {
     # R looks for Ctrl-C while it sleeps.
     Sys.sleep(0.001)
     if (proc.time()[["elapsed"]] - started > 1.5) {
-      bar <<- bar %||% cli::cli_progress_bar(label, total = 1000, .envir = frame)
-      cli::cli_progress_update(id = bar, set = min(999, fraction * 1000), force = TRUE)
+      first <- is.null(bar)
+      if (first) bar <<- cli::cli_progress_bar(label, total = 1000, .envir = frame)
+      cli::cli_progress_update(id = bar, set = min(999, fraction * 1000), force = first)
     }
     TRUE
   }

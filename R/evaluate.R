@@ -29,7 +29,7 @@ core_request <- function(fit, quantity, draw_ids, classes, seed = NULL, ...) {
 draws_of <- function(fit, table, quantity, draw_ids, classes = "fresh", rows = table$index,
                      columns = ncol(table$y), ...) {
   size <- c(length(draw_ids), length(rows), columns)
-  check_cells(prod(size), "The result", "Use {.arg ndraws} for fewer draws, or {.arg newdata} for fewer rows.")
+  check_result_size(size)
   request <- core_request(fit, quantity, draw_ids, classes, rows = as.integer(rows), cells = prod(size), ...)
   values <- supervised(core_draws, fit$spec, table, request, label = "Evaluating draws", cores = fit_cores(fit))
   dim(values) <- if (columns == 1) size[1:2] else size

@@ -3,8 +3,13 @@
 core_collapse <- function(columns, rows, weights) .Call(wrap__core_collapse, columns, rows, weights)
 core_sample <- function(spec, table, sampling, run) .Call(wrap__core_sample, spec, table, sampling, run)
 core_evidence <- function(spec, table, request, run) .Call(wrap__core_evidence, spec, table, request, run)
+core_lda_gibbs <- function(table, sampling, run) .Call(wrap__core_lda_gibbs, table, sampling, run)
+core_lda_variational <- function(table, sampling, run) .Call(wrap__core_lda_variational, table, sampling, run)
+core_lda_draws <- function(table, request, run) .Call(wrap__core_lda_draws, table, request, run)
+core_lda_fold_in <- function(table, request, run) .Call(wrap__core_lda_fold_in, table, request, run)
 core_draws <- function(spec, table, request, run) .Call(wrap__core_draws, spec, table, request, run)
 core_reduce <- function(spec, table, request, run) .Call(wrap__core_reduce, spec, table, request, run)
 core_summarise <- function(draws, iterations, chains, run) .Call(wrap__core_summarise, draws, iterations, chains, run)
+core_intervals <- function(draws, count, prob, run) .Call(wrap__core_intervals, draws, count, prob, run)
 core_log_sum_exp <- function(values) .Call(wrap__core_log_sum_exp, values)
 # nolint end

@@ -6,7 +6,7 @@ model_arguments <- function(zeros, frame, caller) {
   if (!given("formula")) refuse("{.arg formula} is missing: write, for example, {.code n_buy ~ 1}.")
   names <- c(
     "k", "family", "mixing", names(zero_parts[[zeros]]$gates), "group", "zi_level", "covariance", "relabel",
-    "prior_only", "chains", "iter_warmup", "iter_sampling", "steps_per_draw", "seed", "cores", "parallel_chains"
+    "prior_only", sampling_arguments
   )
   arguments <- mget(intersect(names, names(frame)), frame)
   arguments$zeros <- zeros
@@ -22,7 +22,7 @@ look_up_rows <- function(arguments, weights, subset, caller) {
   look_up <- function(expression) {
     used <- intersect(looked_up(expression)$values, names(arguments$data))
     columns <- Map(plain_column, as.list(arguments$data)[used], used)
-    formula_frame <- environment(arguments$formula) %||% caller
+    formula_frame <- (if (inherits(arguments$formula, "formula")) environment(arguments$formula)) %||% caller
     found <- vapply(setdiff(looked_up(expression)$values, used), exists, TRUE, envir = caller)
     evaluate(expression, columns, if (all(found)) caller else formula_frame)
   }

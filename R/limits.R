@@ -2,12 +2,18 @@ limits <- list(
   components = 30,
   parameters = 1000,
   levels = 100,
+  topics = 1000,
+  purchases = 2e8,
   chains = 64,
   cores = 1024,
   iterations = 1e5,
   steps = 10000,
   cells = 5e8
 )
+
+check_result_size <- function(...) {
+  check_cells(prod(...), "The result", "Use {.arg ndraws} for fewer draws, or {.arg newdata} for fewer rows.")
+}
 
 # Refuses a result of more numbers than the limit, before any memory is asked for.
 check_cells <- function(cells, what, advice) {

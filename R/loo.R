@@ -72,7 +72,7 @@ observation_rows <- function(fit) {
   if (!is.null(table$group)) {
     return(which(rowsum(table$frequency, table$group) > 0))
   }
-  repeated_rows(table$index, fit$arguments$weights)
+  repeated_rows(table$index, fit$arguments$cells$weights %||% fit$arguments$weights)
 }
 
 repeated_rows <- function(index, weights) {

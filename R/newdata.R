@@ -1,7 +1,7 @@
 # Replays a fit's recipe on new data.
 
 # The table for `newdata`, or the fitted one. With `response = FALSE` the responses need not be there.
-table_for <- function(fit, newdata, response) {
+table_for <- function(fit, newdata, response = TRUE) {
   check_fit(fit)
   if (is.null(newdata)) {
     table <- fit$table
@@ -55,11 +55,15 @@ columns_used <- function(expressions, fit) {
   intersect(unlist(lapply(expressions, function(x) looked_up(x)$values)), names(fit$arguments$data))
 }
 
-new_columns <- function(newdata, expressions, fit) {
-  names <- columns_used(expressions, fit)
+required_columns <- function(newdata, names) {
   absent <- setdiff(names, names(newdata))
   if (length(absent) > 0) refuse("{.arg newdata} needs the column{?s} {.field {absent}}.")
-  columns <- plain_columns(as.list(newdata)[names], nrow(newdata))
+  as.list(newdata)[names]
+}
+
+new_columns <- function(newdata, expressions, fit) {
+  names <- columns_used(expressions, fit)
+  columns <- plain_columns(required_columns(newdata, names), nrow(newdata))
   for (name in names) {
     old <- fit$arguments$data[[name]]
     new <- columns[[name]]

@@ -13,8 +13,12 @@ detach_arguments <- function(arguments) {
   arguments[names(formulas)] <- formulas
   arguments$formula <- formula_of(formulas$mean[[2]], formulas$response[[2]])
   arguments[c("mean", "response")] <- NULL
-  arguments$captured <- captured[c("constants", "functions")]
+  keep_captured(arguments, captured)
+}
 
+# Stores the captured columns as the data, with `subset` applied.
+keep_captured <- function(arguments, captured) {
+  arguments$captured <- captured[c("constants", "functions")]
   columns <- captured$columns
   weights <- check_weights(arguments$weights, nrow(columns), weights_name(arguments$weights_expression))
   if (!is.null(arguments$subset)) {

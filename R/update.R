@@ -32,7 +32,7 @@ refit_arguments <- function(fit) {
   arguments <- fit$arguments
   env <- formula_env(arguments$captured)
   for (name in names(Filter(function(x) inherits(x, "formula"), arguments))) environment(arguments[[name]]) <- env
-  arguments$prior <- lapply(arguments$prior, replace, "inherited", TRUE)
+  arguments[["prior"]] <- lapply(arguments[["prior"]], replace, "inherited", TRUE)
   arguments
 }
 

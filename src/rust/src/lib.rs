@@ -3,6 +3,7 @@
 mod convert;
 mod description;
 mod fit;
+mod lda;
 mod predict;
 mod summary;
 mod supervise;
@@ -12,6 +13,7 @@ use extendr_api::prelude::*;
 extendr_module! {
     mod mazeru;
     use fit;
+    use lda;
     use predict;
     use summary;
 }

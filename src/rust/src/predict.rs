@@ -36,6 +36,15 @@ fn quantity(request: &Fields) -> Result<Quantity> {
     })
 }
 
+pub fn reduction(request: &Fields) -> Result<Reduction> {
+        Ok(match request.text("reduction")? {
+            "interval" => Reduction::Interval(request.number("prob")?),
+            "loo" => Reduction::Loo(request.count("iterations")?),
+            "waic" => Reduction::Waic,
+            _ => Reduction::Mean,
+        })
+}
+
 #[extendr]
 fn core_draws(spec: Robj, table: Robj, request: Robj, run: Robj) -> Robj {
     answer(|| {
@@ -63,12 +72,7 @@ fn core_reduce(spec: Robj, table: Robj, request: Robj, run: Robj) -> Robj {
         let (spec, table, request) = (description::spec(&spec)?, Table::new(&table)?, Fields::new(&request)?);
         let (data, quantity, seed) = (table.data()?, quantity(&request)?, request.seed()?);
         let reported = request.numbers("draws")?;
-        let reduction = match request.text("reduction")? {
-            "interval" => Reduction::Interval(request.number("prob")?),
-            "loo" => Reduction::Loo(request.count("iterations")?),
-            "waic" => Reduction::Waic,
-            _ => Reduction::Mean,
-        };
+        let reduction = reduction(&request)?;
         let (values, rows) = supervise(&run, |monitor| {
             let model = &Model::new(&spec, &data)?;
             let draws = &recover(&model.space, reported)?;

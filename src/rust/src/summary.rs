@@ -4,6 +4,7 @@ use crate::convert::{answer, numbers_of};
 use crate::supervise::supervise;
 use extendr_api::prelude::*;
 use mazeru_core::diagnostics::{Summary, summarise};
+use mazeru_core::posterior::reduce::Reduction;
 
 pub fn summary_columns(summaries: &[Summary]) -> List {
     list!(
@@ -27,6 +28,12 @@ fn core_summarise(draws: &[f64], iterations: i32, chains: i32, run: Robj) -> Rob
     })
 }
 
+/// The mean and central interval of each run of `count` draws.
+#[extendr]
+fn core_intervals(draws: &[f64], count: i32, prob: f64, run: Robj) -> Robj {
+    answer(|| supervise(&run, |monitor| Reduction::Interval(prob).of_columns(draws, count as usize, monitor)))
+}
+
 #[extendr]
 fn core_log_sum_exp(values: &[f64]) -> f64 {
     mazeru_core::vector::math::log_sum_exp(values)
@@ -35,5 +42,6 @@ fn core_log_sum_exp(values: &[f64]) -> f64 {
 extendr_module! {
     mod summary;
     fn core_summarise;
+    fn core_intervals;
     fn core_log_sum_exp;
 }

@@ -8,6 +8,7 @@ pub mod collapse;
 pub mod diagnostics;
 pub mod error;
 pub mod family;
+pub mod lda;
 pub mod model;
 pub mod monitor;
 pub mod posterior;

@@ -10,7 +10,7 @@ use super::design::Design;
 use super::parameters::Space;
 use super::zeros::{Chances, Gate, Role};
 use crate::vector::math::{exp, ln, select};
-use crate::vector::{Buffer, add_scaled, columns, dot, multiply};
+use crate::vector::{Buffer, LANES, add_scaled, columns, dot, multiply};
 
 /// A block of data with all that the likelihood needs of it.
 pub struct Batch {
@@ -35,6 +35,7 @@ pub struct Evaluation {
     pub scratch: Buffer,
     by_row: Buffer,
     kept: Buffer,
+    common_weights: Buffer,
 }
 
 impl Evaluation {
@@ -50,6 +51,7 @@ impl Evaluation {
             chances: batches[0].gates.iter().map(|_| Chances::new(len)).collect(),
             scratch: columns(TEMPORARY_COLUMNS),
             by_row: columns(2),
+            common_weights: Buffer::zeros(2 * k.next_multiple_of(LANES)),
             kept: columns(k * batches[0].rows.kept_columns()),
         }
     }
@@ -132,13 +134,17 @@ kernel! {
         let (k, units) = (space.k(), batch.block.units().padded());
         let (weight, terms) = (&mut out.weight[..k * units], &mut out.membership[..k * units]);
         if batch.shares.is_constant() {
-            let logit = |c| batch.shares.level(&working[space.share(c)]);
-            let largest = (0..k).map(logit).fold(f64::NEG_INFINITY, f64::max);
-            let total = (0..k).map(|c| exp(logit(c) - largest)).sum::<f64>();
-            let normaliser = largest + ln(total);
+            // One set of weights serves all units.
+            let logits = &mut out.common_weights[..];
+            let (logits, odds) = logits.split_at_mut(logits.len() / 2);
+            (0..k).for_each(|c| logits[c] = batch.shares.level(&working[space.share(c)]));
+            let largest = logits[..k].iter().fold(f64::MIN, |largest, &x| select(x > largest, x, largest));
+            odds.iter_mut().zip(&*logits).for_each(|(odds, logit)| *odds = exp(logit - largest));
+            let total: f64 = odds[..k].iter().sum();
+            let normaliser = largest + total.ln();
             for (c, (weight, term)) in weight.chunks_mut(units).zip(terms.chunks_mut(units)).enumerate() {
-                let ln_weight = logit(c) - normaliser;
-                weight.fill(exp(ln_weight));
+                let ln_weight = logits[c] - normaliser;
+                weight.fill(odds[c] / total);
                 term.iter_mut().for_each(|term| *term += ln_weight);
             }
         } else {

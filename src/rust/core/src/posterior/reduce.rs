@@ -1,7 +1,7 @@
 //! Reduces the draws of each row to a few numbers, without holding those of all rows.
 
 use super::predict::Prediction;
-use crate::Result;
+use crate::{Monitor, Result};
 use crate::diagnostics::{mean, psis, quantile};
 
 #[derive(Clone, Copy)]
@@ -15,31 +15,49 @@ pub enum Reduction {
 }
 
 impl Reduction {
-    /// Row after row: the reduction of each of its columns.
-    pub fn apply(self, prediction: &Prediction) -> Result<Vec<f64>> {
+    pub fn width(self) -> usize {
         match self {
-            Self::Mean => prediction.means(),
-            Self::Interval(p) => each(prediction, |draws| {
-                [mean(draws), quantile(draws, 0.5 - 0.5 * p), quantile(draws, 0.5 + 0.5 * p)]
-            }),
-            Self::Loo(iterations) => each(prediction, |draws| {
-                let x = psis::leave_out(draws, iterations);
-                [x.elpd, x.mcse, x.lpd, x.pareto_k, x.effective_size, x.relative_efficiency]
-            }),
-            Self::Waic => each(prediction, |draws| psis::waic(draws)),
+            Self::Mean => 1,
+            Self::Interval(_) => 3,
+            Self::Loo(_) => 6,
+            Self::Waic => 2,
         }
     }
-}
 
-fn each<const N: usize>(
-    prediction: &Prediction,
-    reduce: impl Fn(&mut [f64]) -> [f64; N] + Sync,
-) -> Result<Vec<f64>> {
-    let columns = prediction.quantity.columns(prediction.model);
-    let mut values = vec![[0.0; N]; prediction.count() * columns];
-    prediction.with_draws(&mut values.chunks_mut(columns).collect::<Vec<_>>(), |table, out| {
-        let columns = table.chunks_mut(prediction.draws.len());
-        out.iter_mut().zip(columns).for_each(|(out, draws)| *out = reduce(draws));
-    })?;
-    Ok(values.into_flattened())
+    /// Writes `width` numbers. May reorder `draws`.
+    pub fn of(self, draws: &mut [f64], out: &mut [f64]) {
+        match self {
+            Self::Mean => out[0] = mean(draws),
+            Self::Interval(p) => {
+                out.copy_from_slice(&[mean(draws), quantile(draws, 0.5 - 0.5 * p), quantile(draws, 0.5 + 0.5 * p)]);
+            }
+            Self::Loo(iterations) => {
+                let x = psis::leave_out(draws, iterations);
+                out.copy_from_slice(&[x.elpd, x.mcse, x.lpd, x.pareto_k, x.effective_size, x.relative_efficiency]);
+            }
+            Self::Waic => out.copy_from_slice(&psis::waic(draws)),
+        }
+    }
+
+    /// The reduction of each column of a matrix with `count` rows.
+    pub fn of_columns(self, draws: &[f64], count: usize, monitor: &Monitor) -> Result<Vec<f64>> {
+        let mut values = vec![0.0; draws.len() / count * self.width()];
+        let mut columns = draws.chunks(count).zip(values.chunks_mut(self.width()));
+        columns.try_for_each(|(draws, out)| monitor.check().map(|()| self.of(&mut draws.to_vec(), out)))?;
+        Ok(values)
+    }
+
+    /// Row after row: the reduction of each of its columns.
+    pub fn apply(self, prediction: &Prediction) -> Result<Vec<f64>> {
+        if let Self::Mean = self {
+            return prediction.means();
+        }
+        let width = self.width() * prediction.quantity.columns(prediction.model);
+        let mut values = vec![0.0; prediction.count() * width];
+        prediction.with_draws(&mut values.chunks_mut(width).collect::<Vec<_>>(), |table, out| {
+            let columns = table.chunks_mut(prediction.draws.len()).zip(out.chunks_mut(self.width()));
+            columns.for_each(|(draws, out)| self.of(draws, out));
+        })?;
+        Ok(values)
+    }
 }

@@ -3,7 +3,9 @@
 
 use super::chart::{Chart, scatter};
 use crate::random::{Rng, categorical, gamma, normal};
-use crate::vector::math::log_sum_exp;
+use crate::vector::math::{exp, ln, select};
+use crate::vector::{Buffer, LANES, sum};
+use super::distances::ChartLanes;
 use rand::Rng as _;
 use statrs::function::gamma::ln_gamma;
 
@@ -12,18 +14,20 @@ pub struct Atlas {
     pub charts: Vec<Chart>,
     pub weights: Vec<f64>,
     degrees_of_freedom: f64,
-    /// The log of each chart's weight times its density at its centre.
+    /// The log of each chart's weight times its density at its centre; padded with minus infinity.
     ln_peaks: Vec<f64>,
+    /// Empty if there are too few charts to gain from it.
+    lanes: Vec<ChartLanes>,
 }
 
 /// Where a point lies in an atlas.
 #[derive(Clone)]
 pub struct Location {
     pub ln_density: f64,
-    /// How much of the density each chart gives.
-    pub shares: Vec<f64>,
+    /// How much of the density each chart gives; padded with zeros.
+    pub shares: Buffer,
     z: Vec<f64>,
-    scratch: Vec<f64>,
+    scratch: Buffer,
 }
 
 impl Atlas {
@@ -35,7 +39,10 @@ impl Atlas {
             - ln_gamma(half_df)
             - half_size * (degrees_of_freedom * std::f64::consts::PI).ln();
         let peak = |(chart, weight): (&Chart, &f64)| constant + weight.ln() - chart.ln_volume;
-        Self { ln_peaks: charts.iter().zip(&weights).map(peak).collect(), charts, weights, degrees_of_freedom }
+        let mut ln_peaks: Vec<f64> = charts.iter().zip(&weights).map(peak).collect();
+        ln_peaks.resize(charts.len().next_multiple_of(LANES), f64::NEG_INFINITY);
+        let lanes = charts.chunks(LANES).filter(|_| charts.len() > 3).map(ChartLanes::new).collect();
+        Self { charts, weights, degrees_of_freedom, ln_peaks, lanes }
     }
 
     /// For regions that are close to normal: tails just heavy enough to be safe.
@@ -93,22 +100,18 @@ impl Atlas {
     /// Rough nanoseconds to locate a point.
     pub fn cost(&self) -> f64 {
         let size = self.dimension() as f64;
-        self.charts.len() as f64 * (40.0 + 0.05 * size * size)
+        100.0 + self.charts.len() as f64 * (5.0 + 0.04 * size * size)
     }
 
     pub fn location(&self) -> Location {
-        let zeros = vec![0.0; self.dimension()];
-        Location { ln_density: 0.0, shares: self.weights.clone(), z: zeros.clone(), scratch: zeros }
+        let mut shares = Buffer::zeros(self.ln_peaks.len());
+        shares[0] = 1.0;
+        let size = self.dimension();
+        Location { ln_density: 0.0, shares, z: vec![0.0; size], scratch: Buffer::zeros(size * LANES) }
     }
 
     pub fn locate(&self, point: &[f64], at: &mut Location) {
-        let power = -0.5 * (self.degrees_of_freedom + point.len() as f64);
-        for ((chart, peak), share) in self.charts.iter().zip(&self.ln_peaks).zip(&mut at.shares) {
-            let distance = chart.whiten_with(point, &mut at.z, &mut at.scratch);
-            *share = peak + power * (1.0 + distance / self.degrees_of_freedom).ln();
-        }
-        at.ln_density = log_sum_exp(&at.shares);
-        at.shares.iter_mut().for_each(|share| *share = (*share - at.ln_density).exp());
+        locate(self, point, at);
     }
 
     /// An independent draw.
@@ -132,6 +135,30 @@ impl Atlas {
 
 impl Location {
     pub fn likeliest(&self) -> usize {
-        (0..self.shares.len()).max_by(|&a, &b| self.shares[a].total_cmp(&self.shares[b])).unwrap_or(0)
+        (0..self.shares.len()).rev().max_by(|&a, &b| self.shares[a].total_cmp(&self.shares[b])).unwrap_or(0)
+    }
+}
+
+kernel! {
+    fn locate(atlas: &Atlas, point: &[f64], at: &mut Location) {
+        let shares = &mut at.shares[..];
+        for (lanes, distances) in atlas.lanes.iter().zip(shares.chunks_mut(LANES)) {
+            lanes.distances(point, &mut at.scratch, distances);
+        }
+        if atlas.lanes.is_empty() {
+            for (chart, distance) in atlas.charts.iter().zip(&mut *shares) {
+                *distance = chart.whiten_with(point, &mut at.z, &mut at.scratch);
+            }
+        }
+        let power = -0.5 * (atlas.degrees_of_freedom + point.len() as f64);
+        let inverse_df = 1.0 / atlas.degrees_of_freedom;
+        for (share, peak) in shares.iter_mut().zip(&atlas.ln_peaks) {
+            *share = peak + power * ln(1.0 + *share * inverse_df);
+        }
+        let largest = shares.iter().fold(f64::MIN, |largest, &x| select(x > largest, x, largest));
+        shares.iter_mut().for_each(|share| *share = exp(*share - largest));
+        let total = sum(shares);
+        shares.iter_mut().for_each(|share| *share *= 1.0 / total);
+        at.ln_density = largest + total.ln();
     }
 }

@@ -2,10 +2,12 @@
 //! Each move leaves the posterior exactly invariant, however poor the atlas is.
 
 use super::atlas::{Atlas, Location};
+use super::nursery::Nursery;
 use super::nuts::{Nuts, Point, Trajectory};
 use super::slots::Slots;
 use crate::{Monitor, Result};
 use crate::model::Evaluator;
+use rand::seq::IndexedMutRandom;
 use crate::random::{Rng, accepts, categorical};
 
 /// What one iteration does.
@@ -15,6 +17,8 @@ pub struct Recipe {
     pub steps: usize,
     /// Jumps per step.
     pub jumps: usize,
+    /// Rebirths of a light component per step.
+    pub rebirths: usize,
     /// NUTS runs in one of this many steps.
     pub nuts_period: usize,
     pub max_depth: usize,
@@ -44,6 +48,7 @@ pub struct Tally {
     pub divergences: usize,
     pub jumps: usize,
     pub accepted_jumps: usize,
+    pub accepted_rebirths: usize,
     /// Steps after which another seating was not negligible.
     pub doubts: usize,
 }
@@ -56,6 +61,7 @@ impl std::iter::Sum for Tally {
             divergences: a.divergences + b.divergences,
             jumps: a.jumps + b.jumps,
             accepted_jumps: a.accepted_jumps + b.accepted_jumps,
+            accepted_rebirths: a.accepted_rebirths + b.accepted_rebirths,
             doubts: a.doubts + b.doubts,
         })
     }
@@ -72,6 +78,7 @@ pub struct Chain<'a, 'm> {
     evaluator: Evaluator<'m>,
     atlas: &'a Atlas,
     slots: Slots<'m>,
+    nurseries: Vec<Nursery>,
     recipe: Recipe,
     walker: &'a mut Walker,
     nuts: Nuts,
@@ -86,6 +93,7 @@ impl<'a, 'm> Chain<'a, 'm> {
         mut evaluator: Evaluator<'m>,
         atlas: &'a Atlas,
         slots: Slots<'m>,
+        nurseries: Vec<Nursery>,
         recipe: Recipe,
         walker: &'a mut Walker,
     ) -> Self {
@@ -100,6 +108,7 @@ impl<'a, 'm> Chain<'a, 'm> {
             evaluator,
             atlas,
             slots,
+            nurseries,
             recipe,
             walker,
         };
@@ -120,6 +129,7 @@ impl<'a, 'm> Chain<'a, 'm> {
                 for jump in 0..self.recipe.jumps {
                     self.jump(jump % 2 == 1 && self.atlas.charts.len() > 1);
                 }
+                (0..self.recipe.rebirths).for_each(|_| self.rebirth());
                 self.reseat();
                 monitor.check()?;
             }
@@ -181,6 +191,23 @@ impl<'a, 'm> Chain<'a, 'm> {
         let excess = |state: &State| state.point.log_density + state.ln_seating - state.location.ln_density;
         if accepts(excess(proposed) - excess(current), rng) {
             self.tally.accepted_jumps += 1;
+            std::mem::swap(current, proposed);
+        }
+    }
+
+    fn rebirth(&mut self) {
+        let Self { current, proposed, walker: Walker { rng, .. }, nurseries, evaluator, .. } = self;
+        let Some(nursery) = nurseries.choose_mut(rng) else { return };
+        let position = &mut proposed.point.position;
+        position.copy_from_slice(&current.point.position);
+        let hastings = nursery.propose(&evaluator.model.space, position, rng);
+        proposed.has_gradient = false;
+        proposed.ln_seating = self.slots.ln_probability(position);
+        proposed.point.log_density = evaluator.log_density(position, None);
+        let height = |state: &State| state.point.log_density + state.ln_seating;
+        if accepts(height(proposed) - height(current) + hastings, rng) {
+            self.tally.accepted_rebirths += 1;
+            self.atlas.locate(&proposed.point.position, &mut proposed.location);
             std::mem::swap(current, proposed);
         }
     }

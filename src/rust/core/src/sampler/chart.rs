@@ -52,6 +52,11 @@ impl Chart {
         })
     }
 
+    pub fn inverse_factor(&self) -> DMatrix<f64> {
+        let identity = DMatrix::identity(self.centre.len(), self.centre.len());
+        self.factor.solve_lower_triangular(&identity).unwrap_or(identity)
+    }
+
     /// About the step at which NUTS accepts 80% on a standard normal.
     pub fn normal_step(dimension: usize) -> f64 {
         1.35 * (dimension as f64).powf(-0.22)

@@ -5,6 +5,8 @@
 pub mod atlas;
 mod chain;
 pub mod chart;
+mod distances;
+mod nursery;
 mod nuts;
 mod optimise;
 mod plan;
@@ -92,9 +94,10 @@ impl Labelled {
 }
 
 /// Effective draws per draw that the sampler aims at, and that it settles for.
-const WANTED_RATE: f64 = 0.45;
+const WANTED_RATE: f64 = 0.4;
 const ENOUGH_RATE: f64 = 0.25;
-const PILOTS: [usize; 2] = [250, 500];
+const PILOT: usize = 400;
+const MOST_PILOTS: usize = 5;
 const MOST_RUNS: usize = 4;
 
 pub fn sample(model: &Model, settings: &Settings, monitor: &Monitor) -> Result<Fit> {
@@ -105,14 +108,19 @@ pub fn sample(model: &Model, settings: &Settings, monitor: &Monitor) -> Result<F
     // Mixing is judged with aligned labels, even when the user wants to see them disagree.
     let judged = settings.labelling.or_aligned();
 
-    for (round, iterations) in PILOTS.into_iter().enumerate().filter(|_| !plan.calm).collect::<Vec<_>>() {
-        let run = plan.pilot(iterations)?;
+    for round in 0..if plan.calm { 0 } else { MOST_PILOTS } {
+        let run = plan.pilot(if round == 0 { PILOT / 2 } else { PILOT })?;
         let (rate, _rhat) = Labelled::new(model, monitor, &run, judged)?.mixing();
         debug(&plan, &run, rate, _rhat);
         if rate > WANTED_RATE && run.tally.divergences == 0 {
             break;
         }
-        plan.improve(run, if round == 0 { 1.0 } else { WANTED_RATE / rate }, rng)?;
+        let last = round > 0 && (rate > 0.3 * WANTED_RATE || plan.exhausted(&run));
+        // The first pilot has no learnt atlas, so its rate says little about the next.
+        plan.improve(run, if round == 0 { 1.0 } else { 0.8 * WANTED_RATE / rate }, rng)?;
+        if last {
+            break;
+        }
     }
 
     let mut attempt = 1;
@@ -123,7 +131,8 @@ pub fn sample(model: &Model, settings: &Settings, monitor: &Monitor) -> Result<F
         debug(&plan, &run, rate, rhat);
         // Short runs cannot tell slow mixing from noise.
         let draws = run.draws.len();
-        let slow = (draws >= 400 && rate < ENOUGH_RATE) || (draws >= 2000 && rhat > 1.008);
+        let enough = if plan.was_costly(&run) { 0.5 * ENOUGH_RATE } else { ENOUGH_RATE };
+        let slow = (draws >= 400 && rate < enough) || (draws >= 2000 && rhat > 1.008);
         if !(slow || plan.can_avoid_divergences(&run)) || attempt == MOST_RUNS || plan.exhausted(&run) {
             break (run, labelled);
         }
@@ -158,9 +167,6 @@ pub fn sample(model: &Model, settings: &Settings, monitor: &Monitor) -> Result<F
 fn debug(plan: &Plan, run: &Run, rate: f64, rhat: f64) {
     if std::env::var("MAZERU_DEBUG").is_ok() {
         let t = run.tally;
-        eprintln!("  n={} modes={} charts={} {:?} rate={rate:.3} rhat={rhat:.3} leap={:.1} div={} jumpacc={:.3} step={:.3} t={:?}", run.draws.len(), plan.modes().charts.len(), plan.atlas.charts.len(), plan.recipe, t.leapfrogs as f64 / t.trajectories as f64, t.divergences, t.accepted_jumps as f64 / t.jumps as f64, plan.atlas.charts[0].step, std::time::SystemTime::now().duration_since(std::time::UNIX_EPOCH).unwrap().as_millis() % 100000);
+        eprintln!("  n={} modes={} charts={} {:?} rate={rate:.3} rhat={rhat:.3} leap={:.1} div={} reb={} jumpacc={:.3} step={:.3} t={:?}", run.draws.len(), plan.modes().charts.len(), plan.atlas.charts.len(), plan.recipe, t.leapfrogs as f64 / t.trajectories as f64, t.divergences, t.accepted_rebirths * 100 / t.trajectories, t.accepted_jumps as f64 / t.jumps as f64, plan.atlas.charts[0].step, std::time::SystemTime::now().duration_since(std::time::UNIX_EPOCH).unwrap().as_millis() % 100000);
     }
-}
-pub fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(name).ok().and_then(|x| x.parse().ok()).unwrap_or(default)
 }

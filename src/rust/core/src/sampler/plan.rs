@@ -3,6 +3,7 @@
 use super::Settings;
 use super::atlas::Atlas;
 use super::chain::{Chain, Draw, Recipe, Tally, Walker};
+use super::nursery::Nursery;
 use super::nuts::{MAX_DEPTH, Point};
 use super::search::Mode;
 use super::slots::Slots;
@@ -17,6 +18,8 @@ use rayon::prelude::*;
 const LEAST_WALKERS: usize = 4;
 /// From this many nanoseconds per gradient, jumps replace most NUTS steps if they are accepted.
 const COSTLY: f64 = 3000.0;
+/// Longer trajectories would leave a learnt chart, and be rejected for it.
+const LOCAL_DEPTH: usize = 5;
 /// The most draws that an atlas is learnt from.
 const MEMORY: usize = 6000;
 
@@ -36,8 +39,11 @@ pub struct Plan<'a> {
     modes: Atlas,
     pub atlas: Atlas,
     slots: Slots<'a>,
+    nurseries: Vec<Nursery>,
     walkers: Vec<Walker>,
     memory: Vec<Vec<f64>>,
+    /// The acceptance rate that the learnt charts' steps aim at.
+    acceptance: f64,
     pub recipe: Recipe,
     /// Whether warm-up found every mode close to normal, so that no pilot is needed.
     pub calm: bool,
@@ -78,12 +84,13 @@ impl<'a> Plan<'a> {
         let recipe = Recipe {
             steps: settings.steps_per_draw.unwrap_or(1),
             jumps: 4,
+            rebirths: 0,
             nuts_period: 1,
             max_depth: if calm { MAX_DEPTH } else { 8 },
         };
         let (modes, memory) = (atlas.clone(), Vec::new());
         let mut plan =
-            Self { model, monitor, settings, modes, atlas, slots, walkers, memory, recipe, calm, iter_warmup };
+            Self { model, monitor, settings, modes, atlas, slots, nurseries: Vec::new(), walkers, memory, acceptance: 0.85, recipe, calm, iter_warmup };
         if calm {
             plan.try_jumps()?;
         }
@@ -124,10 +131,10 @@ impl<'a> Plan<'a> {
     }
 
     pub fn run(&mut self, chains: usize, iterations: usize) -> Result<Run> {
-        let Self { model, monitor, atlas, slots, recipe, .. } = self;
+        let Self { model, monitor, atlas, slots, nurseries, recipe, .. } = self;
         let run_chain = |walker: &mut Walker| {
             let evaluator = Evaluator::new(model, monitor, chains);
-            Chain::new(evaluator, atlas, slots.clone(), *recipe, walker).run(iterations, monitor)
+            Chain::new(evaluator, atlas, slots.clone(), nurseries.clone(), *recipe, walker).run(iterations, monitor)
         };
         let results: Vec<_> = self.walkers[..chains].par_iter_mut().map(run_chain).collect::<Result<_>>()?;
         let tally: Tally = results.iter().map(|(_, tally)| *tally).sum();
@@ -137,7 +144,7 @@ impl<'a> Plan<'a> {
 
     /// Rough nanoseconds that a step took in `run`.
     fn step_cost(&self, run: &Run) -> f64 {
-        let evaluations = (run.tally.leapfrogs + run.tally.jumps) as f64;
+        let evaluations = (run.tally.leapfrogs + run.tally.jumps + run.tally.trajectories * self.recipe.rebirths) as f64;
         let work = evaluations * self.model.cost() + run.tally.jumps as f64 * self.atlas.cost();
         work / (run.draws.len() * self.recipe.steps) as f64
     }
@@ -145,6 +152,11 @@ impl<'a> Plan<'a> {
     /// The most steps per draw: a few milliseconds' worth, or 60 gradients if those are slow.
     fn most_steps(&self, run: &Run) -> usize {
         (f64::max(3e6, 60.0 * self.model.cost()) / self.step_cost(run)).ceil() as usize
+    }
+
+    /// Whether a run was so slow that it should stand if it has converged at all.
+    pub fn was_costly(&self, run: &Run) -> bool {
+        self.step_cost(run) * self.recipe.steps as f64 > 3e5
     }
 
     /// Whether another run could not be given more steps.
@@ -165,8 +177,11 @@ impl<'a> Plan<'a> {
     /// Learns slots and an atlas from `run`, and multiplies the steps per draw by about `effort`.
     pub fn improve(&mut self, run: Run, effort: f64, rng: &mut Rng) -> Result<()> {
         if self.settings.steps_per_draw.is_none() {
-            let steps = (self.recipe.steps as f64 * effort.clamp(1.0, 6.0)).round() as usize;
+            let steps = (self.recipe.steps as f64 * effort.clamp(1.0, 4.0)).round() as usize;
             self.recipe.steps = steps.min(self.most_steps(&run)).max(1);
+        }
+        if run.tally.divergences * 50 > run.tally.trajectories {
+            self.acceptance = 0.95;
         }
         let leapfrogs = run.tally.leapfrogs as f64 / run.tally.trajectories as f64;
         let thinning = run.draws.len().div_ceil(MEMORY);
@@ -183,16 +198,20 @@ impl<'a> Plan<'a> {
             None => self.modes.clone(),
         };
         self.tune_steps(rng);
-        self.recipe.nuts_period = 1;
-        self.recipe.max_depth = crate::sampler::knob("DEPTH", 6.0) as usize;
+        self.nurseries = Nursery::learn(self.model, &self.memory, &self.modes, rng);
+        // Jumps and rebirths together get about as much time as NUTS.
         let jump_cost = 0.7 + self.atlas.cost() / self.model.cost();
-        self.recipe.jumps = ((crate::sampler::knob("JUMPS", 1.0) * leapfrogs.min(40.0) / jump_cost) as usize).max(4);
+        let proposals = ((0.8 * leapfrogs.min(40.0) / jump_cost) as usize).max(4);
+        let rebirths = if self.nurseries.is_empty() { 0 } else { proposals / 2 };
+        self.recipe =
+            Recipe { jumps: proposals - rebirths, rebirths, nuts_period: 1, max_depth: LOCAL_DEPTH, ..self.recipe };
         self.monitor.check()
     }
 
     /// Tunes each chart's step on the remembered draws for which it would be chosen.
     fn tune_steps(&mut self, rng: &mut Rng) {
         let Self { model, monitor, atlas, .. } = self;
+        let acceptance = self.acceptance;
         let mut members: Vec<(Vec<&Vec<f64>>, Rng)> = atlas.charts.iter().map(|_| (Vec::new(), fork(rng))).collect();
         let mut location = atlas.location();
         for draw in &self.memory {
@@ -205,7 +224,7 @@ impl<'a> Plan<'a> {
                 Point::at(members.choose(rng).map_or(&chart.centre, |draw| draw).clone(), evaluator)
             };
             let evaluator = &mut Evaluator::new(model, monitor, siblings);
-            let schedule = (40, crate::sampler::knob("ACC", 0.85), 3);
+            let schedule = (40, acceptance, 3);
             chart.step = adapt(evaluator, chart, schedule, start, &mut rng).step;
         });
     }

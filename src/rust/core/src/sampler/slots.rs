@@ -19,6 +19,7 @@ const DECISIVE: f64 = 40.0;
 pub struct Slots<'a> {
     space: &'a Space,
     means: Vec<f64>,
+    /// Halved, as the normal density has them.
     precisions: Vec<f64>,
     features: Vec<f64>,
     /// `cost[slot * k + component]`.
@@ -29,7 +30,7 @@ pub struct Slots<'a> {
 
 impl<'a> Slots<'a> {
     fn new(space: &'a Space, means: Vec<f64>, variances: &[f64]) -> Self {
-        let precisions = variances.iter().map(|variance| 1.0 / variance.max(1e-30)).collect();
+        let precisions = variances.iter().map(|variance| 0.5 / variance.max(1e-30)).collect();
         Self { space, means, precisions, features: Vec::new(), cost: Vec::new(), ways: Vec::new() }
     }
 
@@ -82,7 +83,7 @@ impl<'a> Slots<'a> {
         for (means, precisions) in self.means.chunks(width).zip(self.precisions.chunks(width)) {
             self.cost.extend(self.features.chunks(width).map(|features| {
                 let terms = features.iter().zip(means).zip(precisions);
-                terms.map(|((x, mean), precision)| SHARPNESS * precision * (x - mean).powi(2)).sum::<f64>()
+                terms.map(|((x, mean), precision)| precision * (x - mean).powi(2)).sum::<f64>()
             }));
         }
         let clear = |(slot, costs): (usize, &[f64])| {
@@ -164,4 +165,4 @@ impl<'a> Slots<'a> {
     }
 }
 
-const SHARPNESS: f64 = 0.5;
+

@@ -229,6 +229,35 @@ impl Space {
         }
     }
 
+    pub fn has_shares(&self) -> bool {
+        self.shares_columns() > 0
+    }
+
+    /// A component's log odds against all the others together, where the covariates are average.
+    fn odds_against_rest(&self, free: &[f64], component: usize) -> f64 {
+        let others = (0..self.k).filter(|&c| c != component).map(|c| self.log_odds(free, c, 0));
+        let largest = others.clone().fold(f64::NEG_INFINITY, f64::max);
+        self.log_odds(free, component, 0) - largest - others.map(|x| (x - largest).exp()).sum::<f64>().ln()
+    }
+
+    /// One component's own free parameters, followed by its log odds against the others.
+    pub fn read_component(&self, free: &[f64], component: usize, out: &mut Vec<f64>) {
+        out.clear();
+        out.extend_from_slice(&free[component * self.own.free..][..self.own.free]);
+        out.push(self.odds_against_rest(free, component));
+    }
+
+    /// The inverse of `read_component`. It keeps volumes, and the others' odds among themselves.
+    pub fn write_component(&self, free: &mut [f64], component: usize, values: &[f64]) {
+        let size = self.own.free;
+        free[component * size..][..size].copy_from_slice(&values[..size]);
+        let change = values[size] - self.odds_against_rest(free, component);
+        let odds = free[self.shared_end.free..self.shares_end.free].iter_mut().step_by(self.shares_columns());
+        for (c, odds) in (1..).zip(odds) {
+            *odds += change * (f64::from(c == component) - f64::from(component == 0));
+        }
+    }
+
     /// Describes each component by `component_dimension` numbers that do not depend on its label.
     pub fn features(&self, free: &[f64], features: &mut Vec<f64>) {
         let (size, width) = (self.own.free, self.component_dimension());

@@ -1,0 +1,167 @@
+# Reads purchases, in any of their forms, into one: a customer, an item and a count per input row.
+
+is_count_matrix <- function(x) is.matrix(x) || inherits(x, c("Matrix", "simple_triplet_matrix"))
+
+# The ids that a column stands for: a factor's levels, or else the sorted values.
+id_levels <- function(x) {
+  if (is.factor(x)) factor(levels(x), levels(x), ordered = is.ordered(x)) else sort(unique(x))
+}
+
+# The cells of a document-term matrix that are not zero, customer by customer.
+matrix_purchases <- function(x) {
+  if (inherits(x, "simple_triplet_matrix")) {
+    cells <- list(i = x$i, j = x$j, x = x$v)
+    size <- c(x$nrow, x$ncol)
+    names <- x$dimnames
+  } else {
+    cells <- if (is.matrix(x)) dense_cells(x) else sparse_cells(x)
+    size <- dim(x)
+    names <- dimnames(x)
+  }
+  ids <- lapply(1:2, function(side) names[[side]] %||% seq_len(size[side]))
+  if (inherits(x, "TermDocumentMatrix")) {
+    cells[c("i", "j")] <- cells[c("j", "i")]
+    ids <- rev(ids)
+  }
+  for (side in Filter(function(ids) anyDuplicated(ids) > 0 || anyNA(ids), ids)) {
+    refuse("The matrix needs distinct row and column names, but {.val {side[duplicated(side) | is.na(side)][1]}} is repeated or missing.")
+  }
+  bad <- which(is.na(cells$x) | cells$x < 0 | cells$x != round(cells$x) | is.infinite(cells$x))[1]
+  if (!is.na(bad)) {
+    refuse(c(
+      "The matrix must hold whole counts, but row {.val {ids[[1]][cells$i[bad]]}}, column
+       {.val {ids[[2]][cells$j[bad]]}} is {cells$x[bad]}.",
+      i = "LDA models counts, and not weights such as tf-idf or other fractions."
+    ))
+  }
+  order <- order(cells$i, cells$j)
+  list(
+    customers = ids[[1]], items = ids[[2]], customer = as.integer(cells$i[order]), item = as.integer(cells$j[order]),
+    weights = as.double(cells$x[order]), names = c(customer = "document", item = "term"), named = !is.null(names[[2]])
+  )
+}
+
+dense_cells <- function(x) {
+  if (!is.numeric(x) && !is.logical(x)) refuse("The matrix must hold counts, not {typeof(x)} values.")
+  cells <- which(is.na(x) | x != 0, arr.ind = TRUE, useNames = FALSE)
+  list(i = cells[, 1], j = cells[, 2], x = x[cells])
+}
+
+sparse_cells <- function(x) {
+  cells <- Matrix::mat2triplet(methods::as(Matrix::drop0(x), "generalMatrix"))
+  cells$x <- cells$x %||% rep(1, length(cells$i))
+  cells
+}
+
+# The item and the customer that a formula names.
+purchase_variables <- function(formula) {
+  customer <- formula[[3]]
+  if (!is.language(customer) || is_call_to(customer, c(formula_operators, "|")) || identical(customer, quote(.))) {
+    refuse("The formula must name one column on each side, as in {.code item ~ customer}.")
+  }
+  list(item = formula[[2]], customer = customer)
+}
+
+frame_purchases <- function(variables, columns, weights, env, na_action = "exclude") {
+  names <- vapply(variables, deparse1, "")
+  values <- evaluate_variables(stats::setNames(variables, names), columns, env)
+  missing <- lapply(Filter(anyNA, c(values, list(weights = weights))), is.na)
+  keep <- !Reduce(`|`, missing, logical(nrow(columns)))
+  check_missing(missing, keep, seq_along(keep), na_action)
+  if (length(missing) > 0) note("Dropped {sum(!keep)} row{?s} with missing values in {.field {names(missing)}}.")
+  code <- function(x, name) {
+    if (is.matrix(x)) refuse("{.field {name}} must be one column of ids.")
+    if (is.double(x)) refuse_row(is.infinite(x), name, x, seq_along(x), "must hold ids")
+    ids <- id_levels(x[keep])
+    list(ids = ids, codes = replace(match(x, ids), !keep, NA))
+  }
+  item <- code(values[[1]], names[[1]])
+  customer <- code(values[[2]], names[[2]])
+  list(
+    customers = customer$ids, items = item$ids, customer = customer$codes, item = item$codes,
+    weights = weights, names = names, named = TRUE
+  )
+}
+
+# Renumbers the items by a catalogue; those outside it become NA, and are listed as `unknown`.
+recode_items <- function(purchases, catalogue) {
+  # Unnamed columns are the catalogue's items in order.
+  if (!purchases$named && length(purchases$items) == length(catalogue)) purchases$items <- catalogue
+  places <- match_ids(purchases$items, catalogue)
+  purchases$unknown <- purchases$items[intersect(which(is.na(places)), purchases$item)]
+  purchases$item <- places[purchases$item]
+  purchases$items <- catalogue
+  purchases
+}
+
+# The distinct pairs that the core reads, and each input row's `index` among them.
+pair_table <- function(purchases) {
+  rows <- which(!is.na(purchases$customer) & !is.na(purchases$item))
+  index <- rep(NA_integer_, length(purchases$item))
+  table <- list(index = index, customer = integer(), item = integer(), frequency = numeric())
+  if (length(rows) > 0) {
+    pairs <- list(purchases$customer[rows], purchases$item[rows])
+    distinct <- collapse_rows(pairs, length(rows), purchases$weights[rows])
+    table <- list(
+      index = replace(index, rows, distinct$index), customer = pairs[[1]][distinct$first],
+      item = pairs[[2]][distinct$first], frequency = distinct$frequency
+    )
+  }
+  if (sum(table$frequency) > limits$purchases) {
+    refuse(c(
+      "There are {with_commas(sum(table$frequency))} purchases; the limit is {with_commas(limits$purchases)}.",
+      i = "Fit a sample of the customers, and {.fn predict} the others."
+    ))
+  }
+  c(table, customers = length(purchases$customers))
+}
+
+# Purchases from a fit's or a user's arguments. The arguments come back with their own copy of the data.
+read_purchases <- function(arguments) {
+  if (is_count_matrix(arguments$formula) || is_count_matrix(arguments$data)) {
+    if (!is.null(arguments$weights) || !is.null(arguments$subset)) {
+      refuse("A matrix holds its own counts, and takes no {.arg weights} or {.arg subset}: index it instead.")
+    }
+    matrix <- if (is_count_matrix(arguments$data)) arguments$data else arguments$formula
+    arguments[c("formula", "data")] <- NULL
+    arguments$cells <- matrix_purchases(matrix)
+  }
+  if (is.null(arguments$formula)) {
+    return(list(arguments = arguments, purchases = arguments$cells))
+  }
+  variables <- purchase_variables(arguments$formula)
+  formulas <- lapply(variables, formula_of, env = environment(arguments$formula))
+  captured <- capture(list(response = formulas$item, customer = formulas$customer), check_data(arguments$data))
+  arguments$formula <- formula_of(captured$formulas$customer[[2]], captured$formulas$response[[2]])
+  arguments <- keep_captured(arguments, captured)
+  purchases <- frame_purchases(
+    purchase_variables(arguments$formula), arguments$data, arguments$weights,
+    formula_env(arguments$captured), arguments$na_action
+  )
+  list(arguments = arguments, purchases = purchases)
+}
+
+# Gathers `formula`, `data`, `weights` and `subset` from the frame of a user's call.
+purchase_arguments <- function(frame, caller) {
+  if (eval(quote(missing(formula)), frame) || !(inherits(frame$formula, "formula") && length(frame$formula) == 3 || is_count_matrix(frame$formula))) {
+    refuse("{.arg formula} must be {.code item ~ customer}, or a matrix of counts with a row per customer.")
+  }
+  arguments <- list(formula = frame$formula, data = check_data(frame$data), items = frame$items, na_action = "exclude")
+  look_up_rows(arguments, substitute(weights, frame), if ("subset" %in% names(frame)) substitute(subset, frame), caller)
+}
+
+apply_catalogue <- function(purchases, items) {
+  if (is.null(items)) {
+    return(purchases)
+  }
+  items <- plain_column(items, "items")
+  if (length(items) == 0 || anyNA(items) || anyDuplicated(items) > 0) {
+    refuse("{.arg items} must list each item of the catalogue once, with none missing.")
+  }
+  purchases <- recode_items(purchases, items)
+  if (length(purchases$unknown) > 0) {
+    refuse("{.field {purchases$names[['item']]}} has values that are not in {.arg items}:
+            {.val {id_text(utils::head(purchases$unknown, 10))}}.")
+  }
+  purchases
+}
