@@ -59,7 +59,7 @@ fit_lda <- function(formula, data = NULL, k, items = NULL, alpha = NULL, beta = 
   fit_topics(c(arguments, mget(c("k", "alpha", "beta", "method", sampling_arguments))))
 }
 
-lda_defaults <- list(alpha = 0.5, beta = 0.1, numbers = 2.5e7, small = 1e5, most_updates = 2e8, overlap = 0.75)
+lda_defaults <- list(alpha = 0.5, beta = 0.1, numbers = 2.5e7, small = 1e5, most_updates = 2e8, overlap = 0.75, many_draws = 400)
 
 fit_topics <- function(arguments) {
   arguments$k <- check_whole(arguments$k, max = limits$topics, arg = "k")
@@ -140,7 +140,7 @@ lda_fit <- function(arguments, purchases, table, sampling) {
     if (!approximate) "lp__"
   )
   # Many draws average out their own noise. With few, the exact conditional means are much closer.
-  many <- sampling$iter_sampling * length(chains) >= 400
+  many <- sampling$iter_sampling * length(chains) >= lda_defaults$many_draws
   means <- if (many) summary$mean[seq_along(result$means)] else if (all(shared)) result$means else result$best_means
   new_fit(
     "mazeru_lda", result$draws, variables, summary,

@@ -51,7 +51,7 @@ lda_perplexity <- function(object, newdata) {
 # Up to 50 draws of phi, so that its uncertainty counts; its mean, if there are too few to average.
 topic_versions <- function(fit) {
   draws <- reported_draws(fit)
-  if (length(draws) < 400) {
+  if (length(draws) < lda_defaults$many_draws) {
     return(topic_means(fit)$phi)
   }
   k <- fit$arguments$k
@@ -147,8 +147,12 @@ log_lik.mazeru_lda <- function(object, newdata = NULL, ndraws = NULL, draw_ids =
 posterior_predict.mazeru_lda <- function(object, newdata = NULL, ndraws = NULL, draw_ids = NULL, ...) {
   check_no_dots(...)
   table <- known_pairs(object, newdata, items = FALSE)
-  items <- row_draws(object, table, choose_draws(object, ndraws, draw_ids), random_seed())
-  if (!identical(item_scores(object), as.double(seq_along(object$items)))) items[] <- item_scores(object)[items]
+  item_replicates(object, table, choose_draws(object, ndraws, draw_ids))
+}
+
+item_replicates <- function(fit, table, draw_ids) {
+  items <- row_draws(fit, table, draw_ids, random_seed())
+  if (!identical(item_scores(fit), as.double(seq_along(fit$items)))) items[] <- item_scores(fit)[items]
   items
 }
 

@@ -13,15 +13,6 @@ reported_draws <- function(fit) {
 
 unshared_topics <- function(fit) which(fit$overlap < lda_defaults$overlap)
 
-# Central intervals of some variables, as a list of `lower` and `upper`.
-lda_intervals <- function(fit, variables, prob) {
-  if (prob == 0.9) {
-    return(list(lower = fit$summary$q5[variables], upper = fit$summary$q95[variables]))
-  }
-  ends <- supervised(core_intervals, fit$draws[, fit$reported_chains, variables], length(reported_draws(fit)), prob, label = "Summarising")
-  list(lower = ends[c(FALSE, TRUE, FALSE)], upper = ends[c(FALSE, FALSE, TRUE)])
-}
-
 #' Topics and customers as tidy data
 #'
 #' @param x A fit from [fit_lda()].
@@ -46,7 +37,7 @@ tidy.mazeru_lda <- function(x, matrix = "beta", conf.level = 0.9, ...) { # nolin
     table <- list(document = rep(x$customers, k), topic = rep(seq_len(k), each = length(x$customers)))
   }
   table[[matrix]] <- x$means[variables]
-  table[c("conf.low", "conf.high")] <- lda_intervals(x, variables, check_probability(conf.level))
+  table[c("conf.low", "conf.high")] <- central_intervals(x, variables, check_probability(conf.level))
   new_frame(table)
 }
 

@@ -91,12 +91,15 @@ expanded_log_lik <- function(fit) {
   log_lik(fit)[, rows, drop = FALSE]
 }
 
+# The sum over observations, and its standard error.
+total_with_error <- function(x, count) {
+  moments <- weighted_moments(x, count)
+  c(Estimate = moments$mean, SE = if (sum(count) > 1) moments$sd / sqrt(sum(count) - 1) else NA) * sum(count)
+}
+
 new_criterion <- function(fit, rows, class, columns, estimates = names(columns)) {
   count <- tabulate(rows, length(columns[[1]]))
-  totals <- vapply(columns[estimates], function(x) {
-    moments <- weighted_moments(x[count > 0], count[count > 0])
-    c(Estimate = moments$mean * length(rows), SE = moments$sd * length(rows) / sqrt(length(rows) - 1))
-  }, numeric(2))
+  totals <- vapply(columns[estimates], function(x) total_with_error(x[count > 0], count[count > 0]), numeric(2))
   result <- list(estimates = t(totals), pointwise = do.call(cbind, columns)[rows, , drop = FALSE])
   # loo's own objects still carry each estimate as an element too.
   result[c(estimates, paste0("se_", estimates))] <- t(totals)

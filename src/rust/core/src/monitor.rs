@@ -3,9 +3,14 @@
 use crate::{Error, Result};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
+/// A flag on a cache line of its own: workers read it far more often than they report progress.
+#[derive(Debug, Default)]
+#[repr(align(128))]
+struct Flag(AtomicBool);
+
 #[derive(Debug, Default)]
 pub struct Monitor {
-    cancelled: AtomicBool,
+    cancelled: Flag,
     done: AtomicUsize,
     planned: AtomicUsize,
 }
@@ -24,11 +29,11 @@ impl Monitor {
 
     /// Fails if the job was cancelled. Workers call this at least every few milliseconds.
     pub fn check(&self) -> Result<()> {
-        if self.cancelled.load(Relaxed) { Err(Error::Interrupted) } else { Ok(()) }
+        if self.cancelled.0.load(Relaxed) { Err(Error::Interrupted) } else { Ok(()) }
     }
 
     pub fn cancel(&self) {
-        self.cancelled.store(true, Relaxed);
+        self.cancelled.0.store(true, Relaxed);
     }
 
     /// The finished share of the work announced so far.

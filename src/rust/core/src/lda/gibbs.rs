@@ -63,7 +63,7 @@ impl<'a> Sweeper<'a> {
 
     /// How many chains share a thread. It does not change their draws.
     pub fn team_size(chains: usize) -> usize {
-        chains.div_ceil(rayon::current_num_threads()).min(2)
+        chains.div_ceil(rayon::current_num_threads())
     }
 
     pub fn advance(&self, team: &mut [State], sweeps: usize) -> Result<()> {

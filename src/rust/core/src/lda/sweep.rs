@@ -1,13 +1,15 @@
 //! The collapsed Gibbs sweep, which redraws the topic of every purchase.
 //!
 //! A sweep is bound by latency: each draw waits for the counts of the last. So counts change a whole
-//! vector at a time, which the next load can pick up at once, and two chains advance together.
+//! vector at a time, which the next load can pick up at once, and several chains advance together.
 
 use super::corpus::Pair;
 use super::{Counts, Layout, Priors, ln_rising};
 use crate::random::{Rng, accepts};
 use crate::{Monitor, Result};
 use rand::Rng as _;
+use std::hint::black_box;
+use wide::{CmpGt, f32x4};
 
 const WIDTH: usize = 16;
 
@@ -43,17 +45,12 @@ impl Lanes {
         }
         lanes
     }
-
-    /// Adds to each lane the one `BY` places before it.
-    #[inline(always)]
-    fn carry<const BY: usize>(self) -> Self {
-        let moved = Self::from_fn(|i| self.0[(i + WIDTH - BY) % WIDTH]);
-        Self::from_fn(|i| self.0[i] + moved.0[i] * if i < BY { 0.0 } else { 1.0 })
-    }
 }
 
 /// One chain: the topic of every purchase, and the counts that follow from them.
+// Aligned so that chains on different threads share no cache line.
 #[derive(Clone)]
+#[repr(align(128))]
 pub struct State {
     topics: Vec<u16>,
     by_customer: Vec<Lanes>,
@@ -61,6 +58,8 @@ pub struct State {
     totals: Vec<Totals>,
     /// 1 / (each topic's total + the sum of beta).
     inverse: Vec<Lanes>,
+    /// The same after one more purchase, so that the next draw need not wait for a division.
+    next_inverse: Vec<Lanes>,
     alpha_lanes: Vec<Lanes>,
     running: Vec<Lanes>,
     beta_sum: f32,
@@ -80,6 +79,7 @@ impl State {
             by_item: vec![ZERO; layout.items * chunks],
             totals: vec![Totals([0; WIDTH]); chunks],
             inverse: vec![Lanes([1.0 / beta_sum; WIDTH]); chunks],
+            next_inverse: vec![Lanes([1.0 / (beta_sum + 1.0); WIDTH]); chunks],
             alpha_lanes: Vec::new(),
             running: vec![ZERO; chunks],
             beta_sum,
@@ -88,8 +88,7 @@ impl State {
         };
         state.pack_alpha();
         for (index, &pair) in purchases.iter().enumerate() {
-            let topic = usize::from(state.topics[index]);
-            state.rows(pair, chunks).count(topic, 1.0);
+            state.count(pair, usize::from(state.topics[index]), 1.0, chunks);
         }
         state
     }
@@ -97,30 +96,6 @@ impl State {
     fn pack_alpha(&mut self) {
         let pack = |alpha: &[f64]| Lanes::from_fn(|i| alpha.get(i).map_or(0.0, |&alpha| alpha as f32));
         self.alpha_lanes = self.alpha.chunks(WIDTH).map(pack).collect();
-    }
-
-    #[inline(always)]
-    fn rows(&mut self, pair: Pair, chunks: usize) -> Rows<'_> {
-        Rows {
-            customer: &mut self.by_customer[pair.customer as usize * chunks..][..chunks],
-            item: &mut self.by_item[pair.item as usize * chunks..][..chunks],
-            totals: &mut self.totals[..chunks],
-            inverse: &mut self.inverse[..chunks],
-            alpha: &self.alpha_lanes[..chunks],
-            running: &mut self.running[..chunks],
-            beta_sum: self.beta_sum,
-        }
-    }
-
-    #[inline(always)]
-    fn redraw(&mut self, index: usize, pair: Pair, beta: f32, chunks: usize) {
-        let (old, last, luck) = (self.topics[index], self.alpha.len() - 1, self.rng.random::<f32>());
-        let mut rows = self.rows(pair, chunks);
-        rows.count(usize::from(old), -1.0);
-        // Rounding could, once in millions of draws, point at the padding.
-        let new = rows.draw(beta, luck).min(last);
-        rows.count(new, 1.0);
-        self.topics[index] = new as u16;
     }
 
     /// Runs `read` on the counts.
@@ -150,67 +125,102 @@ impl State {
     }
 }
 
-/// What the draw for one purchase touches.
-struct Rows<'a> {
-    customer: &'a mut [Lanes],
-    item: &'a mut [Lanes],
-    totals: &'a mut [Totals],
-    inverse: &'a mut [Lanes],
-    alpha: &'a [Lanes],
-    running: &'a mut [Lanes],
-    beta_sum: f32,
-}
-
-impl Rows<'_> {
+/// The stages of one draw. `chunks` is an argument so that a constant one unrolls their loops.
+impl State {
     #[inline(always)]
-    fn count(&mut self, topic: usize, sign: f32) {
+    fn count(&mut self, pair: Pair, topic: usize, sign: f32, chunks: usize) {
         let (chunk, unit) = (topic / WIDTH, UNIT[topic % WIDTH]);
-        let (customer, item, mut totals) = (self.customer[chunk], self.item[chunk], self.totals[chunk]);
+        let customer = &mut self.by_customer[pair.customer as usize * chunks + chunk];
+        *customer = Lanes::from_fn(|i| customer.0[i] + sign * unit.0[i]);
+        let item = &mut self.by_item[pair.item as usize * chunks + chunk];
+        *item = Lanes::from_fn(|i| item.0[i] + sign * unit.0[i]);
+        let mut totals = self.totals[chunk];
         for i in 0..WIDTH {
-            totals.0[i] += (unit.0[i].to_bits() >> 29) as i32 * sign as i32;
+            totals.0[i] += i32::from(unit.0[i] != 0.0) * sign as i32;
         }
-        self.customer[chunk] = Lanes::from_fn(|i| customer.0[i] + sign * unit.0[i]);
-        self.item[chunk] = Lanes::from_fn(|i| item.0[i] + sign * unit.0[i]);
         self.totals[chunk] = totals;
-        self.inverse[chunk] = Lanes::from_fn(|i| 1.0 / (totals.0[i] as f32 + self.beta_sum));
+        let inverse = |extra: f32| Lanes::from_fn(|i| 1.0 / (totals.0[i] as f32 + (self.beta_sum + extra)));
+        let (now, ready) = (self.inverse[chunk], self.next_inverse[chunk]);
+        self.inverse[chunk] = if sign > 0.0 {
+            Lanes::from_fn(|i| if unit.0[i] != 0.0 { ready.0[i] } else { now.0[i] })
+        } else {
+            inverse(0.0)
+        };
+        self.next_inverse[chunk] = inverse(1.0);
     }
 
-    /// A topic with weight (customer's count + alpha) (item's count + beta) / (total + sum of beta):
-    /// first its lane, then its chunk within that lane.
+    /// Running sums, chunk by chunk, of each topic's weight:
+    /// (customer's count + alpha) (item's count + beta) / (total + sum of beta).
     #[inline(always)]
-    fn draw(&mut self, beta: f32, luck: f32) -> usize {
+    fn weigh(&mut self, pair: Pair, beta: f32, chunks: usize) {
+        let (alpha, inverse, running) = (&self.alpha_lanes[..chunks], &self.inverse[..chunks], &mut self.running[..chunks]);
+        let customer = &self.by_customer[pair.customer as usize * chunks..][..chunks];
+        let item = &self.by_item[pair.item as usize * chunks..][..chunks];
         let mut sum = ZERO;
-        for chunk in 0..self.running.len() {
-            let (customer, item) = (self.customer[chunk], self.item[chunk]);
-            let (alpha, inverse) = (self.alpha[chunk], self.inverse[chunk]);
+        for chunk in 0..chunks {
+            let (customer, item, alpha, inverse) = (customer[chunk], item[chunk], alpha[chunk], inverse[chunk]);
             sum = Lanes::from_fn(|i| sum.0[i] + (customer.0[i] + alpha.0[i]) * (item.0[i] + beta) * inverse.0[i]);
-            self.running[chunk] = sum;
+            running[chunk] = sum;
+            // Without this the compiler shuffles lanes to suit the scalar code that follows.
+            black_box(());
         }
-        let cumulative = sum.carry::<1>().carry::<2>().carry::<4>().carry::<8>();
-        let target = luck * cumulative.0[WIDTH - 1];
-        let lane = cumulative.0.iter().map(|&x| u32::from(x <= target)).sum::<u32>() as usize % WIDTH;
-        let within = sum.0[lane] - (cumulative.0[lane] - target);
-        let passed = self.running[..self.running.len() - 1].iter().map(|sum| usize::from(sum.0[lane] <= within));
-        passed.sum::<usize>() * WIDTH + lane
+    }
+
+    /// Draws a topic by its weight: a column of a 4 by 4 grid of lanes, a row, and then a chunk.
+    #[inline(always)]
+    fn pick(&mut self, chunks: usize) -> usize {
+        let (lanes, earlier) = (&self.running[chunks - 1].0, &self.running[..chunks - 1]);
+        let quad = |row: usize| f32x4::from([0, 1, 2, 3].map(|column| lanes[4 * row + column]));
+        let upper = quad(0) + quad(1);
+        let rows = [quad(0), upper, upper + quad(2), upper + (quad(2) + quad(3))];
+        let [a, b, c, d] = rows[3].to_array();
+        let before = f32x4::from([0.0, a, a + b, (a + b) + c]);
+        let targets = f32x4::splat(self.rng.random::<f32>() * ((a + b) + (c + d))) - before;
+        // A bit for each lane that ends beyond the target.
+        let beyond = |row: usize| (rows[row].cmp_gt(targets).move_mask() as u32) << (4 * row);
+        let column = (beyond(3) >> 12 | 8).trailing_zeros();
+        let lane = ((beyond(0) | beyond(1) | beyond(2) | 0xF000) & (0x1111 << column)).trailing_zeros() as usize % WIDTH;
+        let rests = [targets, targets - rows[0], targets - rows[1], targets - rows[2]].map(f32x4::to_array);
+        let target = rests.as_flattened()[lane];
+        let chunk: usize = earlier.iter().map(|sum| usize::from(sum.0[lane] <= target)).sum();
+        // Rounding could, once in millions of draws, point at the padding.
+        (chunk * WIDTH + lane).min(self.alpha.len() - 1)
     }
 }
 
 kernel! {
-    fn redraw_all(states: &mut [State], purchases: &[Pair], start: usize, beta: &[f32]) {
-        // A constant number of chunks unrolls the loops over them.
-        match states[0].totals.len() {
-            1 => redraw_each(states, purchases, start, beta, 1),
-            2 => redraw_each(states, purchases, start, beta, 2),
-            chunks => redraw_each(states, purchases, start, beta, chunks),
+    fn redraw_team<const TEAM: usize>(team: &mut [State; TEAM], purchases: &[Pair], start: usize, beta: &[f32]) {
+        match team[0].totals.len() {
+            1 => redraw(team, purchases, start, beta, 1),
+            2 => redraw(team, purchases, start, beta, 2),
+            chunks => redraw(team, purchases, start, beta, chunks),
         }
     }
 }
 
+/// Each stage runs for all chains before the next, so that their waits overlap.
 #[inline(always)]
-fn redraw_each(states: &mut [State], purchases: &[Pair], start: usize, beta: &[f32], chunks: usize) {
-    for (index, &pair) in (start..).zip(purchases) {
-        for state in &mut *states {
-            state.redraw(index, pair, beta[pair.item as usize], chunks);
+fn redraw<const TEAM: usize>(team: &mut [State; TEAM], purchases: &[Pair], start: usize, beta: &[f32], chunks: usize) {
+    for chain in team.iter_mut() {
+        chain.count(purchases[0], usize::from(chain.topics[start]), -1.0, chunks);
+    }
+    for (place, &pair) in purchases.iter().enumerate() {
+        for chain in team.iter_mut() {
+            chain.weigh(pair, beta[pair.item as usize], chunks);
+        }
+        // Taking out the next purchase need not wait for this one's draw.
+        if let Some(&next) = purchases.get(place + 1) {
+            for chain in team.iter_mut() {
+                chain.count(next, usize::from(chain.topics[start + place + 1]), -1.0, chunks);
+            }
+        }
+        let mut topics = [0; TEAM];
+        for (chain, topic) in team.iter_mut().zip(&mut topics) {
+            *topic = chain.pick(chunks);
+        }
+        for (chain, topic) in team.iter_mut().zip(topics) {
+            chain.count(pair, topic, 1.0, chunks);
+            chain.topics[start + place] = topic as u16;
         }
     }
 }
@@ -220,7 +230,20 @@ pub fn sweep(states: &mut [State], purchases: &[Pair], beta: &[f32], sweeps: usi
     const STRETCH: usize = 1 << 15;
     for _ in 0..sweeps {
         for (stretch, purchases) in purchases.chunks(STRETCH).enumerate() {
-            redraw_all(states, purchases, stretch * STRETCH, beta);
+            let (start, mut rest) = (stretch * STRETCH, &mut *states);
+            while !rest.is_empty() {
+                let done = if let Some(team) = rest.first_chunk_mut::<4>() {
+                    redraw_team(team, purchases, start, beta);
+                    4
+                } else if let Some(team) = rest.first_chunk_mut::<2>() {
+                    redraw_team(team, purchases, start, beta);
+                    2
+                } else {
+                    redraw_team(std::array::from_mut(&mut rest[0]), purchases, start, beta);
+                    1
+                };
+                rest = &mut rest[done..];
+            }
             monitor.check()?;
         }
         monitor.advance(states.len())?;

@@ -25,7 +25,9 @@ pub struct Recipe {
 }
 
 /// What a chain keeps between runs.
+// Aligned so that walkers on different threads share no cache line.
 #[derive(Clone)]
+#[repr(align(128))]
 pub struct Walker {
     pub position: Vec<f64>,
     /// The label that the component in each slot would have, had nothing been reseated.

@@ -1,0 +1,36 @@
+# Methods for bayesplot's extractors of diagnostics.
+# nolint start: object_name_linter.
+
+diagnostic <- function(fit, column, pars) {
+  summary <- summary(check_fit(fit), variable = pars)
+  summary <- summary[summary$variable != "lprior" | !is.null(pars), ]
+  stats::setNames(summary[[column]], summary$variable)
+}
+
+#' @exportS3Method bayesplot::rhat
+rhat.mazeru_fit <- function(object, pars = NULL, ...) diagnostic(object, "rhat", pars)
+
+#' @exportS3Method bayesplot::neff_ratio
+neff_ratio.mazeru_fit <- function(object, pars = NULL, ...) diagnostic(object, "ess_bulk", pars) / draw_count(object)
+
+draw_places <- function(fit) {
+  iterations <- seq_len(fit$sampling$iter_sampling)
+  data.frame(Chain = rep(seq_len(fit$sampling$chains), each = length(iterations)), Iteration = iterations)
+}
+
+#' @exportS3Method bayesplot::log_posterior
+log_posterior.mazeru_fit <- function(object, ...) {
+  cbind(draw_places(check_fit(object)), Value = c(as.array(object, variable = "lp__")))
+}
+
+#' @exportS3Method bayesplot::nuts_params
+nuts_params.mazeru_fit <- function(object, pars = NULL, ...) {
+  nuts <- check_fit(object, "mazeru_mixture")$nuts
+  pars <- vapply(pars %||% names(nuts), check_choice, "", names(nuts), "pars", USE.NAMES = FALSE)
+  data.frame(
+    draw_places(object), Parameter = in_order(rep(pars, each = draw_count(object))),
+    Value = unlist(nuts[pars], use.names = FALSE)
+  )
+}
+
+# nolint end
