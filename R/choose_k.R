@@ -141,7 +141,7 @@ plot.mazeru_choose_k <- function(x, ...) {
   lda <- "perplexity" %in% names(x)
   table <- data.frame(
     k = x$k, value = c(x$elpd_diff, if (lda) x$perplexity else x$probability), se = c(x$se_diff, 0 * x$k),
-    measure = in_order(rep(c("LOO: elpd against the best, with its standard error", if (lda) "Held-out perplexity" else "Probability from the evidence"), each = nrow(x)))
+    measure = in_order(rep(c("LOO: elpd_diff and se_diff", if (lda) "Held-out perplexity" else "Probability from the evidence"), each = nrow(x)))
   )
   ggplot2::ggplot(table, ggplot2::aes(.data$k, .data$value, ymin = .data$value - .data$se, ymax = .data$value + .data$se)) +
     ggplot2::geom_line(colour = "grey70") +

@@ -23,7 +23,7 @@ supervised <- function(core_function, ..., label, cores = NULL) {
   show <- function(fraction) {
     # R looks for Ctrl-C while it sleeps.
     Sys.sleep(0.001)
-    if (proc.time()[["elapsed"]] - started > 1.5) {
+    if (proc.time()[["elapsed"]] - started > getOption("cli.progress_show_after", 1.5)) {
       first <- is.null(bar)
       if (first) bar <<- cli::cli_progress_bar(label, total = 1000, .envir = frame)
       cli::cli_progress_update(id = bar, set = min(999, fraction * 1000), force = first)

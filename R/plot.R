@@ -23,7 +23,7 @@ plot.mazeru_mixture <- function(x, ..., covariate = NULL) {
   check_fit(x)
   x$arguments$na_action <- "exclude"
   candidates <- numeric_covariates(x)
-  covariate <- covariate %||% candidates[1]
+  covariate <- covariate %||% c(candidates, NA)[1]
   plot <- if (x$arguments$family == "categorical") {
     plot_answers(x)
   } else if (x$arguments$family == "gaussian" && ncol(x$table$y) > 1) {

@@ -119,7 +119,7 @@ draw_graph <- function(graph, radius = 0.5) {
     margin <- radius + 0.2 + 0.15 * depth
     data.frame(
       label = graph$plates[[plate]], xmin = min(inside$x) - margin - 0.1, xmax = max(inside$x) + margin + 0.1,
-      ymin = min(inside$y) - margin - 0.15 - 0.25 * depth, ymax = max(inside$y) + margin
+      ymin = min(inside$y) - margin, ymax = max(inside$y) + margin + 0.15 + 0.25 * depth
     )
   }))
   longest <- vapply(strsplit(nodes$label, "\n"), function(lines) max(nchar(lines, "width"), 3 * length(lines)), 0)
@@ -129,7 +129,7 @@ draw_graph <- function(graph, radius = 0.5) {
       ggplot2::aes(xmin = .data$xmin, xmax = .data$xmax, ymin = .data$ymin, ymax = .data$ymax), plates,
       inherit.aes = FALSE, fill = NA, colour = "grey50"
     ) +
-    ggplot2::geom_text(ggplot2::aes(.data$xmax - 0.05, .data$ymin + 0.06, label = .data$label), plates, hjust = 1, vjust = 0, size = 2.6, colour = "grey30", family = family) +
+    ggplot2::geom_text(ggplot2::aes(.data$xmax - 0.05, .data$ymax - 0.06, label = .data$label), plates, hjust = 1, vjust = 1, size = 2.6, colour = "grey30", family = family) +
     ggplot2::geom_polygon(ggplot2::aes(group = .data$name, fill = .data$kind), circles, colour = "black", show.legend = FALSE) +
     ggplot2::geom_segment(ggplot2::aes(xend = .data$xend, yend = .data$yend), arrows, arrow = ggplot2::arrow(20, ggplot2::unit(2.5, "mm"), type = "closed")) +
     ggplot2::geom_text(ggplot2::aes(label = .data$label), nodes, size = pmax(2, pmin(3.6, 21 / longest)), lineheight = 0.9, family = family) +

@@ -24,8 +24,8 @@ take_prior <- function(book, names, default, kinds, remark = "", label = names[1
 }
 
 # The one concentration of a symmetric Dirichlet prior. With two parts, a beta prior is the same.
-take_concentration <- function(book, name, size, ...) {
-  prior <- take_prior(book, name, new_prior("dirichlet", 1), c("simplex", if (size == 2) "unit"), ...)
+take_concentration <- function(book, name, size, default, ...) {
+  prior <- take_prior(book, name, new_prior("dirichlet", default), c("simplex", if (size == 2) "unit"), ...)
   if (any(prior$arguments != prior$arguments[1])) {
     refuse(c(
       "Cannot use {.code {prior$text}}: a prior must be symmetric in the labels.",

@@ -33,7 +33,7 @@ item_spec <- function(levels, name, book) {
     # The beta prior is about the second level: a 1, or a yes.
     rev(take_prior(book, "prob", NULL, "unit", label = label)$arguments)
   } else {
-    rep(take_concentration(book, "prob", size, label = label), size)
+    rep(take_concentration(book, "prob", size, 1, label = label), size)
   }
   list(alpha = alpha, scores = as.double(if (is.numeric(levels)) levels else seq_along(levels)))
 }

@@ -54,7 +54,8 @@ shares_spec <- function(arguments, table, book) {
     refuse("{.arg mixing} cannot have an offset: it would make one component special.")
   }
   if (k == 1 || individual || is_plain(table$mixing)) {
-    alpha <- if (k > 1) take_concentration(book, "weight", k) else 1
+    # Under a flat prior a spare component costs the evidence almost nothing, so it could not find k.
+    alpha <- if (k > 1) take_concentration(book, "weight", k, if (individual) 1 else 4) else 1
     return(list(kind = if (individual && k > 1) "individual" else "dirichlet", alpha = alpha))
   }
   if (ncol(table$mixing$x) == 0) refuse("{.arg mixing} needs an intercept or a covariate.")

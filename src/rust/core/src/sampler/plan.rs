@@ -37,6 +37,7 @@ pub struct Plan<'a> {
     settings: &'a Settings,
     /// A chart per mode. They stay in every atlas, so that a pilot's bad luck cannot lose a mode.
     modes: Atlas,
+    seated_modes: Atlas,
     pub atlas: Atlas,
     slots: Slots<'a>,
     nurseries: Vec<Nursery>,
@@ -78,9 +79,10 @@ impl<'a> Plan<'a> {
         };
         let walkers: Vec<Walker> = (0..count).map(walker).collect();
         let clear = explored[0].ends.iter().all(|end| slots.ln_probability(end) > -0.01);
-        let calm = clear && explored.iter().all(|mode| mode.calm);
-        let charts = explored.iter().map(|mode| slots.aligned(&mode.chart)).collect();
-        let atlas = Atlas::of_modes(charts, weights);
+        // Cheap pilots cost less than a run that turns out to mix slowly between modes.
+        let calm = clear && explored.iter().all(|mode| mode.calm) && (modes.len() <= 2 || model.cost() > COSTLY);
+        let modes = Atlas::of_modes(explored.into_iter().map(|mode| mode.chart).collect(), weights);
+        let atlas = slots.cover(&modes, rng);
         let recipe = Recipe {
             steps: settings.steps_per_draw.unwrap_or(1),
             jumps: 4,
@@ -88,9 +90,9 @@ impl<'a> Plan<'a> {
             nuts_period: 1,
             max_depth: if calm { MAX_DEPTH } else { 8 },
         };
-        let (modes, memory) = (atlas.clone(), Vec::new());
+        let (seated_modes, memory) = (atlas.clone(), Vec::new());
         let mut plan =
-            Self { model, monitor, settings, modes, atlas, slots, nurseries: Vec::new(), walkers, memory, acceptance: 0.85, recipe, calm, iter_warmup };
+            Self { model, monitor, settings, modes, seated_modes, atlas, slots, nurseries: Vec::new(), walkers, memory, acceptance: 0.85, recipe, calm, iter_warmup };
         if calm {
             plan.try_jumps()?;
         }
@@ -98,7 +100,7 @@ impl<'a> Plan<'a> {
     }
 
     pub fn modes(&self) -> &Atlas {
-        &self.modes
+        &self.seated_modes
     }
 
     /// A jump costs one evaluation and no gradient, so the more are accepted, the less NUTS is needed.
@@ -188,17 +190,16 @@ impl<'a> Plan<'a> {
         self.memory.extend(run.draws.into_iter().step_by(thinning).map(|draw| draw.position));
         self.memory.drain(..self.memory.len().saturating_sub(MEMORY));
         self.slots = Slots::learn(&self.model.space, &mut self.memory, rng);
-        let charts = self.modes.charts.iter().map(|chart| self.slots.aligned(chart)).collect();
-        self.modes = Atlas::of_modes(charts, self.modes.weights.clone());
+        self.seated_modes = self.slots.cover(&self.modes, rng);
 
         let draws: Vec<&[f64]> = self.memory.iter().map(Vec::as_slice).collect();
         let count = Atlas::affordable_charts(draws.len(), self.atlas.dimension());
         self.atlas = match Atlas::learn(&draws, count, rng) {
-            Some(learnt) => learnt.including(&self.modes, 0.2),
-            None => self.modes.clone(),
+            Some(learnt) => learnt.including(&self.seated_modes, 0.2),
+            None => self.seated_modes.clone(),
         };
         self.tune_steps(rng);
-        self.nurseries = Nursery::learn(self.model, &self.memory, &self.modes, rng);
+        self.nurseries = Nursery::learn(self.model, &self.memory, &self.seated_modes, rng);
         // Jumps and rebirths together get about as much time as NUTS.
         let jump_cost = 0.7 + self.atlas.cost() / self.model.cost();
         let proposals = ((0.8 * leapfrogs.min(40.0) / jump_cost) as usize).max(4);

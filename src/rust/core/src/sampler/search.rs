@@ -47,7 +47,9 @@ pub fn find_modes(model: &Model, monitor: &Monitor, rng: &mut Rng) -> Result<Vec
         _ => k,
     };
     let (mut round, mut fruitless) = (0, 0);
-    while fruitless < patience && round < 8 * patience {
+    // Where there is a second mode there are often more.
+    let thorough = if model.cost() < 1e4 { 4 } else { 1 };
+    while fruitless < patience * if has_rival(&peaks) { thorough } else { 1 } && round < 8 * patience {
         let streams: Vec<Rng> = (0..ROUND).map(|_| fork(rng)).collect();
         let climb_from = |(index, mut rng): (usize, Rng)| {
             let rank = (rng.random::<f64>().powi(3) * peaks.len().min(4) as f64) as usize;
@@ -78,6 +80,10 @@ pub fn find_modes(model: &Model, monitor: &Monitor, rng: &mut Rng) -> Result<Vec
         return Err(Error::Invalid(cause.into()));
     }
     Ok(modes)
+}
+
+fn has_rival(peaks: &[Point]) -> bool {
+    peaks.get(1).is_some_and(|second| second.log_density > peaks[0].log_density - 2.0 * NEGLIGIBLE)
 }
 
 /// Heights agree by chance, so the parameters' sizes are compared too.

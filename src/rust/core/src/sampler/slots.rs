@@ -5,6 +5,7 @@
 //! probabilities sum to 1 over the copies, so whatever does not depend on labels is exact. They
 //! are smooth, so overlapping components can trade places without meeting a wall.
 
+use super::atlas::Atlas;
 use super::chart::Chart;
 use crate::assignment::cheapest;
 use crate::model::parameters::Space;
@@ -161,7 +162,29 @@ impl<'a> Slots<'a> {
     /// The chart, relabelled so that its centre is seated best.
     pub fn aligned(&mut self, chart: &Chart) -> Chart {
         let order = self.best(&chart.centre);
-        if order.is_sorted() { chart.clone() } else { chart.mapped(|x| self.space.permute(&order, x)) }
+        self.relabelled(chart, &order)
+    }
+
+    fn relabelled(&self, chart: &Chart, order: &[usize]) -> Chart {
+        if order.is_sorted() { chart.clone() } else { chart.mapped(|x| self.space.permute(order, x)) }
+    }
+
+    /// A copy of each chart for every seating that its draws often take. A mode unlike the slots
+    /// straddles several, and a chain that met it in one without a chart could not leave.
+    pub fn cover(&mut self, modes: &Atlas, rng: &mut Rng) -> Atlas {
+        const TRIALS: usize = 60;
+        let (mut charts, mut weights) = (Vec::new(), Vec::new());
+        for (chart, weight) in modes.charts.iter().zip(&modes.weights) {
+            let mut orders: Vec<_> = (0..TRIALS).map(|_| self.draw(&chart.draw(1.2, rng), rng)).collect();
+            orders.sort_unstable();
+            let mut seatings: Vec<_> = orders.chunk_by(|a, b| a == b).collect();
+            seatings.sort_by_key(|seating| std::cmp::Reverse(seating.len()));
+            for seating in seatings.into_iter().take(4) {
+                charts.push(self.relabelled(chart, &seating[0]));
+                weights.push(weight * (seating.len() as f64 / TRIALS as f64).sqrt());
+            }
+        }
+        Atlas::of_modes(charts, weights)
     }
 }
 

@@ -1,0 +1,23 @@
+# What the benchmarks share. Run them from the package's root, with nothing else running.
+library(mazeru)
+options(cli.progress_show_after = Inf, width = 140)
+
+quietly <- function(code) suppressWarnings(suppressMessages(code))
+
+# The value of `code`, with its CPU and wall seconds.
+timed <- function(code) {
+  time <- system.time(value <- quietly(code))
+  list(value = value, cpu = sum(time[1:2]), wall = time[["elapsed"]])
+}
+
+public_data <- function(name, package) get(utils::data(list = name, package = package, envir = environment()))
+
+# Runs only the cases whose names match the script's first argument.
+chosen <- function(cases) cases[grep(c(commandArgs(TRUE), "")[1], names(cases))]
+
+# `k` well-separated, correlated normal clusters.
+clusters <- function(rows, measurements, k) {
+  centres <- matrix(stats::rnorm(k * measurements, sd = 4), k)
+  noise <- matrix(stats::rnorm(rows * measurements), rows) %*% chol(0.5 * diag(measurements) + 0.5)
+  as.data.frame(centres[sample(k, rows, replace = TRUE), , drop = FALSE] + noise)
+}

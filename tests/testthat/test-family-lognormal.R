@@ -1,0 +1,3 @@
+test_that("lognormal densities, means and replicates agree with R's, behind every zero part", {
+  check_family("lognormal")
+})

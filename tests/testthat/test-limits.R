@@ -1,0 +1,11 @@
+test_that("results past the limits are refused before they are made", {
+  fit <- fit_mixture(rep(sweets$n_buy, 200), seed = 1)
+  expect_refusal(posterior_predict(fit), "800,000,000 numbers \\(6.4 GB\\).*ndraws")
+  expect_equal(dim(posterior_predict(fit, ndraws = 2)), c(2, 2e5))
+  expect_equal(nrow(loo(fit)$pointwise), 2e5)
+  expect_refusal(fit_mixture(n_buy ~ 1, sweets, k = 31), "from 1 to 30")
+  expect_refusal(fit_mixture(n_buy ~ factor(id), sweets), "2,002 parameters")
+  expect_refusal(fit_mixture(y ~ id, data.frame(y = 1, id = paste("no.", 1:5000))), "group = ~id")
+  expect_refusal(fit_mixture(n_buy ~ 1, sweets, chains = 64, iter_sampling = 1e5), "iter_sampling")
+  expect_refusal(fit_lda(matrix(1e9), k = 2), "purchases; the limit")
+})

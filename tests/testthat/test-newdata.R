@@ -1,0 +1,34 @@
+test_that("transformations are replayed with the fitted data's constants", {
+  fit <- local({
+    degree <- 2
+    base <- 10
+    decades <- function(x) x / base
+    quick(fit_zip, n_buy ~ poly(age, degree) + I(scale(price)^2) + I(price - mean(price)) | splines::ns(decades(age), 3), sweets)
+  })
+  fit <- unserialize(serialize(fit, NULL))
+  expect_equal(posterior_epred(fit, sweets[3, ]), posterior_epred(fit)[, 3, drop = FALSE])
+  expect_refusal(predict(quick(fit_zip, n_buy ~ cut(age, 3), sweets), sweets[1:2, ]), "depends on the other rows")
+  expect_refusal(predict(fit, data.frame(age = 30)), "needs the column price")
+})
+
+test_that("levels and contrasts are replayed", {
+  data <- data.frame(y = rep(1:6, 10), shop = factor(c("a", "b", "c"), c("a", "unused", "b", "c")))
+  contrasts(data$shop) <- contr.sum(4)
+  fit <- quick(fit_mixture, y ~ shop, data, k = 1)
+  b <- as.matrix(fit)[, c("b_Intercept", "b_shop1", "b_shop2")]
+  expected <- unname(b %*% c(1, -1, -1))
+  for (shop in list("c", factor("c", c("c", "b", "a")))) {
+    expect_equal(posterior_linpred(fit, newdata = data.frame(shop = shop)), expected)
+  }
+  expect_refusal(predict(fit, data.frame(shop = c("a", "z"))), "shop has a level that the fit has not seen: \"z\"")
+  expect_true(all(is.na(predict(fit, data.frame(shop = NA)))))
+})
+
+test_that("an offset stays in its own part, and is read from the new data", {
+  sweets$weeks <- rep(1:4, 250)
+  fit <- quick(fit_zip, n_buy ~ offset(log(weeks)), sweets)
+  weeks <- data.frame(weeks = 1:2)
+  expect_equal(posterior_linpred(fit, TRUE, weeks), unname(as.matrix(fit)[, "lambda"] %o% 1:2))
+  expect_equal(predict(fit, weeks, "structural")$estimate, rep(coef(fit)[["zi"]], 2))
+  expect_refusal(predict(fit, data.frame(weeks = 1:0)), "row 2 is -Inf.*exposure")
+})
