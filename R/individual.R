@@ -27,9 +27,9 @@ individual_draws <- function(fit, variable) {
   )
   draws <- matrix(draws, nrow(draws))
   draws <- draws[, match(wanted[, "unit"], units) + length(units) * (wanted[, "column"] - 1), drop = FALSE]
-  colnames(draws) <- ifelse(
+  colnames(draws) <- unname(ifelse(
     wanted[, "column"] > k, sprintf("zi[%d]", wanted[, "unit"]),
     sprintf("weight[%d,%d]", wanted[, "unit"], wanted[, "column"])
-  )
+  ))
   draws
 }

@@ -64,7 +64,7 @@ row_classes <- function(fit, rows) {
   } else {
     membership(fit, draw_ids = draw_ids)$class[fit$table$group[fit$table$index[rows]]]
   }
-  ifelse(classes == 0, "zeros", classes)
+  replace(as.character(classes), classes == 0, "zeros")
 }
 
 # The columns that the mean depends on smoothly.

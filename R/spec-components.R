@@ -85,7 +85,7 @@ residual_scales <- function(y, rows, family, table, gap, fallback) {
     return(c(overall = max(total, fallback), local = max(total, fallback)))
   }
   scales <- c(overall = overall, local = min(overall, local_scale(steady, frequency, step)))
-  pmax(scales, max(1e-6 * total, 1e-3 * overall))
+  pmax(scales, 1e-7 * total)
 }
 
 dispersion_spec <- function(y, rows, family, k, table, book, suffix, fallback) {

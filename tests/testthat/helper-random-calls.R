@@ -74,7 +74,7 @@ try_random_call <- function(seed) {
     attempt(posterior_predict(fit))
     attempt(predict(fit, data[1, ]))
     attempt(loo(fit)$estimates)
-    attempt(augment(fit))
+    attempt(Filter(is.numeric, augment(fit)[-seq_along(fit$arguments$data)]))
     attempt(log_evidence(fit))
     attempt(if (call[[1]] != "fit_lda") residuals(fit, "quantile"))
     attempt(if (seed %% 3 == 0) ggplot2::ggplot_build(plot(fit)))

@@ -19,7 +19,7 @@ test_that("bayesplot plots the fit, its replicates and its diagnostics", {
 })
 
 test_that("loo compares and weights fits", {
-  criteria <- list(zip = loo(zip), mixture = loo(mixture))
+  criteria <- list(zip = quietly(loo(zip)), mixture = loo(mixture))
   expect_lt(loo::loo_compare(criteria)[2, "elpd_diff"], -20)
   expect_gt(loo::loo_model_weights(criteria)[["mixture"]], 0.9)
 })
@@ -34,6 +34,7 @@ test_that("the tidiers describe the fit and its rows", {
 
 test_that("emmeans works on the linear predictor and on the mean", {
   skip_if_not_installed("emmeans")
+  skip_if_not_installed("coda")
   means <- function(fit, ...) emmeans::emmeans(fit, ~old, at = list(price = 1), ...)
   expect_equal(summary(pairs(means(zip)))$estimate, -median(as.matrix(zip)[, "b_oldyes"]))
   expect_equal(summary(means(mixture))$emmean, apply(posterior_epred(mixture, grid), 2, median))

@@ -15,7 +15,7 @@ test_that("every distribution is truncated to its parameter's range and normalis
 })
 
 test_that("a prior is about the coefficient as reported, whatever the covariate's scale", {
-  data <- data.frame(y = 1:20, x = 1e6 + 1:20 * 1e4, z = 1:20)
+  data <- data.frame(y = 1:20, x = 1e6 + 1:20 * 1e4, z = 1:4)
   prior <- c(b_Intercept ~ normal(3, 2), b ~ normal(0, 1e-6), b_z ~ gamma(3, 2))
   fit <- fit_mixture(y ~ x + z, data, k = 1, prior = prior, prior_only = TRUE, seed = 1)
   expect_mean(fit, c("b_Intercept", "b_x", "b_z"), c(3, 0, 1.5))

@@ -89,5 +89,5 @@ test_that("measurements without a covariance are refused by name", {
   expect_refusal(fit_mixture(cbind(Sepal.Width, same) ~ 1, data, family = "gaussian"), "same is constant")
   expect_refusal(fit_mixture(data[-5], family = "gaussian"), "copy duplicates")
   expect_refusal(fit_mixture(iris[1:3, 1:4], family = "gaussian"), "4 measurements .* 3 distinct rows")
-  expect_refusal(fit_mixture(cbind(Sepal.Width, copy) ~ same, data, family = "gaussian"), "must end in")
+  expect_refusal(fit_mixture(cbind(Sepal.Width, Petal.Width) ~ same, data, family = "gaussian"), "must end in")
 })

@@ -49,7 +49,7 @@ pub fn leave_out(log_lik: &[f64], iterations: usize) -> LeftOut {
 
 /// Replaces the largest weights by the quantiles of a fitted Pareto tail, and returns its shape.
 fn smooth_tail(weights: &mut [f64], products: &mut [f64], tail: usize) -> f64 {
-    if tail < 5 {
+    if tail < 5 || !sum(weights).is_finite() {
         return f64::INFINITY;
     }
     let mut keys: Vec<u64> = weights.iter().map(|weight| weight.to_bits()).collect();

@@ -3,7 +3,7 @@
 use super::{Dispersion, Family, Link, Narrowest, Observation, Setting, Term};
 use crate::random::{Rng, gamma};
 use crate::vector::math::{HALF_LN_TAU, exp_m1, stirling_rest};
-use statrs::function::gamma::checked_gamma_ur;
+use super::tails::gamma_tails;
 
 pub struct Gamma;
 
@@ -34,8 +34,7 @@ impl Family for Gamma {
     }
 
     fn survival(&self, y: f64, at: Setting) -> f64 {
-        let scaled = (at.dispersion * y / self.mean(at)).clamp(f64::MIN_POSITIVE, f64::MAX);
-        checked_gamma_ur(at.dispersion, scaled).unwrap_or(f64::NAN)
+        gamma_tails(at.dispersion, at.dispersion * y / self.mean(at)).1
     }
 
     fn draw(&self, at: Setting, rng: &mut Rng) -> f64 {

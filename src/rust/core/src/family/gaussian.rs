@@ -3,8 +3,7 @@
 use super::{Dispersion, Family, Link, Narrowest, Observation, Setting, Term};
 use crate::random::{Rng, normal};
 use crate::vector::math::HALF_LN_TAU;
-use statrs::function::erf::erfc;
-use std::f64::consts::SQRT_2;
+use super::tails::normal_tails;
 
 pub struct Gaussian;
 
@@ -33,7 +32,7 @@ impl Family for Gaussian {
     }
 
     fn survival(&self, y: f64, at: Setting) -> f64 {
-        0.5 * erfc((y - at.eta) / (at.dispersion * SQRT_2))
+        normal_tails((y - at.eta) / at.dispersion).1
     }
 
     fn draw(&self, at: Setting, rng: &mut Rng) -> f64 {

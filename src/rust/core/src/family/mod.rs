@@ -9,6 +9,7 @@ mod link;
 mod lognormal;
 mod negbin;
 mod poisson;
+pub mod tails;
 
 pub use gaussian::Gaussian;
 pub use link::Link;

@@ -4,7 +4,8 @@ use super::{Dispersion, Family, Link, Observation, Setting, Term};
 use crate::random::Rng;
 use crate::vector::math::exp;
 use rand::Rng as _;
-use statrs::function::gamma::{checked_gamma_lr, ln_gamma};
+use statrs::function::gamma::ln_gamma;
+use super::tails::gamma_tails;
 
 pub struct Poisson;
 
@@ -32,7 +33,7 @@ impl Family for Poisson {
     }
 
     fn survival(&self, y: f64, at: Setting) -> f64 {
-        checked_gamma_lr(y + 1.0, self.mean(at)).unwrap_or(0.0)
+        gamma_tails(y + 1.0, self.mean(at)).0
     }
 
     fn draw(&self, at: Setting, rng: &mut Rng) -> f64 {

@@ -4,9 +4,8 @@ use crate::error::{Error, Result, ensure};
 use crate::family::Link;
 use crate::vector::math::{HALF_LN_TAU, logistic};
 use statrs::function::beta::{checked_beta_reg, ln_beta};
-use statrs::function::erf::erfc;
-use statrs::function::gamma::{checked_gamma_lr, checked_gamma_ur, ln_gamma};
-use std::f64::consts::SQRT_2;
+use statrs::function::gamma::ln_gamma;
+use crate::family::tails::{gamma_tails, normal_tails};
 
 #[derive(Clone, Copy, Debug)]
 enum Law {
@@ -76,33 +75,21 @@ impl Prior {
 
     /// The mass below and above `x`, before any truncation.
     pub fn tails(&self, x: f64) -> (f64, f64) {
-        let normal = |z: f64| (0.5 * erfc(-z / SQRT_2), 0.5 * erfc(z / SQRT_2));
-        let gamma = |shape: f64, x: f64| {
-            let x = x.clamp(f64::MIN_POSITIVE, f64::MAX);
-            let mass = |tail: fn(f64, f64) -> std::result::Result<f64, _>| tail(shape, x);
-            if x < shape {
-                let below = mass(checked_gamma_lr).unwrap_or(f64::NAN);
-                (below, 1.0 - below)
-            } else {
-                let above = mass(checked_gamma_ur).unwrap_or(f64::NAN);
-                (1.0 - above, above)
-            }
-        };
         if self.is_positive() && x <= 0.0 {
             return (0.0, 1.0);
         }
         match self.law {
-            Law::Normal { centre, scale } => normal((x - centre) / scale),
-            Law::LogNormal { centre, scale } => normal((x.ln() - centre) / scale),
+            Law::Normal { centre, scale } => normal_tails((x - centre) / scale),
+            Law::LogNormal { centre, scale } => normal_tails((x.ln() - centre) / scale),
             Law::StudentT { df, centre, scale } => {
                 let z = (x - centre) / scale;
                 let both = checked_beta_reg(0.5 * df, 0.5, df / (df + z * z));
                 let far = 0.5 * both.unwrap_or(f64::NAN);
                 if z < 0.0 { (far, 1.0 - far) } else { (1.0 - far, far) }
             }
-            Law::Gamma { shape, rate } => gamma(shape, rate * x),
+            Law::Gamma { shape, rate } => gamma_tails(shape, rate * x),
             Law::InverseGamma { shape, scale } => {
-                let (above, below) = gamma(shape, scale / x);
+                let (above, below) = gamma_tails(shape, scale / x);
                 (below, above)
             }
             Law::Beta { a, b } => {

@@ -62,6 +62,8 @@ pub fn log_evidence(
         .ok_or_else(|| Error::Invalid("The draws do not vary, so they give no evidence.".into()))?;
     let at_proposals = bridge.propose(&atlas, proposals, rng)?;
     let mut evidence = solve(&at_draws, half, &at_proposals);
+    let found = evidence.estimate.is_finite() && evidence.standard_error.is_finite();
+    ensure(found, "The evidence cannot be estimated from draws that have mixed so poorly.")?;
     // The slots keep one of the k! equal copies of the posterior.
     evidence.estimate += (1..=model.k()).map(|c| (c as f64).ln()).sum::<f64>();
     Ok(evidence)

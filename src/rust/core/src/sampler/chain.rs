@@ -39,7 +39,7 @@ pub struct Draw {
     pub position: Vec<f64>,
     pub labels: Vec<usize>,
     pub log_density: f64,
-    /// The last trajectory, with the leapfrogs and divergences of all since the previous draw.
+    /// The latest trajectory; it is divergent if any was since the previous draw.
     pub trajectory: Trajectory,
 }
 
@@ -141,7 +141,6 @@ impl<'a, 'm> Chain<'a, 'm> {
                 labels: self.walker.labels.clone(),
                 log_density: self.current.point.log_density,
                 trajectory: Trajectory {
-                    leapfrogs: self.tally.leapfrogs - before.leapfrogs,
                     divergent: self.tally.divergences > before.divergences,
                     ..self.trajectory
                 },

@@ -7,7 +7,7 @@ use super::nursery::Nursery;
 use super::nuts::{MAX_DEPTH, Point};
 use super::search::Mode;
 use super::slots::Slots;
-use super::warmup::{Explored, adapt, explore};
+use super::warmup::{Explored, adapt, explore, nearly_normal};
 use crate::model::{Evaluator, Model};
 use crate::random::{Rng, categorical, fork};
 use crate::{Monitor, Result};
@@ -61,8 +61,11 @@ impl<'a> Plan<'a> {
     ) -> Result<Self> {
         let (k, dimension) = (model.k(), model.space.dimension());
         let count = settings.chains.max(LEAST_WALKERS);
-        let usual = if model.cost() > 10.0 * COSTLY { 60 } else { 120 };
-        let iter_warmup = settings.iter_warmup.unwrap_or(usual + dimension.min(300));
+        let usual = if model.cost() > 10.0 * COSTLY { 60 } else { 120 } + dimension.min(300);
+        let polish = |mode: &Mode| (model.cost() > COSTLY).then(|| nearly_normal(model, monitor, mode, rng))?;
+        let polished: Option<Vec<Mode>> = modes.iter().map(polish).collect();
+        let modes = polished.as_deref().unwrap_or(modes);
+        let iter_warmup = settings.iter_warmup.unwrap_or(if polished.is_some() { 15 } else { usual });
         monitor.plan(iter_warmup * modes.len());
         // Laplace's masses are rough, so they are flattened.
         let weights: Vec<f64> = modes.iter().map(|m| (0.5 * (m.ln_mass() - modes[0].ln_mass())).exp()).collect();
@@ -111,9 +114,9 @@ impl<'a> Plan<'a> {
         let tally = self.pilot(24)?.tally;
         let acceptance = tally.accepted_jumps as f64 / tally.jumps as f64;
         let (jumps, nuts_period) = match acceptance {
-            0.9.. if self.model.cost() > 100.0 * COSTLY => (1, 16),
-            0.75.. if self.model.cost() > COSTLY => (2, 4),
-            0.55.. if self.model.cost() > COSTLY => (3, 2),
+            0.85.. if self.model.cost() > COSTLY => (1, 16),
+            0.75.. => (2, 4),
+            0.55.. if self.model.cost() > COSTLY => (3, 4),
             0.2.. => (2, 1),
             _ => (0, 1),
         };

@@ -3,6 +3,7 @@
 use super::chart::Chart;
 use super::nuts::{MAX_DEPTH, Nuts, Point};
 use super::search::Mode;
+use crate::diagnostics::variance;
 use crate::model::{Evaluator, Model};
 use crate::random::{Rng, fork};
 use crate::{Monitor, Result};
@@ -36,6 +37,32 @@ pub fn adapt(
         visited.push(point);
     }
     Stretch { visited, step: average.exp(), divergences }
+}
+
+/// The mode with a refitted chart, if the posterior around it is nearly normal. Draws from the chart
+/// itself then serve as well as NUTS's, at one gradient each.
+pub fn nearly_normal(model: &Model, monitor: &Monitor, mode: &Mode, rng: &mut Rng) -> Option<Mode> {
+    const MOST_VARIANCE: [f64; 2] = [1.0, 0.15];
+    let mut chart = mode.chart.clone();
+    for most_variance in MOST_VARIANCE {
+        let draws: Vec<Vec<f64>> = (0..40 + 3 * chart.centre.len()).map(|_| chart.draw(1.0, rng)).collect();
+        let lot = |draws: &[Vec<f64>]| {
+            let evaluator = &mut Evaluator::new(model, monitor, usize::MAX);
+            draws.iter().map(|draw| Point::at(draw.clone(), evaluator)).collect::<Vec<_>>()
+        };
+        let points: Vec<Point> = draws.par_chunks(16).flat_map_iter(lot).collect();
+        let mut z = chart.centre.clone();
+        let misfit = |point: &Point| point.log_density + 0.5 * chart.whiten(&point.position, &mut z);
+        let spread = variance(&points.iter().map(misfit).collect::<Vec<_>>());
+        chart = (spread < most_variance).then(|| refit(&chart, points.iter()))??;
+    }
+    Some(Mode { chart, height: mode.height })
+}
+
+/// None if there are too few points to improve on the chart.
+fn refit<'a>(chart: &Chart, points: impl Iterator<Item = &'a Point>) -> Option<Chart> {
+    let (points, gradients): (Vec<_>, Vec<_>) = points.map(|point| (&point.position[..], &point.gradient[..])).unzip();
+    (points.len() >= 20 + chart.centre.len() / 2).then(|| chart.refitted(&points, &gradients))?
 }
 
 /// A mode after warm-up.
@@ -83,10 +110,8 @@ pub fn explore(
         divergences += stretches.iter().map(|stretch| stretch.divergences).sum::<usize>();
         let step = (stretches.iter().map(|s| s.step.ln()).sum::<f64>() / walkers as f64).exp();
         let settled = stretches.iter().flat_map(|s| &s.visited[if window == 0 { length / 3 } else { 0 }..]);
-        let (points, gradients): (Vec<_>, Vec<_>) =
-            settled.map(|point| (&point.position[..], &point.gradient[..])).unzip();
-        if window < 2 && points.len() >= 10 {
-            chart = chart.refitted(&points, &gradients).unwrap_or(chart);
+        if window < 2 && iterations >= 40 {
+            chart = refit(&chart, settled).unwrap_or(chart);
         }
         chart.step = step;
     }

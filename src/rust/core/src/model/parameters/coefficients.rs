@@ -150,7 +150,8 @@ impl Parameters for Coefficients {
         for (j, column) in self.columns.iter().enumerate() {
             gradient[j] = slope[j];
             if column.positive {
-                total.jacobian += working[j].ln();
+                // Only a very vague prior reaches so far, and the predictor would overflow there.
+                total.jacobian += if working[j] < 1e50 { working[j].ln() } else { f64::NEG_INFINITY };
                 gradient[j] = slope[j] * working[j] + 1.0;
             }
         }

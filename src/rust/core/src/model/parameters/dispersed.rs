@@ -115,6 +115,8 @@ impl Parameters for Dispersed {
         let last = self.mean.count();
         let ln = working[last];
         let (density, prior_slope) = self.prior.at_ln(ln);
+        // Only a very vague prior reaches so far, and the densities would overflow there.
+        let density = if ln.abs() < 200.0 { density } else { f64::NEG_INFINITY };
         let mut total = LogPrior { density, jacobian: ln };
         let by_ln = slope[last] + prior_slope + 1.0;
         gradient[last] = by_ln;
