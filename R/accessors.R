@@ -18,7 +18,9 @@ coef.mazeru_fit <- function(object, ...) {
 
 #' @rdname coef.mazeru_fit
 #' @export
-vcov.mazeru_mixture <- function(object, ...) stats::cov(as.matrix(object, variable = names(stats::coef(object))))
+vcov.mazeru_mixture <- function(object, ...) {
+  stats::cov(as.matrix(object, variable = names(stats::coef(object))))
+}
 
 #' @rdname coef.mazeru_fit
 #' @importFrom stats nobs

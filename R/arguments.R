@@ -8,7 +8,9 @@ check_whole <- function(x, min = 1, max = .Machine$integer.max, arg = deparse1(s
 }
 
 check_flag <- function(x, arg = deparse1(substitute(x))) {
-  if (!isTRUE(x) && !isFALSE(x)) refuse("{.arg {arg}} must be TRUE or FALSE.")
+  if (!isTRUE(x) && !isFALSE(x)) {
+    refuse("{.arg {arg}} must be TRUE or FALSE.")
+  }
   isTRUE(x)
 }
 
@@ -38,7 +40,15 @@ check_no_dots <- function(...) {
   ))
 }
 
-sampling_arguments <- c("chains", "iter_warmup", "iter_sampling", "steps_per_draw", "seed", "cores", "parallel_chains")
+sampling_arguments <- c(
+  "chains",
+  "iter_warmup",
+  "iter_sampling",
+  "steps_per_draw",
+  "seed",
+  "cores",
+  "parallel_chains"
+)
 
 # NULL leaves a choice to the sampler.
 sampling_settings <- function(arguments) {

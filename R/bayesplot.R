@@ -11,11 +11,16 @@ diagnostic <- function(fit, column, pars) {
 rhat.mazeru_fit <- function(object, pars = NULL, ...) diagnostic(object, "rhat", pars)
 
 #' @exportS3Method bayesplot::neff_ratio
-neff_ratio.mazeru_fit <- function(object, pars = NULL, ...) diagnostic(object, "ess_bulk", pars) / draw_count(object)
+neff_ratio.mazeru_fit <- function(object, pars = NULL, ...) {
+  diagnostic(object, "ess_bulk", pars) / draw_count(object)
+}
 
 draw_places <- function(fit) {
   iterations <- seq_len(fit$sampling$iter_sampling)
-  data.frame(Chain = rep(seq_len(fit$sampling$chains), each = length(iterations)), Iteration = iterations)
+  data.frame(
+    Chain = rep(seq_len(fit$sampling$chains), each = length(iterations)),
+    Iteration = iterations
+  )
 }
 
 #' @exportS3Method bayesplot::log_posterior
@@ -28,7 +33,8 @@ nuts_params.mazeru_fit <- function(object, pars = NULL, ...) {
   nuts <- check_fit(object, "mazeru_mixture")$nuts
   pars <- vapply(pars %||% names(nuts), check_choice, "", names(nuts), "pars", USE.NAMES = FALSE)
   data.frame(
-    draw_places(object), Parameter = in_order(rep(pars, each = draw_count(object))),
+    draw_places(object),
+    Parameter = in_order(rep(pars, each = draw_count(object))),
     Value = unlist(nuts[pars], use.names = FALSE)
   )
 }

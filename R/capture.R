@@ -13,7 +13,10 @@ looked_up <- function(x) {
   found <- lapply(if (is.name(x[[1]])) inner else c(x[[1]], inner), looked_up)
   list(
     values = unique(unlist(lapply(found, `[[`, "values"))),
-    functions = unique(c(if (is.name(x[[1]])) as.character(x[[1]]), unlist(lapply(found, `[[`, "functions"))))
+    functions = unique(c(
+      if (is.name(x[[1]])) as.character(x[[1]]),
+      unlist(lapply(found, `[[`, "functions"))
+    ))
   )
 }
 
@@ -43,29 +46,50 @@ capture <- function(formulas, data) {
     formula <- name_extractions(unclass(formulas[[name]]), data, env, found)
     formulas[[name]] <- formula_of(right_side(formula), if (length(formula) == 3) formula[[2]])
     used <- looked_up(formula)
-    for (value in setdiff(used$values, names(found))) found[[value]] <- find_value(value, data, env)
-    for (called in used$functions) capture_function(called, env, found, functions)
+    for (value in setdiff(used$values, names(found))) {
+      found[[value]] <- find_value(value, data, env)
+    }
+    for (called in used$functions) {
+      capture_function(called, env, found, functions)
+    }
   }
   values <- as.list(found, all.names = TRUE, sorted = TRUE)
-  for (name in names(Filter(is.function, values))) functions[[name]] <- function_code(values[[name]])
+  for (name in names(Filter(is.function, values))) {
+    functions[[name]] <- function_code(values[[name]])
+  }
   values <- Filter(Negate(is.function), values)
   response <- values[intersect(looked_up(formulas$response)$values, names(values))]
-  if (length(response) == 0) refuse("The response must be a column of {.arg data}.")
+  if (length(response) == 0) {
+    refuse("The response must be a column of {.arg data}.")
+  }
   rows <- max(vapply(response, NROW, 0))
-  by_row <- vapply(names(values), function(name) {
-    name %in% names(data) || (NROW(values[[name]]) == rows && (rows > 1 || name %in% names(response)))
-  }, TRUE)
+  by_row <- vapply(
+    names(values),
+    function(name) {
+      name %in%
+        names(data) ||
+        (NROW(values[[name]]) == rows && (rows > 1 || name %in% names(response)))
+    },
+    TRUE
+  )
   list(
-    formulas = formulas, columns = plain_columns(values[by_row], rows),
-    constants = values[!by_row], functions = as.list(functions, all.names = TRUE, sorted = TRUE)
+    formulas = formulas,
+    columns = plain_columns(values[by_row], rows),
+    constants = values[!by_row],
+    functions = as.list(functions, all.names = TRUE, sorted = TRUE)
   )
 }
 
 find_value <- function(name, data, env) {
-  if (sum(names(data) == name) > 1) refuse("{.arg data} has more than one column called {.field {name}}.")
+  if (sum(names(data) == name) > 1) {
+    refuse("{.arg data} has more than one column called {.field {name}}.")
+  }
   value <- if (name %in% names(data)) data[[name]] else get0(name, env)
   # A misspelt `time` or `t` finds a function of R's.
-  if (is.null(value) || (is.function(value) && isNamespace(environment(value) %||% asNamespace("base")))) {
+  if (
+    is.null(value) ||
+      (is.function(value) && isNamespace(environment(value) %||% asNamespace("base")))
+  ) {
     refuse(c(
       "Cannot find the column {.field {name}}.",
       i = if (length(data) > 0) "{.arg data} has {.field {utils::head(names(data), 20)}}."
@@ -103,6 +127,8 @@ capture_function <- function(name, env, found, functions) {
 # The environment in which a fit's formulas are evaluated.
 formula_env <- function(captured) {
   env <- list2env(captured$constants %||% list(), parent = baseenv())
-  for (name in names(captured$functions)) env[[name]] <- eval(captured$functions[[name]], env)
+  for (name in names(captured$functions)) {
+    env[[name]] <- eval(captured$functions[[name]], env)
+  }
   env
 }

@@ -1,8 +1,8 @@
 #' Compare numbers of components
 #'
-#' Refits a model for each `k`, with the same data, priors and settings, and compares the fits in two
-#' ways. Cross-validation asks which predicts best, and hardly minds a spare component. The evidence
-#' asks which most probably made the data, and depends on the prior.
+#' Refits a model for each `k`, with the same data, priors and settings, and compares the fits in
+#' two ways. Cross-validation asks which predicts best, and hardly minds a spare component. The
+#' evidence asks which most probably made the data, and depends on the prior.
 #'
 #' The refits run under your [future::plan()], and the results do not depend on it.
 #'
@@ -13,10 +13,10 @@
 #' @param k A vector of whole numbers.
 #' @param x The result of `choose_k()`.
 #' @param ... Ignored.
-#' @return A data frame with a row per `k`: `elpd` from [loo()]; `elpd_diff` and `se_diff`, against the
-#'   best; `log_evidence` and `se_log_evidence`; the `probability` of that `k` if all were equally
-#'   likely beforehand; whether the fit `converged`; and the `fit` itself. For LDA, `perplexity` stands
-#'   for the three columns of evidence.
+#' @return A data frame with a row per `k`: `elpd` from [loo()]; `elpd_diff` and `se_diff`, against
+#'   the best; `log_evidence` and `se_log_evidence`; the `probability` of that `k` if all were
+#'   equally likely beforehand; whether the fit `converged`; and the `fit` itself. For LDA,
+#'   `perplexity` stands for the three columns of evidence.
 #' @examples
 #' comparison <- choose_k(fit_zip(n_buy ~ 1, sweets), k = 1:3)
 #' comparison
@@ -24,22 +24,41 @@
 #' @export
 choose_k <- function(object, k = 1:5) {
   lda <- inherits(check_fit(object), "mazeru_lda")
-  if (!is.numeric(k) || length(k) == 0) refuse("{.arg k} must be one or more whole numbers.")
-  k <- sort(unique(vapply(k, check_whole, 0L, max = if (lda) limits$topics else limits$components, arg = "k")))
+  if (!is.numeric(k) || length(k) == 0) {
+    refuse("{.arg k} must be one or more whole numbers.")
+  }
+  k <- sort(unique(vapply(
+    k,
+    check_whole,
+    0L,
+    max = if (lda) limits$topics else limits$components,
+    arg = "k"
+  )))
   arguments <- refit_arguments(object)
   arguments$seed <- object$sampling$seed
   if (lda) {
-    if (length(unique(arguments$alpha)) > 1) refuse("{.arg alpha} differs between topics, so it suits only one {.arg k}.")
+    if (length(unique(arguments$alpha)) > 1) {
+      refuse("{.arg alpha} differs between topics, so it suits only one {.arg k}.")
+    }
     arguments$alpha <- unique(arguments$alpha)
   } else {
-    if (arguments$prior_only) refuse("A fit with {.code prior_only = TRUE} has no data to choose {.arg k} by.")
+    if (arguments$prior_only) {
+      refuse("A fit with {.code prior_only = TRUE} has no data to choose {.arg k} by.")
+    }
     arguments$relabel <- "auto"
     check_identifiable(replace(arguments, "k", max(k)), object$table)
   }
-  # The largest come first, since they take longest. The seed is fixed, so R's generator goes unused.
+  # The largest come first, since they take longest. The seed is fixed, so R's generator goes
+  # unused.
   trials <- rev(future.apply::future_lapply(
-    rev(k), try_k, arguments = arguments, lda = lda,
-    future.seed = NULL, future.globals = FALSE, future.packages = "mazeru", future.scheduling = Inf
+    rev(k),
+    try_k,
+    arguments = arguments,
+    lda = lda,
+    future.seed = NULL,
+    future.globals = FALSE,
+    future.packages = "mazeru",
+    future.scheduling = Inf
   ))
   comparison_table(k, trials)
 }
@@ -51,7 +70,9 @@ try_k <- function(k, arguments, lda) {
       fit <- if (lda) fit_topics(arguments) else fit_model(arguments)
       values <- pointwise(fit, "loo")
       list(
-        fit = fit, elpd = values$columns[[1]], count = tabulate(values$rows, length(values$columns[[1]])),
+        fit = fit,
+        elpd = values$columns[[1]],
+        count = tabulate(values$rows, length(values$columns[[1]])),
         score = if (lda) held_out_perplexity(fit) else log_evidence(fit)
       )
     },
@@ -64,10 +85,13 @@ try_k <- function(k, arguments, lda) {
 held_out_perplexity <- function(fit) {
   table <- fit$table
   held <- withr::with_seed(
-    fit$sampling$seed, stats::rbinom(length(table$frequency), table$frequency, 0.2),
+    fit$sampling$seed,
+    stats::rbinom(length(table$frequency), table$frequency, 0.2),
     .rng_kind = "Mersenne-Twister"
   )
-  if (sum(held) == 0 || all(held == table$frequency)) refuse("There are too few purchases to hold some out.")
+  if (sum(held) == 0 || all(held == table$frequency)) {
+    refuse("There are too few purchases to hold some out.")
+  }
   table$frequency <- table$frequency - held
   training <- sample_topics(fit$arguments, fit, table, sampling_settings(fit$arguments))
   draws <- reported_draws(training)
@@ -91,11 +115,20 @@ comparison_table <- function(k, trials) {
   odds <- exp(scores[, 1] - max(scores[, 1]))
   fits <- lapply(trials, `[[`, "fit")
   table <- new_frame(c(
-    list(k = k, elpd = unname(totals[1, ]), elpd_diff = unname(differences[1, ]), se_diff = unname(differences[2, ])),
+    list(
+      k = k,
+      elpd = unname(totals[1, ]),
+      elpd_diff = unname(differences[1, ]),
+      se_diff = unname(differences[2, ])
+    ),
     if (ncol(scores) == 1) {
       list(perplexity = scores[, 1])
     } else {
-      list(log_evidence = scores[, 1], se_log_evidence = scores[, 2], probability = odds / sum(odds))
+      list(
+        log_evidence = scores[, 1],
+        se_log_evidence = scores[, 2],
+        probability = odds / sum(odds)
+      )
     },
     list(converged = lengths(lapply(fits, convergence_problems)) == 0, fit = fits)
   ))
@@ -107,12 +140,24 @@ comparison_table <- function(k, trials) {
 #' @export
 print.mazeru_choose_k <- function(x, ...) {
   shown <- as.data.frame(x)[setdiff(names(x), "fit")]
-  decimals <- c(elpd = 1, elpd_diff = 1, se_diff = 1, log_evidence = 2, se_log_evidence = 3, probability = 3, perplexity = 2)
-  for (name in intersect(names(decimals), names(shown))) shown[[name]] <- sprintf("%.*f", decimals[[name]], shown[[name]])
+  decimals <- c(
+    elpd = 1,
+    elpd_diff = 1,
+    se_diff = 1,
+    log_evidence = 2,
+    se_log_evidence = 3,
+    probability = 3,
+    perplexity = 2
+  )
+  for (name in intersect(names(decimals), names(shown))) {
+    shown[[name]] <- sprintf("%.*f", decimals[[name]], shown[[name]])
+  }
   print(shown, row.names = FALSE)
   if (nrow(x) > 0 && all(c("k", "elpd", "elpd_diff", "se_diff", "converged") %in% names(x))) {
     cat("\n")
-    for (sentence in comparison_remarks(x)) say(sentence)
+    for (sentence in comparison_remarks(x)) {
+      say(sentence)
+    }
   }
   invisible(x)
 }
@@ -127,11 +172,24 @@ comparison_remarks <- function(x) {
     if (identical(favourite, by_loo)) {
       paste0(judge, " and LOO both favour k = ", favourite, ".")
     } else if (length(favourite) == 1) {
-      paste0(judge, " and LOO disagree: the first favours k = ", favourite, ", and LOO k = ", by_loo, ".")
+      paste0(
+        judge,
+        " and LOO disagree: the first favours k = ",
+        favourite,
+        ", and LOO k = ",
+        by_loo,
+        "."
+      )
     },
-    if (close < by_loo) paste0("For LOO, k = ", close, " is the smallest that is about as good as the best."),
-    if (!lda) "The evidence depends on the prior, far more than the estimates do: see prior_summary().",
-    if (!all(x$converged)) paste0("Not converged, so read with care: k = ", toString(x$k[!x$converged]), ".")
+    if (close < by_loo) {
+      paste0("For LOO, k = ", close, " is the smallest that is about as good as the best.")
+    },
+    if (!lda) {
+      "The evidence depends on the prior, far more than the estimates do: see prior_summary()."
+    },
+    if (!all(x$converged)) {
+      paste0("Not converged, so read with care: k = ", toString(x$k[!x$converged]), ".")
+    }
   )
 }
 
@@ -140,10 +198,21 @@ comparison_remarks <- function(x) {
 plot.mazeru_choose_k <- function(x, ...) {
   lda <- "perplexity" %in% names(x)
   table <- data.frame(
-    k = x$k, value = c(x$elpd_diff, if (lda) x$perplexity else x$probability), se = c(x$se_diff, 0 * x$k),
-    measure = in_order(rep(c("LOO: elpd_diff and se_diff", if (lda) "Held-out perplexity" else "Probability from the evidence"), each = nrow(x)))
+    k = x$k,
+    value = c(x$elpd_diff, if (lda) x$perplexity else x$probability),
+    se = c(x$se_diff, 0 * x$k),
+    measure = in_order(rep(
+      c(
+        "LOO: elpd_diff and se_diff",
+        if (lda) "Held-out perplexity" else "Probability from the evidence"
+      ),
+      each = nrow(x)
+    ))
   )
-  ggplot2::ggplot(table, ggplot2::aes(.data$k, .data$value, ymin = .data$value - .data$se, ymax = .data$value + .data$se)) +
+  ggplot2::ggplot(
+    table,
+    ggplot2::aes(.data$k, .data$value, ymin = .data$value - .data$se, ymax = .data$value + .data$se)
+  ) +
     ggplot2::geom_line(colour = "grey70") +
     ggplot2::geom_pointrange(size = 0.3) +
     ggplot2::scale_x_continuous(breaks = x$k) +

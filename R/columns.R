@@ -1,7 +1,9 @@
 # Columns as users have them, made plain.
 
 check_data <- function(data, arg = "data") {
-  if (is.matrix(data) && !is.null(colnames(data))) data <- as.data.frame(data)
+  if (is.matrix(data) && !is.null(colnames(data))) {
+    data <- as.data.frame(data)
+  }
   if (!is.null(data) && !(is.list(data) && !is.null(names(data)))) {
     refuse("{.arg {arg}} must be a data frame, not {.cls {class(data)}}.")
   }
@@ -26,9 +28,15 @@ plain_columns <- function(columns, rows) {
 }
 
 plain_column <- function(x, name) {
-  if (is.data.frame(x)) x <- as.matrix(x)
-  if (inherits(x, "POSIXlt")) x <- as.POSIXct(x)
-  if (inherits(x, "integer64")) x <- bit64::as.double.integer64(x)
+  if (is.data.frame(x)) {
+    x <- as.matrix(x)
+  }
+  if (inherits(x, "POSIXlt")) {
+    x <- as.POSIXct(x)
+  }
+  if (inherits(x, "integer64")) {
+    x <- bit64::as.double.integer64(x)
+  }
   if (!is.atomic(x) || is.complex(x) || is.raw(x) || length(dim(x)) > 2) {
     refuse("{.field {name}} must hold numbers, text or a factor, not a {typeof(x)}.")
   }
@@ -62,7 +70,10 @@ refuse_row <- function(bad, name, values, rows, problem, advice = NULL) {
   }
   first <- bad[which.min(rows[bad])]
   row <- format(rows[first], scientific = FALSE)
-  refuse(c("{.field {name}} {problem}, but row {row} is {format(values[first], digits = 15)}.", i = advice))
+  refuse(c(
+    "{.field {name}} {problem}, but row {row} is {format(values[first], digits = 15)}.",
+    i = advice
+  ))
 }
 
 # Refuses text or a factor where numbers belong, and shows the values that made it so.
@@ -86,10 +97,20 @@ check_weights <- function(weights, rows, name) {
     return(NULL)
   }
   weights <- plain_column(weights, name)
-  if (length(weights) != rows) refuse("{.arg weights} has {length(weights)} values for {rows} rows.")
-  if (!is.numeric(weights)) refuse_text(weights, name, seq_len(rows))
+  if (length(weights) != rows) {
+    refuse("{.arg weights} has {length(weights)} values for {rows} rows.")
+  }
+  if (!is.numeric(weights)) {
+    refuse_text(weights, name, seq_len(rows))
+  }
   bad <- weights < 0 | weights > 1e12 | weights != round(weights)
-  refuse_row(bad, name, weights, seq_len(rows), "must give the weights as whole frequencies, 0 or more")
+  refuse_row(
+    bad,
+    name,
+    weights,
+    seq_len(rows),
+    "must give the weights as whole frequencies, 0 or more"
+  )
   as.double(weights)
 }
 

@@ -3,9 +3,17 @@
 worst_diagnostics <- function(fit) {
   # A flat prior leaves only rounding noise in `lprior`.
   judged <- which(fit$summary$variable != "lprior" & fit$summary$sd > 1e-13 * abs(fit$summary$mean))
-  summary <- lapply(fit$summary[c("rhat", "ess_bulk", "ess_tail")], `[`, if (length(judged) > 0) judged else 1)
+  summary <- lapply(
+    fit$summary[c("rhat", "ess_bulk", "ess_tail")],
+    `[`,
+    if (length(judged) > 0) judged else 1
+  )
   # A variable that mostly sits on one value has no tail to judge.
-  list(rhat = max(summary$rhat), ess_bulk = min(summary$ess_bulk), ess_tail = min(summary$ess_tail, Inf, na.rm = TRUE))
+  list(
+    rhat = max(summary$rhat),
+    ess_bulk = min(summary$ess_bulk),
+    ess_tail = min(summary$ess_tail, Inf, na.rm = TRUE)
+  )
 }
 
 # A sentence for each thing that is wrong; none if the fit has converged.
@@ -25,7 +33,9 @@ convergence_problems <- function(fit) {
   c(
     if (worst$rhat > 1.01) sprintf("the largest R-hat is %.3f, above 1.01", worst$rhat),
     if (ess < wanted) sprintf("the smallest ESS is %.0f, below %d", ess, wanted),
-    if (has_harmful_divergences(fit)) sprintf("%.1f%% of the trajectories diverged", 100 * fit$sampling$divergence_rate)
+    if (has_harmful_divergences(fit)) {
+      sprintf("%.1f%% of the trajectories diverged", 100 * fit$sampling$divergence_rate)
+    }
   )
 }
 
@@ -39,11 +49,15 @@ convergence_advice <- function(fit) UseMethod("convergence_advice")
 #' @export
 convergence_advice.mazeru_mixture <- function(fit) {
   if (fit$arguments$relabel == "none" && fit$spec$k > 1) {
-    return("The chains label the components differently, as relabel = \"none\" allows. Use relabel = \"auto\" to align them.")
+    return(
+      "The chains label the components differently, as relabel = \"none\" allows. Use relabel =
+       \"auto\" to align them."
+    )
   }
   paste0(
     "Raise iter_sampling or steps_per_draw",
-    if (fit$spec$k > 1) ", try a smaller k", ", or use tighter priors. See ?mazeru_diagnostics."
+    if (fit$spec$k > 1) ", try a smaller k",
+    ", or use tighter priors. See ?mazeru_diagnostics."
   )
 }
 
@@ -51,7 +65,10 @@ warn_unless_converged <- function(fit) {
   problems <- convergence_problems(fit)
   if (length(problems) > 0) {
     caution(
-      c("The fit has not converged: {paste(problems, collapse = '; ')}.", i = "{convergence_advice(fit)}"),
+      c(
+        "The fit has not converged: {paste(problems, collapse = '; ')}.",
+        i = "{convergence_advice(fit)}"
+      ),
       class = "mazeru_not_converged"
     )
   }
@@ -60,20 +77,32 @@ warn_unless_converged <- function(fit) {
 print_convergence <- function(fit) {
   problems <- convergence_problems(fit)
   if (length(problems) > 0) {
-    return(say("The fit has not converged: ", paste(problems, collapse = "; "), ". ", convergence_advice(fit)))
+    return(say(
+      "The fit has not converged: ",
+      paste(problems, collapse = "; "),
+      ". ",
+      convergence_advice(fit)
+    ))
   }
   worst <- worst_diagnostics(fit)
   rate <- fit$sampling$divergence_rate
   say(
-    sprintf("Converged: R-hat at most %.3f, bulk ESS at least %s", worst$rhat, with_commas(round(worst$ess_bulk))),
+    sprintf(
+      "Converged: R-hat at most %.3f, bulk ESS at least %s",
+      worst$rhat,
+      with_commas(round(worst$ess_bulk))
+    ),
     if (isTRUE(rate > 0)) sprintf(", %.2g%% of trajectories divergent", 100 * rate),
-    if (isTRUE(rate == 0)) ", no divergences", "."
+    if (isTRUE(rate == 0)) ", no divergences",
+    "."
   )
 }
 
 spare_advice <- function(fit) {
   paste0(
-    "The data support fewer than ", fit$spec$k, " components: a spare one is nearly empty or copies ",
+    "The data support fewer than ",
+    fit$spec$k,
+    " components: a spare one is nearly empty or copies ",
     "another. Compare values of k with choose_k()."
   )
 }

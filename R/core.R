@@ -6,7 +6,8 @@ checked <- function(result, interruption = NULL) {
   if (is.null(failure)) {
     return(result)
   }
-  switch(failure,
+  switch(
+    failure,
     invalid = refuse("{result$message}"),
     interrupted = if (inherits(interruption, "error")) stop(interruption) else rlang::interrupt(),
     stop("The core of mazeru failed. This is a bug: please report it.", call. = FALSE)
@@ -25,7 +26,9 @@ supervised <- function(core_function, ..., label, cores = NULL) {
     Sys.sleep(0.001)
     if (proc.time()[["elapsed"]] - started > getOption("cli.progress_show_after", 1.5)) {
       first <- is.null(bar)
-      if (first) bar <<- cli::cli_progress_bar(label, total = 1000, .envir = frame)
+      if (first) {
+        bar <<- cli::cli_progress_bar(label, total = 1000, .envir = frame)
+      }
       cli::cli_progress_update(id = bar, set = min(999, fraction * 1000), force = first)
     }
     TRUE

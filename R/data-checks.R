@@ -4,13 +4,25 @@ check_identifiable <- function(arguments, table) {
   if (arguments$prior_only) {
     return(invisible())
   }
-  covariates <- !all(vapply(c(list(table$mean, table$mixing), table$gates), function(part) {
-    is.null(part$x) || is_plain(part)
-  }, TRUE))
-  if (arguments$family == "binomial" && !covariates) check_trials(arguments, table)
-  if (arguments$family == "categorical" && ncol(table$y) == 1 && is.null(table$group) && arguments$k > 1) {
+  covariates <- !all(vapply(
+    c(list(table$mean, table$mixing), table$gates),
+    function(part) {
+      is.null(part$x) || is_plain(part)
+    },
+    TRUE
+  ))
+  if (arguments$family == "binomial" && !covariates) {
+    check_trials(arguments, table)
+  }
+  if (
+    arguments$family == "categorical" &&
+      ncol(table$y) == 1 &&
+      is.null(table$group) &&
+      arguments$k > 1
+  ) {
     refuse(c(
-      "One answer in {.field {colnames(table$y)}} cannot tell {arguments$k} classes apart, whatever the data.",
+      "One answer in {.field {colnames(table$y)}} cannot tell {arguments$k} classes apart,
+       whatever the data.",
       i = "Give several answers with {.code cbind()}, or repeated ones with {.arg group}."
     ))
   }
@@ -19,15 +31,23 @@ check_identifiable <- function(arguments, table) {
 
 check_trials <- function(arguments, table) {
   used <- table$frequency > 0
-  trials <- if (is.null(table$group)) table$trials[used] else rowsum(table$trials * table$frequency, table$group)
+  trials <- if (is.null(table$group)) {
+    table$trials[used]
+  } else {
+    rowsum(table$trials * table$frequency, table$group)
+  }
   zero_part <- arguments$zeros != "none"
   needed <- 2 * arguments$k - 1 + zero_part
-  if (zero_part && !identical(arguments$zi_level, "group") && max(table$trials[used]) < 2) trials <- 1
+  if (zero_part && !identical(arguments$zi_level, "group") && max(table$trials[used]) < 2) {
+    trials <- 1
+  }
   if (max(trials) < needed && needed > 1) {
     refuse(c(
-      "{.field {colnames(table$y)}} has at most {max(trials)} trial{?s} per unit, so no data could tell
+      "{.field {colnames(table$y)}} has at most {max(trials)} trial{?s} per unit, so no data
+       could tell
        the components apart: they are not identifiable.",
-      i = "This model needs {needed} trials per unit. Give {.code cbind(successes, failures)}, join a
+      i = "This model needs {needed} trials per unit. Give {.code cbind(successes, failures)},
+       join a
            customer's rows with {.arg group}, or lower {.arg k}."
     ))
   }
@@ -38,28 +58,40 @@ check_measurements <- function(arguments, table) {
   y <- table$y[used, , drop = FALSE]
   if (arguments$covariance != "diagonal" && nrow(y) <= ncol(y)) {
     refuse(c(
-      "There are {ncol(y)} measurements ({.field {colnames(y)}}) but only {nrow(y)} distinct row{?s}:
+      "There are {ncol(y)} measurements ({.field {colnames(y)}}) but only {nrow(y)} distinct
+       row{?s}:
        too few rows for a full covariance.",
       i = "Use fewer measurements, or {.code covariance = \"diagonal\"}."
     ))
   }
   constant <- colnames(y)[apply(y, 2, function(x) all(x == x[1]))]
   if (length(constant) > 0 && nrow(y) > 1) {
-    refuse("{.field {constant}} {?is/are} constant, and cannot tell classes apart: leave {?it/them} out.")
+    refuse(
+      "{.field {constant}} {?is/are} constant, and cannot tell classes apart: leave {?it/them} out."
+    )
   }
   copies <- least_squares(cbind(Intercept = 1, y), table$frequency[used])$aliased
   if (length(copies) > 0 && arguments$covariance != "diagonal") {
-    refuse("{.field {copies}} duplicate{?s/} a linear combination of the other measurements, so the
-            covariance is singular: leave {?it/them} out.")
+    refuse(
+      "{.field {copies}} duplicate{?s/} a linear combination of the other measurements, so the
+            covariance is singular: leave {?it/them} out."
+    )
   }
 }
 
 note_aliased <- function(table) {
-  parts <- c(list(b = table$mean, b_mixing = table$mixing), stats::setNames(table$gates, sprintf("b_%s", names(table$gates))))
+  parts <- c(
+    list(b = table$mean, b_mixing = table$mixing),
+    stats::setNames(table$gates, sprintf("b_%s", names(table$gates)))
+  )
   parts <- Filter(function(part) NCOL(part$x) > 1, parts)
-  aliased <- unlist(Map(function(part, prefix) {
-    sprintf("%s_%s", prefix, least_squares(part$x, table$frequency)$aliased)
-  }, parts, names(parts)))
+  aliased <- unlist(Map(
+    function(part, prefix) {
+      sprintf("%s_%s", prefix, least_squares(part$x, table$frequency)$aliased)
+    },
+    parts,
+    names(parts)
+  ))
   if (length(aliased) > 0) {
     note(c(
       "{.field {aliased}} {?is/are} aliased with other columns of the model matrix.",
@@ -78,7 +110,10 @@ note_separated_levels <- function(training) {
     })
     intersect(unlist(names), names(recipe$factors))
   }
-  if (length(recipe$factors) == 0 || (recipe$zeros == "none" && !is_discrete(families[[recipe$family]]))) {
+  if (
+    length(recipe$factors) == 0 ||
+      (recipe$zeros == "none" && !is_discrete(families[[recipe$family]]))
+  ) {
     return(invisible())
   }
   used <- table$frequency > 0

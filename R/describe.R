@@ -4,11 +4,21 @@ model_title <- function(fit) {
   arguments <- fit$arguments
   several <- ncol(fit$table$y) > 1
   family <- families[[arguments$family]]$title
-  if (several && arguments$family == "gaussian") family <- "multivariate Gaussian"
-  prefix <- switch(arguments$zeros, inflated = "zero-inflated ", hurdle = "hurdle ", zero_one = "zero-one-inflated ")
+  if (several && arguments$family == "gaussian") {
+    family <- "multivariate Gaussian"
+  }
+  prefix <- switch(
+    arguments$zeros,
+    inflated = "zero-inflated ",
+    hurdle = "hurdle ",
+    zero_one = "zero-one-inflated "
+  )
   title <- paste0(
-    prefix, family, if (arguments$k > 1) paste(" mixture of", arguments$k, "components") else " model",
-    ", fitted to ", counted(stats::nobs(fit), "observation"),
+    prefix,
+    family,
+    if (arguments$k > 1) paste(" mixture of", arguments$k, "components") else " model",
+    ", fitted to ",
+    counted(stats::nobs(fit), "observation"),
     if (!is.null(fit$table$group)) paste(" in", counted(length(fit$table$ids), "group"))
   )
   paste0(toupper(substring(title, 1, 1)), substring(title, 2))
@@ -22,26 +32,41 @@ model_equations <- function(fit) {
   several <- ncol(fit$table$y) > 1
   parameters <- c(
     if (family$support == "successes") "trials",
-    paste0(c(family$location, family$dispersion, if (fit$spec$components$kind == "multinormal") "rho"), index)
+    paste0(
+      c(family$location, family$dispersion, if (fit$spec$components$kind == "multinormal") "rho"),
+      index
+    )
   )
   law <- paste0(sub(" ", "_", family$title), "(", toString(parameters), ")")
-  if (fit$arguments$zeros == "hurdle" && is_discrete(family)) law <- paste0("positive_", law)
-  if (fit$spec$k > 1) law <- paste0("sum over k of weight[k] * ", law)
-  law <- switch(fit$arguments$zeros,
+  if (fit$arguments$zeros == "hurdle" && is_discrete(family)) {
+    law <- paste0("positive_", law)
+  }
+  if (fit$spec$k > 1) {
+    law <- paste0("sum over k of weight[k] * ", law)
+  }
+  law <- switch(
+    fit$arguments$zeros,
     none = law,
     inflated = paste("0 with probability zi, else", law),
     hurdle = paste("0 with probability hu, else", law),
     zero_one = paste("0 or 1 with probability zoi, else", law)
   )
   parts <- Filter(function(rhs) !identical(rhs, 1), fit$recipe$parts)
-  if (fit$spec$k == 1) parts$mixing <- NULL
-  left <- vapply(names(parts), function(part) {
-    switch(part,
-      mean = linked(family$link, paste0(family$location, index)),
-      mixing = "log(weight[k] / weight[1])",
-      linked("logit", part)
-    )
-  }, "")
+  if (fit$spec$k == 1) {
+    parts$mixing <- NULL
+  }
+  left <- vapply(
+    names(parts),
+    function(part) {
+      switch(
+        part,
+        mean = linked(family$link, paste0(family$location, index)),
+        mixing = "log(weight[k] / weight[1])",
+        linked("logit", part)
+      )
+    },
+    ""
+  )
   responses <- colnames(fit$table$y)
   c(
     paste(if (several) paste0("(", toString(responses), ")") else responses, "~", law),
@@ -58,7 +83,9 @@ model_remarks <- function(fit) {
   responses <- colnames(fit$table$y)
   c(
     sprintf("%s is %s.", names(gates), gates),
-    if (grouped && spec$k > 1) paste0("All rows with the same ", deparse1(fit$recipe$group), " share one class."),
+    if (grouped && spec$k > 1) {
+      paste0("All rows with the same ", deparse1(fit$recipe$group), " share one class.")
+    },
     if (grouped && arguments$zeros == "inflated") {
       if (fit$recipe$per_group) {
         "A structural zero is a whole group: a customer who never buys."
@@ -68,17 +95,23 @@ model_remarks <- function(fit) {
     },
     if (spec$shares$kind == "individual") {
       sprintf(
-        "Each %s has its own weights (mixing = \"individual\"), so the shares are pinned at their prior mean, %.3g%% each, and are not estimated.",
-        unit, 100 / spec$k
+        "Each %s has its own weights (mixing = \"individual\"), so the shares are pinned at their
+         prior mean, %.3g%% each, and are not estimated.",
+        unit,
+        100 / spec$k
       )
     },
     if (!is.null(spec$zeros$individual)) {
       sprintf(
-        "Each %s has its own zi (zi = \"individual\"), so the share of structural zeros is pinned at its prior mean, %.3g%%, and is not estimated.",
-        unit, 100 * spec$zeros$individual[1] / sum(spec$zeros$individual)
+        "Each %s has its own zi (zi = \"individual\"), so the share of structural zeros is pinned
+         at its prior mean, %.3g%%, and is not estimated.",
+        unit,
+        100 * spec$zeros$individual[1] / sum(spec$zeros$individual)
       )
     },
-    if (length(responses) > 1) paste0("Responses: ", toString(paste(seq_along(responses), "=", responses)), "."),
+    if (length(responses) > 1) {
+      paste0("Responses: ", toString(paste(seq_along(responses), "=", responses)), ".")
+    },
     if (arguments$covariance != "full") paste0("The covariance is ", arguments$covariance, "."),
     if (!is.null(fit$recipe$answers)) describe_answers(fit$recipe$answers),
     if (fit$dropped > 0) paste0("Dropped ", counted(fit$dropped, "row"), " with missing values."),

@@ -38,7 +38,11 @@ as.array.mazeru_fit <- function(x, variable = NULL, regex = FALSE, ...) {
   }
   own <- individual_draws(x, unknown)
   names <- c(dimnames(draws)$variable, colnames(own))
-  array(c(draws, own), c(dim(draws)[1:2], length(names)), list(iteration = NULL, chain = NULL, variable = names))
+  array(
+    c(draws, own),
+    c(dim(draws)[1:2], length(names)),
+    list(iteration = NULL, chain = NULL, variable = names)
+  )
 }
 
 #' @rdname as.array.mazeru_fit
@@ -50,7 +54,7 @@ as.matrix.mazeru_fit <- function(x, ...) {
 
 #' @rdname as.array.mazeru_fit
 #' @export
-as.data.frame.mazeru_fit <- function(x, row.names = NULL, optional = FALSE, ...) { # nolint: object_name_linter.
+as.data.frame.mazeru_fit <- function(x, row.names = NULL, optional = FALSE, ...) { # nolint
   as.data.frame(as.matrix(x, ...))
 }
 
@@ -70,7 +74,9 @@ as_draws_df.mazeru_fit <- function(x, ...) posterior::as_draws_df(as_draws.mazer
 
 #' @rdname as.array.mazeru_fit
 #' @exportS3Method posterior::as_draws_matrix
-as_draws_matrix.mazeru_fit <- function(x, ...) posterior::as_draws_matrix(as_draws.mazeru_fit(x, ...))
+as_draws_matrix.mazeru_fit <- function(x, ...) {
+  posterior::as_draws_matrix(as_draws.mazeru_fit(x, ...))
+}
 
 #' @rdname as.array.mazeru_fit
 #' @exportS3Method posterior::as_draws_list
@@ -98,9 +104,17 @@ niterations.mazeru_fit <- function(x) check_fit(x)$sampling$iter_sampling
 choose_draws <- function(fit, ndraws = NULL, draw_ids = NULL) {
   count <- draw_count(fit)
   if (is.null(draw_ids)) {
-    return(if (is.null(ndraws)) seq_len(count) else sort(sample.int(count, check_whole(ndraws, max = count))))
+    return(
+      if (is.null(ndraws)) {
+        seq_len(count)
+      } else {
+        sort(sample.int(count, check_whole(ndraws, max = count)))
+      }
+    )
   }
-  if (!is.null(ndraws)) refuse("Give {.arg ndraws} or {.arg draw_ids}, not both.")
+  if (!is.null(ndraws)) {
+    refuse("Give {.arg ndraws} or {.arg draw_ids}, not both.")
+  }
   if (!is.numeric(draw_ids) || length(draw_ids) == 0 || !all(draw_ids %in% seq_len(count))) {
     refuse("{.arg draw_ids} must be whole numbers from 1 to {count}.")
   }

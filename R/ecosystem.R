@@ -3,14 +3,14 @@
 #' These packages are optional: their methods are registered when they load.
 #'
 #' * **posterior** and **tidybayes** take a fit wherever they take draws. `add_epred_draws()`,
-#'   `add_predicted_draws()` and `add_linpred_draws()` pass `ndraws`, `component` and `conditional` on to
-#'   [posterior_epred.mazeru_mixture()] and its relatives.
-#' * **bayesplot**'s `mcmc_*()` plots, `rhat()`, `neff_ratio()`, `log_posterior()` and `nuts_params()`
-#'   take a fit. See also [pp_check.mazeru_fit()].
+#'   `add_predicted_draws()` and `add_linpred_draws()` pass `ndraws`, `component` and `conditional`
+#'   on to [posterior_epred.mazeru_mixture()] and its relatives.
+#' * **bayesplot**'s `mcmc_*()` plots, `rhat()`, `neff_ratio()`, `log_posterior()` and
+#'   `nuts_params()` take a fit. See also [pp_check.mazeru_fit()].
 #' * **loo** compares and weights the results of [loo.mazeru_fit()].
 #' * **emmeans** works on the linear predictor when `k = 1`, or when you name a `component`; as with
-#'   brms, that leaves out the zero part. With `epred = TRUE`, the default for a mixture, it works on
-#'   the mean of the whole model. `resp` picks one of several responses.
+#'   brms, that leaves out the zero part. With `epred = TRUE`, the default for a mixture, it works
+#'   on the mean of the whole model. `resp` picks one of several responses.
 #' * **marginaleffects** takes `type = "response"` for the mean of the whole model, `"link"` with a
 #'   `component`, or `"prediction"`.
 #'
@@ -23,7 +23,9 @@ NULL
 # nolint start: object_name_linter, object_length_linter.
 
 # The fitted rows of the columns that the fit used.
-fitted_rows <- function(fit) take_rows(check_fit(fit)$arguments$data, which(!is.na(fit$table$index)))
+fitted_rows <- function(fit) {
+  take_rows(check_fit(fit)$arguments$data, which(!is.na(fit$table$index)))
+}
 
 # The covariates of all parts; an offset counts as one.
 covariate_terms <- function(fit) {
@@ -32,32 +34,64 @@ covariate_terms <- function(fit) {
     if (is_call_to(variable, "offset")) variable[[2]] else variable
   })
   trials <- if (any(fit$table$trials != 1)) lapply(columns_used(fit$recipe$responses, fit), as.name)
-  rhs <- Reduce(function(a, b) call("+", a, b), lapply(c(variables, trials), function(x) if (is_call_to(x, formula_operators)) call("I", x) else x), 1)
+  rhs <- Reduce(
+    function(a, b) call("+", a, b),
+    lapply(c(variables, trials), function(x) {
+      if (is_call_to(x, formula_operators)) call("I", x) else x
+    }),
+    1
+  )
   stats::terms(formula_of(rhs, env = formula_env(fit$arguments$captured)))
 }
 
 #' @exportS3Method emmeans::recover_data
 recover_data.mazeru_mixture <- function(object, data = NULL, ...) {
-  data <- data %||% take_rows(check_fit(object)$arguments$data, repeated_rows(object$table$index, object$arguments$weights))
+  data <- data %||%
+    take_rows(
+      check_fit(object)$arguments$data,
+      repeated_rows(object$table$index, object$arguments$weights)
+    )
   emmeans::recover_data(
-    call("fit", stats::formula(object)), covariate_terms(object), NULL,
-    data = data, params = c("pi", names(object$arguments$captured$constants))
+    call("fit", stats::formula(object)),
+    covariate_terms(object),
+    NULL,
+    data = data,
+    params = c("pi", names(object$arguments$captured$constants))
   )
 }
 
 #' @exportS3Method emmeans::emm_basis
-emm_basis.mazeru_mixture <- function(object, trms, xlev, grid, ..., component = NULL, resp = NULL,
-                                     epred = is.null(component) && object$spec$k > 1) {
-  if (is.null(resp) && ncol(object$table$y) > 1) refuse("Choose one of {.val {colnames(object$table$y)}} with {.arg resp}.")
+emm_basis.mazeru_mixture <- function(
+  object,
+  trms,
+  xlev,
+  grid,
+  ...,
+  component = NULL,
+  resp = NULL,
+  epred = is.null(component) && object$spec$k > 1
+) {
+  if (is.null(resp) && ncol(object$table$y) > 1) {
+    refuse("Choose one of {.val {colnames(object$table$y)}} with {.arg resp}.")
+  }
   draws <- if (epred) {
     posterior_epred(object, grid, resp = resp)
   } else {
     posterior_linpred(object, newdata = grid, component = component, resp = resp)
   }
-  link <- if (object$arguments$family == "lognormal") "log" else families[[object$arguments$family]]$link
+  link <- if (object$arguments$family == "lognormal") {
+    "log"
+  } else {
+    families[[object$arguments$family]]$link
+  }
   list(
-    X = diag(ncol(draws)), bhat = colMeans(draws), nbasis = matrix(NA), V = stats::cov(draws),
-    dffun = function(k, dfargs) Inf, dfargs = list(), post.beta = draws,
+    X = diag(ncol(draws)),
+    bhat = colMeans(draws),
+    nbasis = matrix(NA),
+    V = stats::cov(draws),
+    dffun = function(k, dfargs) Inf,
+    dfargs = list(),
+    post.beta = draws,
     misc = if (epred || link == "identity") list() else list(tran = link, inv.lbl = "response")
   )
 }
@@ -67,7 +101,11 @@ get_data.mazeru_mixture <- function(x, ...) fitted_rows(x)
 
 #' @exportS3Method insight::find_formula
 find_formula.mazeru_mixture <- function(x, ...) {
-  formula <- formula_of(covariate_terms(x)[[2]], x$arguments$formula[[2]], environment(stats::formula(x)))
+  formula <- formula_of(
+    covariate_terms(x)[[2]],
+    x$arguments$formula[[2]],
+    environment(stats::formula(x))
+  )
   structure(list(conditional = formula), class = c("insight_formula", "list"))
 }
 
@@ -79,18 +117,49 @@ get_coef.mazeru_mixture <- function(model, ...) stats::coef(model)
 get_vcov.mazeru_mixture <- function(model, ...) NULL
 
 #' @exportS3Method marginaleffects::get_predict
-get_predict.mazeru_mixture <- function(model, newdata = fitted_rows(model), type = "response", ...,
-                                       component = NULL, resp = NULL, conditional = FALSE, ndraws = NULL) {
+get_predict.mazeru_mixture <- function(
+  model,
+  newdata = fitted_rows(model),
+  type = "response",
+  ...,
+  component = NULL,
+  resp = NULL,
+  conditional = FALSE,
+  ndraws = NULL
+) {
   # Contrasts call this twice, and must see the same draws.
   draw_ids <- if (!is.null(ndraws)) spaced_draws(model, check_whole(ndraws))
-  draws <- switch(check_choice(type %||% "response", c("response", "link", "prediction"), "type"),
-    response = posterior_epred(model, newdata, draw_ids = draw_ids, conditional = conditional, resp = resp),
-    link = posterior_linpred(model, FALSE, newdata, draw_ids = draw_ids, component = component, resp = resp),
-    prediction = posterior_predict(model, newdata, draw_ids = draw_ids, conditional = conditional, resp = resp)
+  draws <- switch(
+    check_choice(type %||% "response", c("response", "link", "prediction"), "type"),
+    response = posterior_epred(
+      model,
+      newdata,
+      draw_ids = draw_ids,
+      conditional = conditional,
+      resp = resp
+    ),
+    link = posterior_linpred(
+      model,
+      FALSE,
+      newdata,
+      draw_ids = draw_ids,
+      component = component,
+      resp = resp
+    ),
+    prediction = posterior_predict(
+      model,
+      newdata,
+      draw_ids = draw_ids,
+      conditional = conditional,
+      resp = resp
+    )
   )
   groups <- if (!is.matrix(draws)) rep(dimnames(draws)[[3]], each = ncol(draws))
   draws <- matrix(draws, nrow(draws))
-  result <- data.frame(rowid = newdata[["rowid"]] %||% seq_len(nrow(newdata)), estimate = apply(draws, 2, stats::median))
+  result <- data.frame(
+    rowid = newdata[["rowid"]] %||% seq_len(nrow(newdata)),
+    estimate = apply(draws, 2, stats::median)
+  )
   result$group <- groups
   structure(result, posterior_draws = t(draws))
 }
@@ -99,5 +168,10 @@ get_predict.mazeru_mixture <- function(model, newdata = fitted_rows(model), type
 
 # marginaleffects refuses classes that are not in this option.
 .onLoad <- function(libname, pkgname) {
-  options(marginaleffects_model_classes = union(getOption("marginaleffects_model_classes"), "mazeru_mixture"))
+  options(
+    marginaleffects_model_classes = union(
+      getOption("marginaleffects_model_classes"),
+      "mazeru_mixture"
+    )
+  )
 }

@@ -4,8 +4,17 @@
 #   zeros: the zero parts that the family can stand behind
 #   linear: a response on about the scale of the linear predictor
 #   steady: a response on a scale where its variance is sigma^2, or 1 / the dispersion
-family_row <- function(title, location, link, support, linear, dispersion = NULL, steady = linear,
-                       zeros = character(), several = FALSE) {
+family_row <- function(
+  title,
+  location,
+  link,
+  support,
+  linear,
+  dispersion = NULL,
+  steady = linear,
+  zeros = character(),
+  several = FALSE
+) {
   as.list(environment())
 }
 
@@ -14,26 +23,60 @@ log_amount <- function(y, trials) log(y)
 
 families <- list(
   poisson = family_row(
-    "Poisson", "lambda", "log", "count", log_count,
-    zeros = c("inflated", "hurdle"), several = TRUE
+    "Poisson",
+    "lambda",
+    "log",
+    "count",
+    log_count,
+    zeros = c("inflated", "hurdle"),
+    several = TRUE
   ),
   negbin = family_row(
-    "negative binomial", "mu", "log", "count", log_count, "shape",
-    zeros = c("inflated", "hurdle"), several = TRUE
+    "negative binomial",
+    "mu",
+    "log",
+    "count",
+    log_count,
+    "shape",
+    zeros = c("inflated", "hurdle"),
+    several = TRUE
   ),
   binomial = family_row(
-    "binomial", "prob", "logit", "successes", function(y, trials) log((y + 0.5) / (trials - y + 0.5)),
+    "binomial",
+    "prob",
+    "logit",
+    "successes",
+    function(y, trials) log((y + 0.5) / (trials - y + 0.5)),
     zeros = c("inflated", "hurdle")
   ),
   gaussian = family_row(
-    "Gaussian", "mu", "identity", "real", function(y, trials) y, "sigma",
+    "Gaussian",
+    "mu",
+    "identity",
+    "real",
+    function(y, trials) y,
+    "sigma",
     several = TRUE
   ),
-  lognormal = family_row("lognormal", "mu", "identity", "positive", log_amount, "sigma", zeros = "hurdle"),
+  lognormal = family_row(
+    "lognormal",
+    "mu",
+    "identity",
+    "positive",
+    log_amount,
+    "sigma",
+    zeros = "hurdle"
+  ),
   gamma = family_row("gamma", "mu", "log", "positive", log_amount, "shape", zeros = "hurdle"),
   beta = family_row(
-    "beta", "mu", "logit", "proportion", function(y, trials) stats::qlogis(y), "phi",
-    steady = function(y, trials) 2 * asin(sqrt(y)), zeros = c("hurdle", "zero_one")
+    "beta",
+    "mu",
+    "logit",
+    "proportion",
+    function(y, trials) stats::qlogis(y),
+    "phi",
+    steady = function(y, trials) 2 * asin(sqrt(y)),
+    zeros = c("hurdle", "zero_one")
   ),
   categorical = family_row("categorical", "prob", "identity", "category", NULL, several = TRUE)
 )
@@ -45,9 +88,13 @@ zero_parts <- list(
   none = list(verb = "fit_mixture", gates = character()),
   inflated = list(verb = "fit_zip", gates = c(zi = "the probability of a structural zero")),
   hurdle = list(verb = "fit_hurdle", gates = c(hu = "the probability of a zero")),
-  zero_one = list(verb = "fit_zoib", gates = c(
-    zoi = "the probability of a 0 or a 1", coi = "the probability that such a value is 1"
-  ))
+  zero_one = list(
+    verb = "fit_zoib",
+    gates = c(
+      zoi = "the probability of a 0 or a 1",
+      coi = "the probability that such a value is 1"
+    )
+  )
 )
 
 # The name of a family that was given by name, or as one of R's family objects.
@@ -80,7 +127,11 @@ check_zero_part <- function(name, zeros) {
   refuse(c(
     "{.fn {zero_parts[[zeros]]$verb}} takes the families {.val {suited}}, not {.val {name}}.",
     i = "For {.val {name}}, use {.fn {verbs}}.",
-    i = if (length(allowed) > 0) "Such a family gives no zeros itself, so every zero is a hurdle's.",
-    i = if (name == "gaussian") "For zeros and positive amounts, use {.fn fit_hurdle} with {.val lognormal}."
+    i = if (length(allowed) > 0) {
+      "Such a family gives no zeros itself, so every zero is a hurdle's."
+    },
+    i = if (name == "gaussian") {
+      "For zeros and positive amounts, use {.fn fit_hurdle} with {.val lognormal}."
+    }
   ))
 }

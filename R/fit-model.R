@@ -3,10 +3,20 @@
 # Gathers the arguments of a `fit_*()` function from its frame.
 model_arguments <- function(zeros, frame, caller) {
   given <- function(name) !eval(call("missing", as.name(name)), frame)
-  if (!given("formula")) refuse("{.arg formula} is missing: write, for example, {.code n_buy ~ 1}.")
+  if (!given("formula")) {
+    refuse("{.arg formula} is missing: write, for example, {.code n_buy ~ 1}.")
+  }
   names <- c(
-    "k", "family", "mixing", names(zero_parts[[zeros]]$gates), "group", "zi_level", "covariance", "relabel",
-    "prior_only", sampling_arguments
+    "k",
+    "family",
+    "mixing",
+    names(zero_parts[[zeros]]$gates),
+    "group",
+    "zi_level",
+    "covariance",
+    "relabel",
+    "prior_only",
+    sampling_arguments
   )
   arguments <- mget(intersect(names, names(frame)), frame)
   arguments$zeros <- zeros
@@ -22,7 +32,10 @@ look_up_rows <- function(arguments, weights, subset, caller) {
   look_up <- function(expression) {
     used <- intersect(looked_up(expression)$values, names(arguments$data))
     columns <- Map(plain_column, as.list(arguments$data)[used], used)
-    formula_frame <- (if (inherits(arguments$formula, "formula")) environment(arguments$formula)) %||% caller
+    formula_frame <- (if (inherits(arguments$formula, "formula")) {
+      environment(arguments$formula)
+    }) %||%
+      caller
     found <- vapply(setdiff(looked_up(expression)$values, used), exists, TRUE, envir = caller)
     evaluate(expression, columns, if (all(found)) caller else formula_frame)
   }
@@ -30,14 +43,20 @@ look_up_rows <- function(arguments, weights, subset, caller) {
     arguments$weights <- look_up(weights)
     arguments$weights_expression <- if (is.language(weights) && !is.null(arguments$weights)) weights
   }
-  if (!is.null(subset)) arguments$subset <- look_up(subset)
+  if (!is.null(subset)) {
+    arguments$subset <- look_up(subset)
+  }
   arguments
 }
 
 check_model_arguments <- function(arguments) {
   arguments$k <- check_whole(arguments$k, max = limits$components, arg = "k")
   arguments$family <- family_name(arguments$family, arguments$zeros)
-  arguments$covariance <- check_choice(arguments$covariance %||% "full", c("full", "diagonal", "shared"), "covariance")
+  arguments$covariance <- check_choice(
+    arguments$covariance %||% "full",
+    c("full", "diagonal", "shared"),
+    "covariance"
+  )
   check_choice(arguments$relabel, c("auto", "none"), "relabel")
   check_flag(arguments$prior_only, "prior_only")
   check_choice(arguments$zi_level %||% "row", c("row", "group"), "zi_level")
@@ -66,19 +85,38 @@ fit_model <- function(arguments) {
   note_separated_levels(training)
 
   sampling$labelling <- labelling(arguments, table)
-  result <- supervised(core_sample, described$spec, table, sampling, label = "Sampling", cores = sampling$cores)
+  result <- supervised(
+    core_sample,
+    described$spec,
+    table,
+    sampling,
+    label = "Sampling",
+    cores = sampling$cores
+  )
   draws <- matrix(result$draws, ncol = max(columns))[, columns]
   fit <- new_fit(
-    "mazeru_mixture", draws, names(columns), lapply(result$summary, `[`, columns),
+    "mazeru_mixture",
+    draws,
+    names(columns),
+    lapply(result$summary, `[`, columns),
     sampling = c(
       sampling[c("chains", "iter_sampling", "seed")],
       result[c("iter_warmup", "steps_per_draw", "jumps_per_step", "divergence_rate")]
     ),
-    arguments = arguments, recipe = training$recipe, table = table, spec = described$spec,
-    priors = described$priors, columns = columns, dropped = training$dropped,
-    nuts = result$nuts, modes = result$modes, spare = result$spare
+    arguments = arguments,
+    recipe = training$recipe,
+    table = table,
+    spec = described$spec,
+    priors = described$priors,
+    columns = columns,
+    dropped = training$dropped,
+    nuts = result$nuts,
+    modes = result$modes,
+    spare = result$spare
   )
-  if (fit$spare) note(spare_advice(fit))
+  if (fit$spare) {
+    note(spare_advice(fit))
+  }
   warn_unless_converged(fit)
   fit
 }
@@ -87,27 +125,39 @@ labelling <- function(arguments, table) {
   family <- families[[arguments$family]]
   one_parameter <- is.null(family$dispersion) && family$support != "category" && ncol(table$y) == 1
   plain <- is_plain(table$mean) && (is.null(table$mixing$x) || is_plain(table$mixing))
-  if (arguments$relabel == "none") "none" else if (one_parameter && plain) "sorted" else "aligned"
+  if (arguments$relabel == "none") {
+    "none"
+  } else if (one_parameter && plain) {
+    "sorted"
+  } else {
+    "aligned"
+  }
 }
 
 check_model_size <- function(arguments, table, sampling) {
   responses <- ncol(table$y)
-  own <- switch(arguments$family,
+  own <- switch(
+    arguments$family,
     categorical = sum(apply(table$y, 2, max, 1, na.rm = TRUE)),
     responses * (ncol(table$mean$x) + length(families[[arguments$family]]$dispersion))
   )
   correlations <- if (arguments$family == "gaussian") choose(responses, 2) else 0
-  count <- arguments$k * (own + NCOL(table$mixing$x)) + sum(vapply(table$gates, function(gate) NCOL(gate$x), 0)) +
+  count <- arguments$k *
+    (own + NCOL(table$mixing$x)) +
+    sum(vapply(table$gates, function(gate) NCOL(gate$x), 0)) +
     correlations * switch(arguments$covariance, full = arguments$k, shared = 1, diagonal = 0)
   if (count > limits$parameters) {
     refuse(c(
-      "This model has {with_commas(count)} parameters; the limit is {with_commas(limits$parameters)}.",
+      "This model has {with_commas(count)} parameters; the limit is
+       {with_commas(limits$parameters)}.",
       i = "Use fewer covariates, levels, responses or components."
     ))
   }
   # The sampler holds several copies of the draws while it labels them.
   check_cells(
-    8 * (count + 10) * sampling$chains * sampling$iter_sampling, "The sampler",
-    "Lower {.arg iter_sampling} or {.arg chains}; {.arg steps_per_draw} buys precision without memory."
+    8 * (count + 10) * sampling$chains * sampling$iter_sampling,
+    "The sampler",
+    "Lower {.arg iter_sampling} or {.arg chains}; {.arg steps_per_draw} buys precision without
+     memory."
   )
 }

@@ -24,19 +24,29 @@ check_fit <- function(fit, class = "mazeru_fit") {
   format <- fit[["format"]]
   if (is.numeric(format) && isTRUE(format > fit_format)) {
     refuse(c(
-      "This fit was saved by a newer version of mazeru, in format {format}; this version reads format {fit_format}.",
+      "This fit was saved by a newer version of mazeru, in format {format}; this version reads
+       format {fit_format}.",
       i = "Update the package."
     ))
   }
   intact <- tryCatch(
-    identical(as.integer(format), fit_format) && is.double(fit$draws) &&
-      identical(dim(fit$draws), c(fit$sampling$iter_sampling, fit$sampling$chains, nrow(fit$summary))) &&
+    identical(as.integer(format), fit_format) &&
+      is.double(fit$draws) &&
+      identical(
+        dim(fit$draws),
+        c(fit$sampling$iter_sampling, fit$sampling$chains, nrow(fit$summary))
+      ) &&
       identical(dimnames(fit$draws)$variable, fit$summary$variable) &&
-      all(summary_columns %in% names(fit$summary)) && !anyNA(fit$draws) && is_intact(fit),
+      all(summary_columns %in% names(fit$summary)) &&
+      !anyNA(fit$draws) &&
+      is_intact(fit),
     error = function(e) FALSE
   )
   if (!isTRUE(intact)) {
-    refuse(c("This fit is damaged: its parts do not agree.", i = "Fit the model again, and do not edit the result."))
+    refuse(c(
+      "This fit is damaged: its parts do not agree.",
+      i = "Fit the model again, and do not edit the result."
+    ))
   }
   invisible(fit)
 }
@@ -46,19 +56,46 @@ fitters <- function(class) {
   switch(class, mazeru_mixture = mixtures, mazeru_lda = "fit_lda", c(mixtures, "fit_lda"))
 }
 
-summary_columns <- c("variable", "mean", "median", "sd", "mad", "q5", "q95", "rhat", "ess_bulk", "ess_tail")
+summary_columns <- c(
+  "variable",
+  "mean",
+  "median",
+  "sd",
+  "mad",
+  "q5",
+  "q95",
+  "rhat",
+  "ess_bulk",
+  "ess_tail"
+)
 
 is_intact <- function(fit) UseMethod("is_intact")
 
 #' @export
 is_intact.mazeru_mixture <- function(fit) {
   table <- fit$table
-  parts <- c("arguments", "recipe", "table", "spec", "priors", "columns", "dropped", "nuts", "modes", "spare")
+  parts <- c(
+    "arguments",
+    "recipe",
+    "table",
+    "spec",
+    "priors",
+    "columns",
+    "dropped",
+    "nuts",
+    "modes",
+    "spare"
+  )
   all(
-    parts %in% names(fit), identical(fit$columns, variable_columns(fit$spec, table)),
-    identical(names(fit$columns), fit$summary$variable), identical(fit$spec$k, fit$arguments$k),
-    length(table$index) == nrow(fit$arguments$data), is.data.frame(fit$arguments$data),
-    identical(nrow(table$y), length(table$frequency)), length(fit$modes) == draw_count(fit),
-    fit$recipe$family == fit$arguments$family, fit$arguments$family %in% names(families)
+    parts %in% names(fit),
+    identical(fit$columns, variable_columns(fit$spec, table)),
+    identical(names(fit$columns), fit$summary$variable),
+    identical(fit$spec$k, fit$arguments$k),
+    length(table$index) == nrow(fit$arguments$data),
+    is.data.frame(fit$arguments$data),
+    identical(nrow(table$y), length(table$frequency)),
+    length(fit$modes) == draw_count(fit),
+    fit$recipe$family == fit$arguments$family,
+    fit$arguments$family %in% names(families)
   )
 }

@@ -1,41 +1,40 @@
 #' Fit latent Dirichlet allocation
 #'
 #' Each customer `d` has topic shares `theta[d, ] ~ Dirichlet(alpha)`, and each topic `k` has item
-#' probabilities `phi[k, ] ~ Dirichlet(beta)`. A purchase draws a topic from `theta`, and then an item
-#' from that topic. Customers and items can just as well be documents and words.
+#' probabilities `phi[k, ] ~ Dirichlet(beta)`. A purchase draws a topic from `theta`, and then an
+#' item from that topic. Customers and items can just as well be documents and words.
 #'
 #' `d` and `v` in `theta[d,k]` and `phi[k,v]` are positions among the sorted ids, the factor levels
 #' or `items`. Topics are numbered by falling size. `lp__` is the log probability of the items and
 #' their topics with `theta` and `phi` integrated out; it needs no alignment, so it keeps their
 #' diagnostics honest.
 #'
-#' @section Default effort:
-#' A chain gets 10 million topic updates, but from 1,000 to 10,000 sweeps. It keeps 1,000 draws, or as
-#' many as fit in 200 MB for all chains, and at least 6. Up to 100,000 purchases, it starts from the best
-#' of four short runs, and a fit that has not converged is repeated with four times the sweeps, up to
-#' 200 million updates a chain.
+#' @section Default effort: A chain gets 10 million topic updates, but from 1,000 to 10,000 sweeps.
+#'   It keeps 1,000 draws, or as many as fit in 200 MB for all chains, and at least 6. Up to 100,000
+#'   purchases, it starts from the best of four short runs, and a fit that has not converged is
+#'   repeated with four times the sweeps, up to 200 million updates a chain.
 #'
-#' @section When chains disagree:
-#' On a large corpus, chains settle on different topics. A topic is *shared* if every chain's version
-#' has at least 75% of its item probability in common with that of the best chain, the one with the
-#' highest `lp__`. If any topic is not shared, the fit says so, and `summary()`, `tidy()`, `predict()` and
-#' the plots describe the best chain alone: unlike topics are never averaged. R-hat, ESS and the
-#' draws still cover all chains.
+#' @section When chains disagree: On a large corpus, chains settle on different topics. A topic is
+#'   *shared* if every chain's version has at least 75% of its item probability in common with that
+#'   of the best chain, the one with the highest `lp__`. If any topic is not shared, the fit says
+#'   so, and `summary()`, `tidy()`, `predict()` and the plots describe the best chain alone: unlike
+#'   topics are never averaged. R-hat, ESS and the draws still cover all chains.
 #'
-#' @section Variational Bayes:
-#' `method = "vb"` climbs the evidence lower bound (ELBO) from `chains` starts, each begun with 100 Gibbs
-#' sweeps, until it rises by less than a millionth of itself. The draws come from the best start's
-#' mean-field approximation, whose intervals are too narrow. They have no `lp__`, R-hat or ESS. The
-#' trace is `fit$elbo`, and `plot(fit, "elbo")`.
+#' @section Variational Bayes: `method = "vb"` climbs the evidence lower bound (ELBO) from `chains`
+#'   starts, each begun with 100 Gibbs sweeps, until it rises by less than a millionth of itself.
+#'   The draws come from the best start's mean-field approximation, whose intervals are too narrow.
+#'   They have no `lp__`, R-hat or ESS. The trace is `fit$elbo`, and `plot(fit, "elbo")`.
 #'
 #' @inheritParams fit_mixture
 #' @param formula A formula `item ~ customer`, whose columns may be numbers, text or factors; or a
 #'   matrix of counts with a row per customer (base, Matrix, tm or slam).
 #' @param data A data frame with a row per purchase, or per count in `weights`.
 #' @param k A whole number: how many topics.
-#' @param items A vector of all item ids, with those that nobody bought; or `NULL` for those in the data.
+#' @param items A vector of all item ids, with those that nobody bought; or `NULL` for those in the
+#'   data.
 #' @param alpha A positive number, or one per topic; `NULL` means 0.5.
-#' @param beta A positive number, or one per item, matched by name if it has names; `NULL` means 0.1.
+#' @param beta A positive number, or one per item, matched by name if it has names; `NULL` means
+#'   0.1.
 #' @param method A string: `"gibbs"` for collapsed Gibbs sampling, or `"vb"` for variational Bayes.
 #' @param iter_warmup,iter_sampling Whole numbers of draws per chain, each of `steps_per_draw`
 #'   sweeps; or `NULL` for the default effort.
@@ -47,19 +46,44 @@
 #' fit
 #' head(tidy(fit, matrix = "gamma"))
 #' @export
-fit_lda <- function(formula, data = NULL, k, items = NULL, alpha = NULL, beta = NULL, method = "gibbs", ...,
-                    weights = NULL, subset = NULL,
-                    na.action = stats::na.exclude, # nolint: object_name_linter.
-                    chains = 4, iter_warmup = NULL, iter_sampling = NULL, steps_per_draw = NULL,
-                    seed = NULL, cores = NULL, parallel_chains = NULL) {
+fit_lda <- function(
+  formula,
+  data = NULL,
+  k,
+  items = NULL,
+  alpha = NULL,
+  beta = NULL,
+  method = "gibbs",
+  ...,
+  weights = NULL,
+  subset = NULL,
+  na.action = stats::na.exclude, # nolint: object_name_linter.
+  chains = 4,
+  iter_warmup = NULL,
+  iter_sampling = NULL,
+  steps_per_draw = NULL,
+  seed = NULL,
+  cores = NULL,
+  parallel_chains = NULL
+) {
   check_no_dots(...)
-  if (missing(k)) refuse("{.arg k} is missing: say how many topics, as in {.code k = 6}.")
+  if (missing(k)) {
+    refuse("{.arg k} is missing: say how many topics, as in {.code k = 6}.")
+  }
   arguments <- purchase_arguments(environment(), parent.frame())
   arguments$na_action <- na_action_name(na.action)
   fit_topics(c(arguments, mget(c("k", "alpha", "beta", "method", sampling_arguments))))
 }
 
-lda_defaults <- list(alpha = 0.5, beta = 0.1, numbers = 2.5e7, small = 1e5, most_updates = 2e8, overlap = 0.75, many_draws = 400)
+lda_defaults <- list(
+  alpha = 0.5,
+  beta = 0.1,
+  numbers = 2.5e7,
+  small = 1e5,
+  most_updates = 2e8,
+  overlap = 0.75,
+  many_draws = 400
+)
 
 fit_topics <- function(arguments) {
   arguments$k <- check_whole(arguments$k, max = limits$topics, arg = "k")
@@ -69,9 +93,21 @@ fit_topics <- function(arguments) {
   arguments <- read$arguments
   purchases <- apply_catalogue(read$purchases, arguments$items)
   table <- pair_table(purchases)
-  if (sum(table$frequency) == 0) refuse("There are no purchases to fit.")
-  table$alpha <- concentrations(arguments$alpha %||% lda_defaults$alpha, seq_len(arguments$k), "alpha", "topic")
-  table$beta <- concentrations(arguments$beta %||% lda_defaults$beta, purchases$items, "beta", "item")
+  if (sum(table$frequency) == 0) {
+    refuse("There are no purchases to fit.")
+  }
+  table$alpha <- concentrations(
+    arguments$alpha %||% lda_defaults$alpha,
+    seq_len(arguments$k),
+    "alpha",
+    "topic"
+  )
+  table$beta <- concentrations(
+    arguments$beta %||% lda_defaults$beta,
+    purchases$items,
+    "beta",
+    "item"
+  )
   fit <- sample_topics(arguments, purchases, table, sampling)
   warn_unless_converged(fit)
   fit
@@ -79,11 +115,17 @@ fit_topics <- function(arguments) {
 
 concentrations <- function(x, ids, arg, noun) {
   if (!is.numeric(x) || !length(x) %in% c(1, length(ids)) || !isTRUE(all(x >= 1e-6 & x <= 1e9))) {
-    refuse("{.arg {arg}} must be one number, or one for each {noun} ({length(ids)}), from 1e-6 to 1e9.")
+    refuse(
+      "{.arg {arg}} must be one number, or one for each {noun} ({length(ids)}), from 1e-6 to 1e9."
+    )
   }
   if (noun == "item" && length(x) > 1 && !is.null(names(x))) {
     x <- x[match_ids(ids, names(x))]
-    if (anyNA(x)) refuse("{.arg {arg}} has names, but none for {.val {id_text(utils::head(ids[is.na(x)], 5))}}.")
+    if (anyNA(x)) {
+      refuse(
+        "{.arg {arg}} has names, but none for {.val {id_text(utils::head(ids[is.na(x)], 5))}}."
+      )
+    }
   }
   rep_len(as.double(x), length(ids))
 }
@@ -95,8 +137,11 @@ lda_effort <- function(sampling, purchases, variables) {
   affordable <- min(max(lda_defaults$numbers %/% (sampling$chains * variables), 6), 1000)
   sampling$budgeted <- is.null(sampling$iter_sampling) && affordable < 1000
   sampling$starts <- if (is.null(sampling$iter_warmup) && purchases <= lda_defaults$small) 4 else 1
-  sampling$iter_sampling <- as.integer(sampling$iter_sampling %||% min(affordable, if (purchases > lda_defaults$small) 500))
-  sampling$steps_per_draw <- sampling$steps_per_draw %||% max(1, round((sweeps - warmup) / sampling$iter_sampling))
+  sampling$iter_sampling <- as.integer(
+    sampling$iter_sampling %||% min(affordable, if (purchases > lda_defaults$small) 500)
+  )
+  sampling$steps_per_draw <- sampling$steps_per_draw %||%
+    max(1, round((sweeps - warmup) / sampling$iter_sampling))
   sampling$iter_warmup <- sampling$iter_warmup %||% ceiling(warmup / sampling$steps_per_draw)
   sampling
 }
@@ -106,14 +151,19 @@ sample_topics <- function(arguments, purchases, table, settings) {
   variables <- arguments$k * (as.double(table$customers) + length(table$beta))
   sampling <- lda_effort(settings, count, variables)
   check_cells(
-    (2 * sampling$iter_sampling + 10) * sampling$chains * variables, "The sampler",
+    (2 * sampling$iter_sampling + 10) * sampling$chains * variables,
+    "The sampler",
     "Lower {.arg iter_sampling} and raise {.arg steps_per_draw}, or use fewer topics or items."
   )
-  open <- is.null(c(settings$iter_warmup, settings$iter_sampling, settings$steps_per_draw)) && count <= lda_defaults$small
+  open <- is.null(c(settings$iter_warmup, settings$iter_sampling, settings$steps_per_draw)) &&
+    count <= lda_defaults$small
   repeat {
     fit <- lda_fit(arguments, purchases, table, sampling)
     updates <- count * sampling$steps_per_draw * (sampling$iter_warmup + sampling$iter_sampling)
-    hopeful <- open && arguments$method == "gibbs" && !sampling$budgeted && 4 * updates <= lda_defaults$most_updates
+    hopeful <- open &&
+      arguments$method == "gibbs" &&
+      !sampling$budgeted &&
+      4 * updates <= lda_defaults$most_updates
     if (!hopeful || sampling$steps_per_draw > 100 || length(convergence_problems(fit)) == 0) {
       return(fit)
     }
@@ -129,10 +179,16 @@ lda_fit <- function(arguments, purchases, table, sampling) {
   shared <- result$overlap >= lda_defaults$overlap
   chains <- if (all(shared)) seq_len(sampling$chains) else result$best_chain
   if (!all(shared)) {
-    own <- matrix(result$draws, sampling$iter_sampling)[, seq(chains, length(result$draws) / sampling$iter_sampling, sampling$chains)]
+    own <- matrix(result$draws, sampling$iter_sampling)[, seq(
+      chains,
+      length(result$draws) / sampling$iter_sampling,
+      sampling$chains
+    )]
     summary[1:6] <- run(core_summarise, own, sampling$iter_sampling, 1L)[1:6]
   }
-  if (approximate) summary[7:9] <- list(rep(NA_real_, length(summary$mean)))
+  if (approximate) {
+    summary[7:9] <- list(rep(NA_real_, length(summary$mean)))
+  }
   k <- seq_len(arguments$k)
   variables <- c(
     paste0("theta[", seq_len(table$customers), rep(paste0(",", k, "]"), each = table$customers)),
@@ -141,36 +197,66 @@ lda_fit <- function(arguments, purchases, table, sampling) {
   )
   # Many draws average out their own noise. With few, the exact conditional means are much closer.
   many <- sampling$iter_sampling * length(chains) >= lda_defaults$many_draws
-  means <- if (many) summary$mean[seq_along(result$means)] else if (all(shared)) result$means else result$best_means
+  means <- if (many) {
+    summary$mean[seq_along(result$means)]
+  } else if (all(shared)) {
+    result$means
+  } else {
+    result$best_means
+  }
   new_fit(
-    "mazeru_lda", result$draws, variables, summary,
+    "mazeru_lda",
+    result$draws,
+    variables,
+    summary,
     sampling[c("chains", "iter_warmup", "iter_sampling", "steps_per_draw", "seed", "budgeted")],
-    arguments = arguments, table = table, customers = purchases$customers, items = purchases$items,
-    names = purchases$names, priors = lda_priors(arguments, table), means = means, reported_chains = chains,
-    overlap = result$overlap, approximate = approximate, elbo = result$elbo, vb = result[c("starts", "converged")[approximate]]
+    arguments = arguments,
+    table = table,
+    customers = purchases$customers,
+    items = purchases$items,
+    names = purchases$names,
+    priors = lda_priors(arguments, table),
+    means = means,
+    reported_chains = chains,
+    overlap = result$overlap,
+    approximate = approximate,
+    elbo = result$elbo,
+    vb = result[c("starts", "converged")[approximate]]
   )
 }
 
 lda_priors <- function(arguments, table) {
   describe <- function(x) {
-    if (all(x == x[1])) x <- x[1]
-    sub("\\)$", if (length(x) > 10) ", ...)" else ")", format_prior(new_prior("dirichlet", utils::head(x, 10))))
+    if (all(x == x[1])) {
+      x <- x[1]
+    }
+    sub(
+      "\\)$",
+      if (length(x) > 10) ", ...)" else ")",
+      format_prior(new_prior("dirichlet", utils::head(x, 10)))
+    )
   }
   new_frame(list(
-    variable = c("theta", "phi"), prior = c(describe(table$alpha), describe(table$beta)),
-    source = ifelse(c(is.null(arguments$alpha), is.null(arguments$beta)), "default", "user"), note = c("alpha", "beta")
+    variable = c("theta", "phi"),
+    prior = c(describe(table$alpha), describe(table$beta)),
+    source = ifelse(c(is.null(arguments$alpha), is.null(arguments$beta)), "default", "user"),
+    note = c("alpha", "beta")
   ))
 }
 
 #' @export
-is_intact.mazeru_lda <- function(fit) {
+is_intact.mazeru_lda <- function(fit) { # nolint: object_name_linter.
   size <- fit$arguments$k * (length(fit$customers) + length(fit$items))
   all(
     c("arguments", "table", "names", "priors", "reported_chains", "approximate") %in% names(fit),
-    length(fit$means) == size, nrow(fit$summary) == size + !fit$approximate,
-    length(fit$table$alpha) == fit$arguments$k, length(fit$table$beta) == length(fit$items),
-    identical(fit$table$customers, length(fit$customers)), length(fit$table$index) > 0,
-    length(fit$reported_chains) > 0, fit$reported_chains %in% seq_len(fit$sampling$chains),
+    length(fit$means) == size,
+    nrow(fit$summary) == size + !fit$approximate,
+    length(fit$table$alpha) == fit$arguments$k,
+    length(fit$table$beta) == length(fit$items),
+    identical(fit$table$customers, length(fit$customers)),
+    length(fit$table$index) > 0,
+    length(fit$reported_chains) > 0,
+    fit$reported_chains %in% seq_len(fit$sampling$chains),
     length(size) == 1
   )
 }
@@ -180,7 +266,9 @@ is_intact.mazeru_lda <- function(fit) {
 update.mazeru_lda <- function(object, formula., ...) { # nolint: object_name_linter.
   arguments <- refit_arguments(check_fit(object))
   changes <- collect_changes("fit_lda", ...)
-  if (!missing(formula.)) changes$values$formula <- formula.
+  if (!missing(formula.)) {
+    changes$values$formula <- formula.
+  }
   if (!is.null(changes$values$formula)) {
     if (inherits(changes$values$formula, "formula") && !is.null(arguments$formula)) {
       changes$values$formula <- update_formula(arguments, changes$values$formula)$formula

@@ -84,12 +84,29 @@
 #' fit_mixture(n_buy ~ price, sweets, k = 2, mixing = ~age)
 #' fit_mixture(cbind(eruptions, waiting) ~ 1, faithful, family = "gaussian")
 #' @export
-fit_mixture <- function(formula, data = NULL, k = 2, family = "poisson", mixing = ~1, ...,
-                        prior = NULL, group = NULL, covariance = "full", weights = NULL, subset = NULL,
-                        na.action = stats::na.exclude, # nolint: object_name_linter.
-                        chains = 4, iter_warmup = NULL, iter_sampling = 1000, steps_per_draw = NULL,
-                        seed = NULL, cores = NULL, parallel_chains = NULL, relabel = "auto",
-                        prior_only = FALSE) {
+fit_mixture <- function(
+  formula,
+  data = NULL,
+  k = 2,
+  family = "poisson",
+  mixing = ~1,
+  ...,
+  prior = NULL,
+  group = NULL,
+  covariance = "full",
+  weights = NULL,
+  subset = NULL,
+  na.action = stats::na.exclude, # nolint: object_name_linter.
+  chains = 4,
+  iter_warmup = NULL,
+  iter_sampling = 1000,
+  steps_per_draw = NULL,
+  seed = NULL,
+  cores = NULL,
+  parallel_chains = NULL,
+  relabel = "auto",
+  prior_only = FALSE
+) {
   check_no_dots(...)
   fit_model(model_arguments("none", environment(), parent.frame()))
 }

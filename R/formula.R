@@ -16,10 +16,16 @@ as_model_formula <- function(formula, label, env) {
     formula <- stats::as.formula(formula, env)
   }
   if (inherits(formula, "formula")) {
-    if (length(formula) < 3) refuse("The formula needs a response, as in {.code n_buy ~ 1}.")
+    if (length(formula) < 3) {
+      refuse("The formula needs a response, as in {.code n_buy ~ 1}.")
+    }
     return(formula_of(formula[[3]], formula[[2]], environment(formula) %||% env))
   }
-  if (is.null(formula) || inherits(formula, "table") || !(is.atomic(formula) || is.data.frame(formula))) {
+  if (
+    is.null(formula) ||
+      inherits(formula, "table") ||
+      !(is.atomic(formula) || is.data.frame(formula))
+  ) {
     refuse(c(
       "{.arg formula} must be a formula such as {.code n_buy ~ 1}, or a vector of responses.",
       i = "For a table of frequencies, use {.arg weights}."
@@ -43,9 +49,12 @@ split_at_bar <- function(arguments) {
   gate <- names(zero_parts[[arguments$zeros]]$gates)
   if (length(gate) != 1) {
     refuse(c(
-      "{.code |} in a formula sets off the covariates of a zero part, and this model has no single one.",
-      i = switch(arguments$zeros,
-        none = "Write {.code mixing = ~z} for covariates on the shares, {.code group = ~id} for repeated
+      "{.code |} in a formula sets off the covariates of a zero part, and this model has no
+       single one.",
+      i = switch(
+        arguments$zeros,
+        none = "Write {.code mixing = ~z} for covariates on the shares, {.code group = ~id} for
+         repeated
                 rows, or use {.fn fit_zip} or {.fn fit_hurdle}.",
         "Write {.code zoi = ~z} and {.code coi = ~z}."
       )
@@ -83,7 +92,8 @@ part_formulas <- function(arguments) {
     if (!inherits(part, "formula") || length(part) != 2) {
       refuse(paste0(
         "{.arg {name}} must be a one-sided formula such as {.code ~1} or {.code ~age}",
-        if (individual) ", or {.val individual}", "."
+        if (individual) ", or {.val individual}",
+        "."
       ))
     }
     part
@@ -107,7 +117,8 @@ expand_dot <- function(formula, columns) {
   labels <- c(attr(terms, "term.labels"), offsets)
   stats::reformulate(
     if (length(labels) > 0) labels else "1",
-    intercept = attr(terms, "intercept") == 1, env = environment(formula)
+    intercept = attr(terms, "intercept") == 1,
+    env = environment(formula)
   )
 }
 
@@ -125,18 +136,26 @@ term_variables <- function(terms) {
 # The expression of each response: the arguments of `cbind()`, or the whole left side.
 response_expressions <- function(lhs) {
   responses <- if (is_call_to(lhs, "cbind")) as.list(lhs)[-1] else list(lhs)
-  if (length(responses) == 0) refuse("{.code cbind()} needs at least one response.")
+  if (length(responses) == 0) {
+    refuse("{.code cbind()} needs at least one response.")
+  }
   given <- names(responses) %||% character(length(responses))
   stats::setNames(responses, ifelse(given == "", vapply(responses, deparse1, ""), given))
 }
 
 group_expression <- function(group) {
-  if (is.character(group) && length(group) == 1) group <- formula_of(as.name(group))
+  if (is.character(group) && length(group) == 1) {
+    group <- formula_of(as.name(group))
+  }
   if (is.null(group)) {
     return(NULL)
   }
-  if (!inherits(group, "formula") || length(group) != 2 || !is.language(group[[2]]) ||
-    is_call_to(group[[2]], c(formula_operators, "|"))) {
+  if (
+    !inherits(group, "formula") ||
+      length(group) != 2 ||
+      !is.language(group[[2]]) ||
+      is_call_to(group[[2]], c(formula_operators, "|"))
+  ) {
     refuse("{.arg group} must name one column, as in {.code group = ~id}.")
   }
   group

@@ -1,8 +1,8 @@
 #' Predictions from a topic model
 #'
-#' * `predict()` estimates the topic shares of the customers in `newdata` from their purchases there,
-#'   with the topics as they were fitted. Items are matched by name. Unknown ones are left out with a
-#'   message, and a customer with nothing left gets the prior mean.
+#' * `predict()` estimates the topic shares of the customers in `newdata` from their purchases
+#'   there, with the topics as they were fitted. Items are matched by name. Unknown ones are left
+#'   out with a message, and a customer with nothing left gets the prior mean.
 #' * `lda_perplexity()` scores held-out customers by document completion: a random half of each
 #'   basket sets the shares, and only the other half is scored, under the mean of `phi`. Lower is
 #'   better; guessing among `n` items scores `n`.
@@ -12,8 +12,8 @@
 #'
 #' @inheritParams posterior_predict.mazeru_mixture
 #' @param object A fit from [fit_lda()].
-#' @param newdata A data frame with the fit's columns, its weights' too if it has them; or a matrix of
-#'   counts with a row per customer. `NULL` means the fitted data.
+#' @param newdata A data frame with the fit's columns, its weights' too if it has them; or a matrix
+#'   of counts with a row per customer. `NULL` means the fitted data.
 #' @param ... Must be empty.
 #' @return `predict()` returns a data frame of the customer's id and `topic_1` to `topic_k`.
 #'   `lda_perplexity()` returns one number. The others return a matrix with a row per draw.
@@ -34,7 +34,10 @@ predict.mazeru_lda <- function(object, newdata = NULL, ...) {
     ids <- purchases$customers
     theta <- t(matrix(fold_in(object, purchases, topic_versions(object), perplexity = FALSE), k))
   }
-  shares <- stats::setNames(lapply(seq_len(k), function(topic) theta[, topic]), paste0("topic_", seq_len(k)))
+  shares <- stats::setNames(
+    lapply(seq_len(k), function(topic) theta[, topic]),
+    paste0("topic_", seq_len(k))
+  )
   new_frame(c(stats::setNames(list(ids), object$names[["customer"]]), shares))
 }
 
@@ -42,9 +45,18 @@ predict.mazeru_lda <- function(object, newdata = NULL, ...) {
 #' @export
 lda_perplexity <- function(object, newdata) {
   check_fit(object, "mazeru_lda")
-  if (missing(newdata) || is.null(newdata)) refuse("{.arg newdata} is missing: perplexity scores held-out purchases.")
-  perplexity <- fold_in(object, new_purchases(object, newdata), topic_means(object)$phi, perplexity = TRUE)
-  if (is.nan(perplexity)) refuse("{.arg newdata} has no purchases of the fit's items to score.")
+  if (missing(newdata) || is.null(newdata)) {
+    refuse("{.arg newdata} is missing: perplexity scores held-out purchases.")
+  }
+  perplexity <- fold_in(
+    object,
+    new_purchases(object, newdata),
+    topic_means(object)$phi,
+    perplexity = TRUE
+  )
+  if (is.nan(perplexity)) {
+    refuse("{.arg newdata} has no purchases of the fit's items to score.")
+  }
   perplexity
 }
 
@@ -56,7 +68,11 @@ topic_versions <- function(fit) {
   }
   k <- fit$arguments$k
   phi <- k * length(fit$customers) + seq_len(k * length(fit$items))
-  fit$draws[c(outer((phi - 1) * draw_count(fit), draws[seq(1, length(draws), length.out = 50)], "+"))]
+  fit$draws[c(outer(
+    (phi - 1) * draw_count(fit),
+    draws[seq(1, length(draws), length.out = 50)],
+    "+"
+  ))]
 }
 
 fold_in <- function(fit, purchases, phi, perplexity) {
@@ -71,17 +87,27 @@ new_purchases <- function(fit, newdata, items = TRUE) {
   if (is_count_matrix(newdata)) {
     purchases <- matrix_purchases(newdata)
     if (!purchases$named && length(purchases$items) != length(fit$items)) {
-      refuse("{.arg newdata} has no column names, so it needs the fit's {length(fit$items)} columns.")
+      refuse(
+        "{.arg newdata} has no column names, so it needs the fit's {length(fit$items)} columns."
+      )
     }
   } else {
     newdata <- as_newdata(newdata, fit)
-    variables <- if (is.null(arguments$formula)) lapply(fit$names[2:1], as.name) else purchase_variables(arguments$formula)
-    if (!items) variables$item <- variables$customer
+    variables <- if (is.null(arguments$formula)) {
+      lapply(fit$names[2:1], as.name)
+    } else {
+      purchase_variables(arguments$formula)
+    }
+    if (!items) {
+      variables$item <- variables$customer
+    }
     fit$arguments$data <- arguments$data %||% list(document = NULL, term = NULL)
     counts <- if (is.null(arguments$formula)) quote(count) else arguments$weights_expression
     has_counts <- !is.null(counts) && all(looked_up(counts)$values %in% names(newdata))
     env <- formula_env(arguments$captured)
-    weights <- if (has_counts) check_weights(evaluate(counts, newdata, env), nrow(newdata), deparse1(counts))
+    weights <- if (has_counts) {
+      check_weights(evaluate(counts, newdata, env), nrow(newdata), deparse1(counts))
+    }
     columns <- plain_columns(required_columns(newdata, columns_used(variables, fit)), nrow(newdata))
     purchases <- frame_purchases(variables, columns, weights, env)
   }
@@ -92,7 +118,10 @@ new_purchases <- function(fit, newdata, items = TRUE) {
   purchases <- recode_items(purchases, fit$items)
   if (length(purchases$unknown) > 0) {
     unknown <- id_text(purchases$unknown)
-    note("Left out {length(unknown)} unknown item{?s}, not in the fit: {.val {utils::head(unknown, 10)}}.")
+    note(
+      "Left out {length(unknown)} unknown item{?s}, not in the fit:
+       {.val {utils::head(unknown, 10)}}."
+    )
   }
   purchases
 }
@@ -107,7 +136,8 @@ known_pairs <- function(fit, newdata, items = TRUE) {
   strangers <- id_text(purchases$customers[intersect(which(is.na(places)), purchases$customer)])
   if (length(strangers) > 0) {
     refuse(c(
-      "The fit has no topic shares for {.val {utils::head(strangers, 5)}} in {.field {fit$names[['customer']]}}.",
+      "The fit has no topic shares for {.val {utils::head(strangers, 5)}} in
+       {.field {fit$names[['customer']]}}.",
       i = "For new customers, use {.fn predict} or {.fn lda_perplexity}."
     ))
   }
@@ -125,14 +155,22 @@ evaluate_pairs <- function(fit, table, draw_ids, ...) {
 row_draws <- function(fit, table, draw_ids, seed = NULL) {
   rows <- table$index
   check_result_size(length(draw_ids), length(rows))
-  for (name in c("customer", "item", "frequency")) table[[name]] <- table[[name]][stats::na.omit(rows)]
+  for (name in c("customer", "item", "frequency")) {
+    table[[name]] <- table[[name]][stats::na.omit(rows)]
+  }
   table$frequency[] <- 1
   values <- evaluate_pairs(fit, table, draw_ids, seed = seed)
   dim(values) <- c(length(draw_ids), length(table$item))
-  if (anyNA(rows)) values[, ifelse(is.na(rows), NA_integer_, cumsum(!is.na(rows))), drop = FALSE] else values
+  if (anyNA(rows)) {
+    values[, ifelse(is.na(rows), NA_integer_, cumsum(!is.na(rows))), drop = FALSE]
+  } else {
+    values
+  }
 }
 
-item_scores <- function(fit) if (is.numeric(fit$items)) as.double(fit$items) else as.double(seq_along(fit$items))
+item_scores <- function(fit) {
+  if (is.numeric(fit$items)) as.double(fit$items) else as.double(seq_along(fit$items))
+}
 
 #' @rdname predict.mazeru_lda
 #' @export
@@ -144,7 +182,13 @@ log_lik.mazeru_lda <- function(object, newdata = NULL, ndraws = NULL, draw_ids =
 
 #' @rdname predict.mazeru_lda
 #' @export
-posterior_predict.mazeru_lda <- function(object, newdata = NULL, ndraws = NULL, draw_ids = NULL, ...) {
+posterior_predict.mazeru_lda <- function(
+  object,
+  newdata = NULL,
+  ndraws = NULL,
+  draw_ids = NULL,
+  ...
+) {
   check_no_dots(...)
   table <- known_pairs(object, newdata, items = FALSE)
   item_replicates(object, table, choose_draws(object, ndraws, draw_ids))
@@ -152,13 +196,24 @@ posterior_predict.mazeru_lda <- function(object, newdata = NULL, ndraws = NULL, 
 
 item_replicates <- function(fit, table, draw_ids) {
   items <- row_draws(fit, table, draw_ids, random_seed())
-  if (!identical(item_scores(fit), as.double(seq_along(fit$items)))) items[] <- item_scores(fit)[items]
+  if (!identical(item_scores(fit), as.double(seq_along(fit$items)))) {
+    items[] <- item_scores(fit)[items]
+  }
   items
 }
 
 #' @export
-pointwise.mazeru_lda <- function(fit, reduction) {
-  values <- evaluate_pairs(fit, fit$table, seq_len(draw_count(fit)), reduction = reduction, iterations = fit$sampling$iter_sampling)
+pointwise.mazeru_lda <- function(fit, reduction) { # nolint: object_name_linter.
+  values <- evaluate_pairs(
+    fit,
+    fit$table,
+    seq_len(draw_count(fit)),
+    reduction = reduction,
+    iterations = fit$sampling$iter_sampling
+  )
   values <- matrix(values, ncol = length(fit$table$item))
-  list(columns = lapply(seq_len(nrow(values)), function(i) values[i, ]), rows = fit$table$index[observation_rows(fit)])
+  list(
+    columns = lapply(seq_len(nrow(values)), function(i) values[i, ]),
+    rows = fit$table$index[observation_rows(fit)]
+  )
 }

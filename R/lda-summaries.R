@@ -26,7 +26,7 @@ unshared_topics <- function(fit) which(fit$overlap < lda_defaults$overlap)
 #' fit <- fit_lda(item ~ customer, baskets, k = 4, method = "vb")
 #' head(tidy(fit, matrix = "beta"))
 #' @export
-tidy.mazeru_lda <- function(x, matrix = "beta", conf.level = 0.9, ...) { # nolint: object_name_linter.
+tidy.mazeru_lda <- function(x, matrix = "beta", conf.level = 0.9, ...) { # nolint
   k <- check_fit(x)$arguments$k
   thetas <- k * length(x$customers)
   if (check_choice(matrix, c("beta", "gamma")) == "beta") {
@@ -34,10 +34,17 @@ tidy.mazeru_lda <- function(x, matrix = "beta", conf.level = 0.9, ...) { # nolin
     table <- list(topic = rep_len(seq_len(k), length(variables)), term = rep(x$items, each = k))
   } else {
     variables <- seq_len(thetas)
-    table <- list(document = rep(x$customers, k), topic = rep(seq_len(k), each = length(x$customers)))
+    table <- list(
+      document = rep(x$customers, k),
+      topic = rep(seq_len(k), each = length(x$customers))
+    )
   }
   table[[matrix]] <- x$means[variables]
-  table[c("conf.low", "conf.high")] <- central_intervals(x, variables, check_probability(conf.level))
+  table[c("conf.low", "conf.high")] <- central_intervals(
+    x,
+    variables,
+    check_probability(conf.level)
+  )
   new_frame(table)
 }
 
@@ -47,26 +54,57 @@ tidy.mazeru_lda <- function(x, matrix = "beta", conf.level = 0.9, ...) { # nolin
 print.mazeru_lda <- function(x, top = 6, max_rows = 50, ...) {
   k <- check_fit(x)$arguments$k
   say(
-    "Latent Dirichlet allocation with ", counted(k, "topic"), ", fitted to ", counted(stats::nobs(x), "purchase"),
-    " of ", counted(length(x$items), "item"), " by ", counted(length(x$customers), "customer")
+    "Latent Dirichlet allocation with ",
+    counted(k, "topic"),
+    ", fitted to ",
+    counted(stats::nobs(x), "purchase"),
+    " of ",
+    counted(length(x$items), "item"),
+    " by ",
+    counted(length(x$customers), "customer")
   )
   writeLines(c(
-    paste0("  ", x$names[["item"]], " ~ sum over k of theta[", x$names[["customer"]], ", k] * phi[k, ]"),
-    paste0("  ", x$priors$variable, " ~ ", x$priors$prior), "", "Top items, with each topic's average share:"
+    paste0(
+      "  ",
+      x$names[["item"]],
+      " ~ sum over k of theta[",
+      x$names[["customer"]],
+      ", k] * phi[k, ]"
+    ),
+    paste0("  ", x$priors$variable, " ~ ", x$priors$prior),
+    "",
+    "Top items, with each topic's average share:"
   ))
   means <- topic_means(x)
   topics <- seq_len(min(k, check_whole(max_rows)))
   count <- min(check_whole(top), length(x$items))
-  items <- vapply(topics, function(topic) toString(id_text(x$items[largest(means$phi[topic, ], count)])), "")
+  items <- vapply(
+    topics,
+    function(topic) toString(id_text(x$items[largest(means$phi[topic, ], count)])),
+    ""
+  )
   writeLines(sprintf(
-    "  topic %s%s %3.0f%%  %s", format(topics), ifelse(topics %in% unshared_topics(x), "*", " "),
-    100 * colMeans(means$theta)[topics], items
+    "  topic %s%s %3.0f%%  %s",
+    format(topics),
+    ifelse(topics %in% unshared_topics(x), "*", " "),
+    100 * colMeans(means$theta)[topics],
+    items
   ))
-  if (k > length(topics)) say("... and ", k - length(topics), " more topics: see tidy().")
+  if (k > length(topics)) {
+    say("... and ", k - length(topics), " more topics: see tidy().")
+  }
   cat("\n")
-  if (x$approximate) print_approximation(x) else print_gibbs(x)
+  if (x$approximate) {
+    print_approximation(x)
+  } else {
+    print_gibbs(x)
+  }
   if (x$sampling$budgeted) {
-    say("The number of draws is what fits the memory budget of ", lda_defaults$numbers * 8e-6, " MB: see ?fit_lda.")
+    say(
+      "The number of draws is what fits the memory budget of ",
+      lda_defaults$numbers * 8e-6,
+      " MB: see ?fit_lda."
+    )
   }
   invisible(x)
 }
@@ -80,32 +118,51 @@ largest <- function(x, count) {
 print_gibbs <- function(fit) {
   sampling <- fit$sampling
   print_sampling(fit, "sweep")
-  say("That is a budget of ", counted(sampling$steps_per_draw * (sampling$iter_warmup + sampling$iter_sampling), "sweep"), " a chain.")
+  say(
+    "That is a budget of ",
+    counted(sampling$steps_per_draw * (sampling$iter_warmup + sampling$iter_sampling), "sweep"),
+    " a chain."
+  )
   print_convergence(fit)
 }
 
 print_approximation <- function(fit) {
   say(
-    "Variational Bayes: this posterior is approximate, and its intervals are too narrow. R-hat and ESS do not apply. ",
-    "The best of ", counted(length(fit$vb$starts), "start"), " reached an ELBO of ", sprintf("%.1f", max(fit$vb$starts)),
-    " in ", counted(length(fit$elbo), "iteration"), "."
+    "Variational Bayes: this posterior is approximate, and its intervals are too narrow. R-hat
+     and ESS do not apply. ",
+    "The best of ",
+    counted(length(fit$vb$starts), "start"),
+    " reached an ELBO of ",
+    sprintf("%.1f", max(fit$vb$starts)),
+    " in ",
+    counted(length(fit$elbo), "iteration"),
+    "."
   )
   if (!fit$vb$converged) print_convergence(fit)
 }
 
 #' @export
-convergence_advice.mazeru_lda <- function(fit) {
+convergence_advice.mazeru_lda <- function(fit) { # nolint: object_name_linter.
   if (fit$approximate) {
     return("Try another seed, or method = \"gibbs\".")
   }
   unshared <- unshared_topics(fit)
   if (length(unshared) == 0) {
-    return("All chains found the same topics. For more precision, raise steps_per_draw or iter_sampling.")
+    return(
+      "All chains found the same topics. For more precision, raise steps_per_draw or iter_sampling."
+    )
   }
   shared <- setdiff(seq_len(fit$arguments$k), unshared)
   paste0(
-    "All chains share ", if (length(shared) == 0) "no topic" else paste0("topic", if (length(shared) > 1) "s", " ", toString(shared)),
-    "; the others are marked * in the printed fit. Summaries describe chain ", fit$reported_chains,
-    " alone, which has the highest lp__. A smaller k or a larger steps_per_draw may bring the chains together."
+    "All chains share ",
+    if (length(shared) == 0) {
+      "no topic"
+    } else {
+      paste0("topic", if (length(shared) > 1) "s", " ", toString(shared))
+    },
+    "; the others are marked * in the printed fit. Summaries describe chain ",
+    fit$reported_chains,
+    " alone, which has the highest lp__. A smaller k or a larger steps_per_draw may bring the
+     chains together."
   )
 }

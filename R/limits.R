@@ -12,7 +12,11 @@ limits <- list(
 )
 
 check_result_size <- function(...) {
-  check_cells(prod(...), "The result", "Use {.arg ndraws} for fewer draws, or {.arg newdata} for fewer rows.")
+  check_cells(
+    prod(...),
+    "The result",
+    "Use {.arg ndraws} for fewer draws, or {.arg newdata} for fewer rows."
+  )
 }
 
 # Refuses a result of more numbers than the limit, before any memory is asked for.

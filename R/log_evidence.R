@@ -12,14 +12,27 @@
 #' @export
 log_evidence <- function(object) {
   if (inherits(object, "mazeru_lda")) {
-    refuse(c("The evidence is not computed for LDA.", i = "Use {.fn lda_perplexity} or {.fn choose_k}."))
+    refuse(c(
+      "The evidence is not computed for LDA.",
+      i = "Use {.fn lda_perplexity} or {.fn choose_k}."
+    ))
   }
   check_fit(object, "mazeru_mixture")
-  if (object$arguments$prior_only) refuse("A fit with {.code prior_only = TRUE} has no evidence: refit without it.")
+  if (object$arguments$prior_only) {
+    refuse("A fit with {.code prior_only = TRUE} has no evidence: refit without it.")
+  }
   request <- list(
     draws = core_parameters(object, seq_len(draw_count(object))),
-    iterations = object$sampling$iter_sampling, seed = object$sampling$seed
+    iterations = object$sampling$iter_sampling,
+    seed = object$sampling$seed
   )
-  values <- supervised(core_evidence, object$spec, object$table, request, label = "Bridging", cores = fit_cores(object))
+  values <- supervised(
+    core_evidence,
+    object$spec,
+    object$table,
+    request,
+    label = "Bridging",
+    cores = fit_cores(object)
+  )
   c(estimate = values[1], se = values[2])
 }

@@ -10,6 +10,8 @@
 #' log_sum_exp(c(-800, -800))
 #' @export
 log_sum_exp <- function(x) {
-  if (!is.numeric(x)) refuse("{.arg x} must be numeric, not {.cls {class(x)}}.")
+  if (!is.numeric(x)) {
+    refuse("{.arg x} must be numeric, not {.cls {class(x)}}.")
+  }
   if (anyNA(x)) sum(x[is.na(x)], 0) else core_log_sum_exp(as.double(x))
 }

@@ -6,28 +6,28 @@
 #' prior = c(lambda ~ cauchy(0, 10), weight ~ dirichlet(1), b ~ normal(0, 2))
 #' ```
 #'
-#' The left side is a variable without its index, or a class of slopes: `b`, `b_zi`, `b_hu`, `b_zoi`,
-#' `b_coi` or `b_mixing`. A variable's own prior beats its class's, and intercepts are in no class. A
-#' prior applies to the variable exactly as it is reported. [prior_summary()] shows what was used.
+#' The left side is a variable without its index, or a class of slopes: `b`, `b_zi`, `b_hu`,
+#' `b_zoi`, `b_coi` or `b_mixing`. A variable's own prior beats its class's, and intercepts are in
+#' no class. A prior applies to the variable exactly as it is reported. [prior_summary()] shows what
+#' was used.
 #'
-#' @section Distributions:
-#' `normal(mu, sigma)`, `student_t(nu, mu, sigma)`, `cauchy(mu, sigma)`, `lognormal(mu, sigma)`,
-#' `gamma(shape, rate)`, `inv_gamma(shape, scale)`, `exponential(rate)`, `beta(a, b)` for
-#' probabilities, `dirichlet(alpha)` for `weight` and a categorical `prob`, and `lkj(eta)` for `rho`.
-#' Each is truncated to its variable's range and normalised.
+#' @section Distributions: `normal(mu, sigma)`, `student_t(nu, mu, sigma)`, `cauchy(mu, sigma)`,
+#'   `lognormal(mu, sigma)`, `gamma(shape, rate)`, `inv_gamma(shape, scale)`, `exponential(rate)`,
+#'   `beta(a, b)` for probabilities, `dirichlet(alpha)` for `weight` and a categorical `prob`, and
+#'   `lkj(eta)` for `rho`. Each is truncated to its variable's range and normalised.
 #'
 #' `sigma^2` is the one transformed left side. It is a density on the variance, so its Jacobian is
 #' included, which Stan would leave to you.
 #'
 #' No component is special, so a prior must be symmetric in the labels. Those on `b_mixing` and
-#' `b_mixing_Intercept` are centred on 0. With `k > 2` they must be `normal(0, s)`, which stands for an
-#' independent `normal(0, s / sqrt(2))` effect per component, so that every log odds is `normal(0, s)`.
+#' `b_mixing_Intercept` are centred on 0. With `k > 2` they must be `normal(0, s)`, which stands for
+#' an independent `normal(0, s / sqrt(2))` effect per component, so that every log odds is
+#' `normal(0, s)`.
 #'
-#' @section Defaults:
-#' The defaults are proper, the same for every `k`, and follow the data's scale, so a change of units
-#' changes nothing else. Put the response on the scale of the link, less any offset: for counts,
-#' `log(y + 0.5)`. Let `m` be its mean, and `w` the larger of 2.5 standard deviations and its farthest
-#' distance from `m`; but for the Gaussian family, `w` is at least 2.
+#' @section Defaults: The defaults are proper, the same for every `k`, and follow the data's scale,
+#'   so a change of units changes nothing else. Put the response on the scale of the link, less any
+#'   offset: for counts, `log(y + 0.5)`. Let `m` be its mean, and `w` the larger of 2.5 standard
+#'   deviations and its farthest distance from `m`; but for the Gaussian family, `w` is at least 2.
 #'
 #' | Variable | Default |
 #' |---|---|
@@ -53,11 +53,10 @@
 #' one, a spare component costs the evidence so little that [choose_k()] often picks one too many.
 #' For a class of very few units, `weight ~ dirichlet(1)` shrinks less.
 #'
-#' @section Tied values:
-#' A continuous component could collapse on equal values, and win by any margin. Ties show that the
-#' data were rounded, so for `k > 1`, under any prior, no component may be narrower than the rounding
-#' error: `r`, the smallest gap between distinct values over `sqrt(12)`. The prior is cut off there, and
-#' normalised again.
+#' @section Tied values: A continuous component could collapse on equal values, and win by any
+#'   margin. Ties show that the data were rounded, so for `k > 1`, under any prior, no component may
+#'   be narrower than the rounding error: `r`, the smallest gap between distinct values over
+#'   `sqrt(12)`. The prior is cut off there, and normalised again.
 #'
 #' | Family | Cut |
 #' |---|---|
@@ -72,38 +71,38 @@ NULL
 
 #' Diagnostics, and what to do about them
 #'
-#' A fit that has not converged warns when it is made, and says so when it is printed. Before that, the
-#' sampler has already tried again with more steps per draw, up to a few milliseconds' work per draw.
+#' A fit that has not converged warns when it is made, and says so when it is printed. Before that,
+#' the sampler has already tried again with more steps per draw, up to a few milliseconds' work per
+#' draw.
 #'
 #' @section R-hat:
 #' Compares the chains, and their halves, after rank normalisation. Above 1.01 they disagree, and no
 #' summary can be trusted. Raise `steps_per_draw`. If `k` is larger than the data support, lower it:
 #' spare components wander, and mix slowly. With `relabel = "none"`, a large R-hat is expected.
 #'
-#' @section Effective sample size:
-#' How many independent draws would be as precise: `ess_bulk` for means and medians, `ess_tail` for the
-#' 5% and 95% points. Below 100 a chain, or 400 in all, raise `iter_sampling` or `steps_per_draw`.
+#' @section Effective sample size: How many independent draws would be as precise: `ess_bulk` for
+#'   means and medians, `ess_tail` for the 5% and 95% points. Below 100 a chain, or 400 in all,
+#'   raise `iter_sampling` or `steps_per_draw`.
 #'
-#' @section Divergences:
-#' A NUTS trajectory that fails where the posterior curves sharply. NUTS alone then misses such places,
-#' so more than 0.1% is reported as a fault. Most fits also make exact jumps, which do reach them; for
-#' those, the limit is 10%. Use tighter priors, or fewer components. Where jumps do most of the work,
-#' `bayesplot::nuts_params()` repeats the latest trajectory until there is another.
+#' @section Divergences: A NUTS trajectory that fails where the posterior curves sharply. NUTS alone
+#'   then misses such places, so more than 0.1% is reported as a fault. Most fits also make exact
+#'   jumps, which do reach them; for those, the limit is 10%. Use tighter priors, or fewer
+#'   components. Where jumps do most of the work, `bayesplot::nuts_params()` repeats the latest
+#'   trajectory until there is another.
 #'
-#' @section Distinct modes:
-#' Not a fault: the data have several explanations, and the chains visit each in proportion to its
-#' probability. A mean across them describes none, so read the printed table of modes. `fit$modes` gives
-#' each draw's mode. Predictions already average over them correctly. Modes are found by a search from
-#' many starts, and no search can prove that it has found them all.
+#' @section Distinct modes: Not a fault: the data have several explanations, and the chains visit
+#'   each in proportion to its probability. A mean across them describes none, so read the printed
+#'   table of modes. `fit$modes` gives each draw's mode. Predictions already average over them
+#'   correctly. Modes are found by a search from many starts, and no search can prove that it has
+#'   found them all.
 #'
 #' @section Spare components:
 #' Dropping one component costs less log likelihood than its parameters would gain by chance. It is
 #' nearly empty or copies another, and its estimates mean little. Use [choose_k()].
 #'
-#' @section Pareto k:
-#' Above 0.7, leaving out that observation changes the posterior too much for [loo()] to estimate. Look
-#' at `loo::pareto_k_ids()`: these are outliers, rare levels or whole small groups. Try a family with
-#' heavier tails, or score held-out rows with [log_lik()].
+#' @section Pareto k: Above 0.7, leaving out that observation changes the posterior too much for
+#'   [loo()] to estimate. Look at `loo::pareto_k_ids()`: these are outliers, rare levels or whole
+#'   small groups. Try a family with heavier tails, or score held-out rows with [log_lik()].
 #'
 #' @section Topics that are not shared:
 #' See [fit_lda()].
@@ -130,8 +129,8 @@ NULL
 #' | Purchases | 200 million; 16 million for one customer or item |
 #'
 #' The number of rows is limited only by memory, and equal rows cost almost nothing. [predict()],
-#' [membership()] and [loo()] work row by row. [posterior_predict()] and [log_lik()] return a number for
-#' every draw and row, so on large data give them `ndraws`.
+#' [membership()] and [loo()] work row by row. [posterior_predict()] and [log_lik()] return a number
+#' for every draw and row, so on large data give them `ndraws`.
 #'
 #' Any call that runs for more than 1.5 seconds, or the option `cli.progress_show_after`, shows its
 #' progress. Ctrl-C stops it.
@@ -142,23 +141,23 @@ NULL
 #'
 #' | There | Here |
 #' |---|---|
-#' | **Stan**: `target += log_sum_exp(...)` over `ordered` rates | `fit_mixture(y ~ 1, data, k = 2)` |
+#' | **Stan**: `log_sum_exp()` over ordered rates | `fit_mixture(y ~ 1, data, k = 2)` |
 #' | One `pi[i]` per customer | `mixing = "individual"`; `pi[i]` is `weight[i,2]` |
 #' | One chance `pi[i]` of being a buyer | `zi = "individual"`; `pi[i]` is `1 - zi[i]` |
 #' | `generated quantities` | [posterior_predict()], [log_lik()], [membership()] |
 #' | **brms**: `family = mixture(poisson, poisson)` | `fit_mixture(y ~ x, data, k = 2)` |
-#' | `bf(y ~ x, zi ~ z)`, `zero_inflated_negbinomial()` | `fit_zip(y ~ x, data, family = "negbin", zi = ~z)` |
+#' | `bf(y ~ x, zi ~ z)`, `zero_inflated_poisson()` | `fit_zip(y ~ x, data, zi = ~z)` |
 #' | `zero_one_inflated_beta()` | [fit_zoib()] |
 #' | `prior(normal(0, 2), class = b)` | `prior = c(b ~ normal(0, 2))` |
 #' | `pp_mixture()`, `bridge_sampler()` | [membership()], [log_evidence()] |
-#' | **pscl**: `zeroinfl()`, `dist = "negbin"`, `theta` | [fit_zip()], `family = "negbin"`, `shape` |
-#' | `hurdle()`, whose zero part models a positive count | [fit_hurdle()], whose `b_hu` have the opposite sign |
+#' | **pscl**: `zeroinfl()`, `dist`, `theta` | [fit_zip()], `family`, `shape` |
+#' | `hurdle()`, which models being positive | [fit_hurdle()]: `b_hu` has the opposite sign |
 #' | A formula without a bar, used for both parts | Used for the counts only; add `zi = ~x` |
 #' | **flexmix**: a grouping after the bar | `group = ~id` |
 #' | `concomitant = FLXPmultinom(~age)` | `mixing = ~age` |
 #' | `stepFlexmix()`, `posterior()`, `clusters()` | [choose_k()], [membership()] |
-#' | **mclust**: models `"VVV"`, `"EEE"`, `"VVI"` | `covariance = "full"`, `"shared"`, `"diagonal"` |
+#' | **mclust**: `"VVV"`, `"EEE"`, `"VVI"` | `covariance = "full"`, `"shared"`, `"diagonal"` |
 #' | **topicmodels**: `LDA(dtm, k, "Gibbs")`, `"VEM"` | `fit_lda(dtm, k = k)`, `method = "vb"` |
-#' | `delta`, `posterior(fit, newdata)`, `perplexity()` | `beta`, `predict(fit, newdata)`, [lda_perplexity()] |
+#' | `delta`, `posterior()`, `perplexity()` | `beta`, `predict()`, [lda_perplexity()] |
 #' @name mazeru_translations
 NULL

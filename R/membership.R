@@ -7,8 +7,8 @@
 #' @param newdata A data frame with the responses, or `NULL` for the fitted rows. A group is judged
 #'   by its rows in `newdata` alone.
 #' @return A data frame with a row per input row or, with `group`, per group with its id. `p_1` to
-#'   `p_k` and, where the zeros are a class of the unit, `p_zero` sum to 1. `class` is the likeliest,
-#'   as an integer, with 0 for the zeros.
+#'   `p_k` and, where the zeros are a class of the unit, `p_zero` sum to 1. `class` is the
+#'   likeliest, as an integer, with 0 for the zeros.
 #' @examples
 #' fit <- fit_zip(n_buy ~ 1, sweets, k = 2)
 #' membership(fit, data.frame(n_buy = c(0, 3, 12)))
@@ -17,7 +17,15 @@ membership <- function(object, newdata = NULL, ndraws = NULL, draw_ids = NULL) {
   table <- table_for(check_fit(object, "mazeru_mixture"), newdata, response = TRUE)
   grouped <- !is.null(table$group)
   rows <- if (grouped) unit_rows(table) else seq_along(table$frequency)
-  p <- reduce_draws(object, table, "membership", "mean", choose_draws(object, ndraws, draw_ids), "conditional", rows)
+  p <- reduce_draws(
+    object,
+    table,
+    "membership",
+    "mean",
+    choose_draws(object, ndraws, draw_ids),
+    "conditional",
+    rows
+  )
   k <- object$spec$k
   names(p) <- c(paste0("p_", seq_len(k)), "p_zero")
   zeros <- object$arguments$zeros

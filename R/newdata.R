@@ -1,11 +1,14 @@
 # Replays a fit's recipe on new data.
 
-# The table for `newdata`, or the fitted one. With `response = FALSE` the responses need not be there.
+# The table for `newdata`, or the fitted one. With `response = FALSE` the responses need not be
+# there.
 table_for <- function(fit, newdata, response = TRUE) {
   check_fit(fit)
   if (is.null(newdata)) {
     table <- fit$table
-    if (fit$arguments$na_action == "omit") table$index <- table$index[!is.na(table$index)]
+    if (fit$arguments$na_action == "omit") {
+      table$index <- table$index[!is.na(table$index)]
+    }
     return(table)
   }
   recipe <- fit$recipe
@@ -28,25 +31,37 @@ table_for <- function(fit, newdata, response = TRUE) {
     evaluate_group(recipe, new_columns(newdata, list(recipe$group), fit), env)
   }
   distinct <- distinct_rows(responses, covariates, group, NULL, recipe$zeros)
-  missing <- c(missing_values(distinct, recipe), if (anyNA(distinct$group)) list(is.na(distinct$group)))
+  missing <- c(
+    missing_values(distinct, recipe),
+    if (anyNA(distinct$group)) list(is.na(distinct$group))
+  )
   distinct <- keep_distinct(distinct, !Reduce(`|`, missing, logical(length(distinct$first))))
   if (length(distinct$first) == 0) {
     # The core needs a row, though no result will point to it.
     return(c(list(index = distinct$index, ids = fit$table$ids[0]), table_rows(fit$table, 1)))
   }
   table <- finish_table(distinct, distinct$first, recipe)
-  if (anonymous) table$ids <- NULL
+  if (anonymous) {
+    table$ids <- NULL
+  }
   table
 }
 
 as_newdata <- function(newdata, fit) {
   name <- names(fit$recipe$responses)
-  if (is.atomic(newdata) && is.null(dim(newdata)) && length(name) == 1 && ncol(fit$arguments$data) == 1) {
+  if (
+    is.atomic(newdata) &&
+      is.null(dim(newdata)) &&
+      length(name) == 1 &&
+      ncol(fit$arguments$data) == 1
+  ) {
     newdata <- stats::setNames(list(newdata), names(fit$arguments$data))
   }
   newdata <- check_data(newdata, "newdata")
   rows <- if (is.data.frame(newdata)) nrow(newdata) else NROW(newdata[[1]])
-  if (rows == 0) refuse("{.arg newdata} has no rows.")
+  if (rows == 0) {
+    refuse("{.arg newdata} has no rows.")
+  }
   new_frame(as.list(newdata), rows)
 }
 
@@ -57,7 +72,9 @@ columns_used <- function(expressions, fit) {
 
 required_columns <- function(newdata, names) {
   absent <- setdiff(names, names(newdata))
-  if (length(absent) > 0) refuse("{.arg newdata} needs the column{?s} {.field {absent}}.")
+  if (length(absent) > 0) {
+    refuse("{.arg newdata} needs the column{?s} {.field {absent}}.")
+  }
   as.list(newdata)[names]
 }
 
@@ -67,10 +84,16 @@ new_columns <- function(newdata, expressions, fit) {
   for (name in names) {
     old <- fit$arguments$data[[name]]
     new <- columns[[name]]
-    if (NCOL(old) != NCOL(new)) refuse("{.field {name}} must have {NCOL(old)} column{?s}, as in the fit.")
+    if (NCOL(old) != NCOL(new)) {
+      refuse("{.field {name}} must have {NCOL(old)} column{?s}, as in the fit.")
+    }
     # Codes such as `as.integer(size)` must come from the fitted levels.
     if (is.factor(old)) {
-      columns[[name]] <- factor(new, union(levels(old), stats::na.omit(as.character(new))), ordered = is.ordered(old))
+      columns[[name]] <- factor(
+        new,
+        union(levels(old), stats::na.omit(as.character(new))),
+        ordered = is.ordered(old)
+      )
     }
     if (inherits(old, c("Date", "POSIXct")) && !inherits(new, class(old)[1])) {
       refuse("{.field {name}} must be a {class(old)[1]}, as in the fit.")
@@ -87,7 +110,16 @@ placeholder_responses <- function(fit, newdata, env) {
     return(list(successes = numeric(nrow(newdata)), trials = new_trials(fit, newdata, env)))
   }
   values <- lapply(recipe$answers %||% seq_len(ncol(fit$table$y)), function(levels) {
-    rep(if (family$support == "category") levels[1] else if (is_discrete(family)) 0 else 0.5, nrow(newdata))
+    rep(
+      if (family$support == "category") {
+        levels[1]
+      } else if (is_discrete(family)) {
+        0
+      } else {
+        0.5
+      },
+      nrow(newdata)
+    )
   })
   stats::setNames(values, colnames(fit$table$y))
 }
@@ -98,8 +130,17 @@ new_trials <- function(fit, newdata, env) {
   names <- columns_used(responses, fit)
   unknown <- Filter(function(name) !name %in% names(newdata) || anyNA(newdata[[name]]), names)
   trials_if <- function(filler) {
-    for (name in unknown) newdata[[name]] <- ifelse(is.na(newdata[[name]] %||% NA[seq_len(nrow(newdata))]), filler, newdata[[name]])
-    Reduce(`+`, split_responses(evaluate_variables(responses, new_columns(newdata, responses, fit), env)))
+    for (name in unknown) {
+      newdata[[name]] <- ifelse(
+        is.na(newdata[[name]] %||% NA[seq_len(nrow(newdata))]),
+        filler,
+        newdata[[name]]
+      )
+    }
+    Reduce(
+      `+`,
+      split_responses(evaluate_variables(responses, new_columns(newdata, responses, fit), env))
+    )
   }
   trials <- trials_if(0)
   trials[trials != trials_if(1)] <- NA
@@ -126,5 +167,9 @@ match_ids <- function(x, ids) {
 }
 
 id_text <- function(x) {
-  if (is.numeric(x)) ifelse(x == round(x), sprintf("%.0f", as.double(x)), as.character(x)) else as.character(x)
+  if (is.numeric(x)) {
+    ifelse(x == round(x), sprintf("%.0f", as.double(x)), as.character(x))
+  } else {
+    as.character(x)
+  }
 }

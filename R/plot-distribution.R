@@ -4,7 +4,14 @@ plot_distribution <- function(fit) {
   names <- colnames(fit$table$y)
   panels <- lapply(seq_along(names), distribution_data, fit = fit)
   stacked <- function(part) {
-    table <- do.call(rbind, Map(function(panel, name) cbind(panel[[part]], response = rep(name, nrow(panel[[part]]))), panels, names))
+    table <- do.call(
+      rbind,
+      Map(
+        function(panel, name) cbind(panel[[part]], response = rep(name, nrow(panel[[part]]))),
+        panels,
+        names
+      )
+    )
     table$response <- in_order(table$response)
     table
   }
@@ -13,11 +20,19 @@ plot_distribution <- function(fit) {
   discrete <- is_discrete(families[[fit$arguments$family]])
   ggplot2::ggplot(curves, ggplot2::aes(.data$x, .data$y, colour = .data$class)) +
     ggplot2::geom_rect(
-      ggplot2::aes(xmin = .data$left, xmax = .data$right, ymin = 0, ymax = .data$y), stacked("bars"),
-      inherit.aes = FALSE, fill = "grey85", colour = "white", linewidth = 0.3
+      ggplot2::aes(xmin = .data$left, xmax = .data$right, ymin = 0, ymax = .data$y),
+      stacked("bars"),
+      inherit.aes = FALSE,
+      fill = "grey85",
+      colour = "white",
+      linewidth = 0.3
     ) +
     ggplot2::geom_line(data = curves[!total & curves$joined, ], linewidth = 0.9) +
-    ggplot2::geom_line(data = curves[total & curves$joined, ], linewidth = 0.4, linetype = "dashed") +
+    ggplot2::geom_line(
+      data = curves[total & curves$joined, ],
+      linewidth = 0.4,
+      linetype = "dashed"
+    ) +
     ggplot2::geom_point(data = curves[discrete | !curves$joined, ], size = 1.4) +
     class_scale(fit$spec$k) +
     (if (length(names) > 1) ggplot2::facet_wrap(ggplot2::vars(.data$response), scales = "free")) +
@@ -48,25 +63,43 @@ distribution_data <- function(j, fit) {
   share <- fit$table$frequency[used] / sum(fit$table$frequency)
   inside <- discrete | reaches_components(y, fit$arguments$zeros)
   edges <- bin_edges(if (any(inside)) y[inside] else 0:1, discrete)
-  bin <- factor(findInterval(y[inside], edges, all.inside = TRUE, left.open = TRUE), seq_along(edges[-1]))
-  bars <- data.frame(left = edges[-length(edges)], right = edges[-1], y = c(tapply(share[inside], bin, sum, default = 0)))
+  bin <- factor(
+    findInterval(y[inside], edges, all.inside = TRUE, left.open = TRUE),
+    seq_along(edges[-1])
+  )
+  bars <- data.frame(
+    left = edges[-length(edges)],
+    right = edges[-1],
+    y = c(tapply(share[inside], bin, sum, default = 0))
+  )
   width <- edges[length(edges)] - edges[length(edges) - 1]
   for (value in unique(y[!inside])) {
-    bars <- rbind(bars, c(value - width * (value == 0), value + width * (value == 1), sum(share[y == value])))
+    bars <- rbind(
+      bars,
+      c(value - width * (value == 0), value + width * (value == 1), sum(share[y == value]))
+    )
   }
 
   cuts <- if (discrete) edges else seq(edges[1], edges[length(edges)], length.out = 121)
-  if (family$support %in% c("positive", "proportion")) cuts <- pmin(pmax(cuts, 1e-300), if (family$support == "proportion") 1 - 1e-16 else Inf)
+  if (family$support %in% c("positive", "proportion")) {
+    cuts <- pmin(pmax(cuts, 1e-300), if (family$support == "proportion") 1 - 1e-16 else Inf)
+  }
   fitted <- fitted_bins(fit, j, if (discrete) floor(cuts) else cuts)
   middles <- (cuts[-1] + cuts[-length(cuts)]) / 2
   heights <- fitted$components * if (discrete) 1 else 120 / (length(edges) - 1)
-  curve <- function(class, x, y, joined = TRUE) data.frame(class = as.character(class), x = x, y = y, joined = joined)
+  curve <- function(class, x, y, joined = TRUE) {
+    data.frame(class = as.character(class), x = x, y = y, joined = joined)
+  }
   curves <- lapply(seq_len(fit$spec$k), function(k) curve(k, middles, heights[, k]))
   total <- rowSums(heights) + (discrete & middles == 0) * fitted$edges[1]
-  if (fit$spec$k > 1 || (discrete && fitted$edges[1] > 0)) curves <- c(curves, list(curve("total", middles, total)))
+  if (fit$spec$k > 1 || (discrete && fitted$edges[1] > 0)) {
+    curves <- c(curves, list(curve("total", middles, total)))
+  }
   shown <- which(fitted$edges > 0)
   at <- c(0, 1) + c(-0.5, 0.5) * width * !discrete
-  if (length(shown) > 0) curves <- c(curves, list(curve("zeros", at[shown], fitted$edges[shown], FALSE)))
+  if (length(shown) > 0) {
+    curves <- c(curves, list(curve("zeros", at[shown], fitted$edges[shown], FALSE)))
+  }
   list(bars = bars, curves = do.call(rbind, curves))
 }
 
@@ -94,11 +127,23 @@ fitted_bins <- function(fit, j, cuts) {
   }
   weights <- weights / rowSums(weights) * (1 - zero - one)
   grid <- table_rows(table, rep(seq_along(rows), length(cuts)))
-  grid$y[, j] <- rep(pmax(cuts, if (is_discrete(families[[fit$arguments$family]])) 0 else -Inf), each = length(rows))
-  components <- vapply(seq_len(k), function(component) {
-    below <- colMeans(matrix(average(grid, "at_most", component = component)[[j]], length(rows)) * weights[, component])
-    if (is_discrete(families[[fit$arguments$family]])) below[1] <- 0
-    diff(below)
-  }, numeric(length(cuts) - 1))
+  grid$y[, j] <- rep(
+    pmax(cuts, if (is_discrete(families[[fit$arguments$family]])) 0 else -Inf),
+    each = length(rows)
+  )
+  components <- vapply(
+    seq_len(k),
+    function(component) {
+      below <- colMeans(
+        matrix(average(grid, "at_most", component = component)[[j]], length(rows)) *
+          weights[, component]
+      )
+      if (is_discrete(families[[fit$arguments$family]])) {
+        below[1] <- 0
+      }
+      diff(below)
+    },
+    numeric(length(cuts) - 1)
+  )
   list(components = matrix(components, ncol = k), edges = c(mean(zero), mean(one)))
 }

@@ -2,10 +2,11 @@
 #'
 #' @inheritParams fit_lda
 #' @param x A fit from [fit_lda()].
-#' @param type A string. `"topics"`: each topic's likeliest items, with 90% intervals. `"customers"`:
-#'   some customers' topic shares, with 50% intervals. `"table"`: purchases by customer and item, for up
-#'   to the 200 most frequent of each. `"counts"`: purchases per customer and per item. `"elbo"`: the
-#'   trace of a variational fit. `plot_purchases()` takes `"table"` and `"counts"`.
+#' @param type A string. `"topics"`: each topic's likeliest items, with 90% intervals.
+#'   `"customers"`: some customers' topic shares, with 50% intervals. `"table"`: purchases by
+#'   customer and item, for up to the 200 most frequent of each. `"counts"`: purchases per customer
+#'   and per item. `"elbo"`: the trace of a variational fit. `plot_purchases()` takes `"table"` and
+#'   `"counts"`.
 #' @param top A whole number: how many items to show for each topic.
 #' @param customers A vector of customers' ids, or `NULL` for the first six.
 #' @param topics A vector of topic numbers, or `NULL` for up to the first twelve.
@@ -22,12 +23,16 @@
 plot.mazeru_lda <- function(x, type = "topics", ..., top = 10, customers = NULL, topics = NULL) {
   check_no_dots(...)
   check_fit(x)
-  switch(check_choice(type, c("topics", "customers", "table", "counts", if (x$approximate) "elbo")),
+  switch(
+    check_choice(type, c("topics", "customers", "table", "counts", if (x$approximate) "elbo")),
     topics = plot_topics(x, check_whole(top), topics %||% seq_len(min(12, x$arguments$k))),
     customers = plot_customers(x, customers %||% utils::head(x$customers)),
     table = plot_purchase_table(x$table, x),
     counts = plot_purchase_counts(x$table, x),
-    elbo = ggplot2::ggplot(data.frame(x = seq_along(x$elbo), y = x$elbo), ggplot2::aes(.data$x, .data$y)) +
+    elbo = ggplot2::ggplot(
+      data.frame(x = seq_along(x$elbo), y = x$elbo),
+      ggplot2::aes(.data$x, .data$y)
+    ) +
       ggplot2::geom_line() +
       ggplot2::labs(x = "Iteration", y = "ELBO") +
       plot_theme()
@@ -37,8 +42,15 @@ plot.mazeru_lda <- function(x, type = "topics", ..., top = 10, customers = NULL,
 #' @rdname plot.mazeru_lda
 #' @export
 plot_purchases <- function(formula, data = NULL, type = "table", items = NULL, weights = NULL) {
-  draw <- switch(check_choice(type, c("table", "counts")), table = plot_purchase_table, counts = plot_purchase_counts)
-  purchases <- apply_catalogue(read_purchases(purchase_arguments(environment(), parent.frame()))$purchases, items)
+  draw <- switch(
+    check_choice(type, c("table", "counts")),
+    table = plot_purchase_table,
+    counts = plot_purchase_counts
+  )
+  purchases <- apply_catalogue(
+    read_purchases(purchase_arguments(environment(), parent.frame()))$purchases,
+    items
+  )
   draw(pair_table(purchases), purchases)
 }
 
@@ -48,17 +60,24 @@ topic_label <- function(fit, topics) {
 
 plot_topics <- function(fit, top, topics) {
   k <- fit$arguments$k
-  if (!is.numeric(topics) || !all(topics %in% seq_len(k))) refuse("{.arg topics} must be whole numbers from 1 to {k}.")
+  if (!is.numeric(topics) || !all(topics %in% seq_len(k))) {
+    refuse("{.arg topics} must be whole numbers from 1 to {k}.")
+  }
   phi <- topic_means(fit)$phi
   top <- min(top, ncol(phi))
   topic <- rep(unique(topics), each = top)
   item <- c(vapply(unique(topics), function(topic) largest(phi[topic, ], top), integer(top)))
   variables <- k * (length(fit$customers) + item - 1) + topic
   table <- data.frame(
-    topic = topic_label(fit, topic), place = factor(seq_along(item), rev(seq_along(item))),
-    mean = fit$means[variables], central_intervals(fit, variables, 0.9)
+    topic = topic_label(fit, topic),
+    place = factor(seq_along(item), rev(seq_along(item))),
+    mean = fit$means[variables],
+    central_intervals(fit, variables, 0.9)
   )
-  ggplot2::ggplot(table, ggplot2::aes(.data$mean, .data$place, xmin = .data$lower, xmax = .data$upper)) +
+  ggplot2::ggplot(
+    table,
+    ggplot2::aes(.data$mean, .data$place, xmin = .data$lower, xmax = .data$upper)
+  ) +
     ggplot2::geom_col(fill = "#9ECAE1", width = 0.7) +
     ggplot2::geom_linerange() +
     ggplot2::scale_y_discrete(labels = stats::setNames(id_text(fit$items[item]), seq_along(item))) +
@@ -69,14 +88,21 @@ plot_topics <- function(fit, top, topics) {
 
 plot_customers <- function(fit, customers) {
   places <- match_ids(unique(customers), fit$customers)
-  if (anyNA(places) || length(places) == 0) refuse("The fit has no customer {.val {id_text(unique(customers)[is.na(places)])}}.")
+  if (anyNA(places) || length(places) == 0) {
+    refuse("The fit has no customer {.val {id_text(unique(customers)[is.na(places)])}}.")
+  }
   topic <- rep(seq_len(fit$arguments$k), each = length(places))
   variables <- places + length(fit$customers) * (topic - 1)
   table <- data.frame(
-    customer = in_order(paste(fit$names[["customer"]], id_text(fit$customers[places]))), topic = factor(topic),
-    mean = fit$means[variables], central_intervals(fit, variables, 0.5)
+    customer = in_order(paste(fit$names[["customer"]], id_text(fit$customers[places]))),
+    topic = factor(topic),
+    mean = fit$means[variables],
+    central_intervals(fit, variables, 0.5)
   )
-  ggplot2::ggplot(table, ggplot2::aes(.data$topic, .data$mean, ymin = .data$lower, ymax = .data$upper)) +
+  ggplot2::ggplot(
+    table,
+    ggplot2::aes(.data$topic, .data$mean, ymin = .data$lower, ymax = .data$upper)
+  ) +
     ggplot2::geom_col(fill = "#9ECAE1", width = 0.7) +
     ggplot2::geom_linerange() +
     ggplot2::facet_wrap(ggplot2::vars(.data$customer)) +
@@ -84,22 +110,42 @@ plot_customers <- function(fit, customers) {
     plot_theme()
 }
 
-totals_by <- function(codes, counts, size) c(tapply(counts, factor(codes, seq_len(size)), sum, default = 0), use.names = FALSE)
+totals_by <- function(codes, counts, size) {
+  c(tapply(counts, factor(codes, seq_len(size)), sum, default = 0), use.names = FALSE)
+}
 
 # `ids` has the `customers`, the `items` and their columns' `names`.
 plot_purchase_table <- function(table, ids) {
   axis <- function(codes, ids) {
     shown <- sort(largest(totals_by(codes, table$frequency, length(ids)), min(200, length(ids))))
     labels <- id_text(ids[shown])
-    list(values = factor(codes, shown, labels), breaks = labels[seq(1, length(labels), ceiling(length(labels) / 40))])
+    list(
+      values = factor(codes, shown, labels),
+      breaks = labels[seq(1, length(labels), ceiling(length(labels) / 40))]
+    )
   }
   across <- axis(table$item, ids$items)
   down <- axis(table$customer, ids$customers)
-  cells <- stats::na.omit(data.frame(item = across$values, customer = down$values, count = table$frequency))
-  ggplot2::ggplot(cells[cells$count > 0, ], ggplot2::aes(.data$item, .data$customer, fill = .data$count)) +
+  cells <- stats::na.omit(data.frame(
+    item = across$values,
+    customer = down$values,
+    count = table$frequency
+  ))
+  ggplot2::ggplot(
+    cells[cells$count > 0, ],
+    ggplot2::aes(.data$item, .data$customer, fill = .data$count)
+  ) +
     ggplot2::geom_tile() +
-    ggplot2::scale_x_discrete(drop = FALSE, breaks = across$breaks, guide = ggplot2::guide_axis(angle = 90)) +
-    ggplot2::scale_y_discrete(drop = FALSE, breaks = down$breaks, guide = ggplot2::guide_axis(check.overlap = TRUE)) +
+    ggplot2::scale_x_discrete(
+      drop = FALSE,
+      breaks = across$breaks,
+      guide = ggplot2::guide_axis(angle = 90)
+    ) +
+    ggplot2::scale_y_discrete(
+      drop = FALSE,
+      breaks = down$breaks,
+      guide = ggplot2::guide_axis(check.overlap = TRUE)
+    ) +
     ggplot2::scale_fill_gradient("Purchases", low = "#C6DBEF", high = "#08306B") +
     ggplot2::labs(x = ids$names[["item"]], y = ids$names[["customer"]]) +
     plot_theme() +
@@ -110,10 +156,18 @@ plot_purchase_counts <- function(table, ids) {
   sizes <- c(length(ids$customers), length(ids$items))
   totals <- data.frame(
     side = in_order(rep(paste("Purchases per", ids$names[c("customer", "item")]), sizes)),
-    total = c(totals_by(table$customer, table$frequency, sizes[1]), totals_by(table$item, table$frequency, sizes[2]))
+    total = c(
+      totals_by(table$customer, table$frequency, sizes[1]),
+      totals_by(table$item, table$frequency, sizes[2])
+    )
   )
   ggplot2::ggplot(totals, ggplot2::aes(.data$total)) +
-    ggplot2::geom_histogram(binwidth = function(x) ceiling((max(x) + 1) / 25), boundary = -0.5, fill = "#9ECAE1", colour = "white") +
+    ggplot2::geom_histogram(
+      binwidth = function(x) ceiling((max(x) + 1) / 25),
+      boundary = -0.5,
+      fill = "#9ECAE1",
+      colour = "white"
+    ) +
     ggplot2::facet_wrap(ggplot2::vars(.data$side), scales = "free") +
     ggplot2::labs(x = NULL, y = "How many") +
     plot_theme()

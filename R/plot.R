@@ -37,7 +37,8 @@ plot.mazeru_mixture <- function(x, ..., covariate = NULL) {
 }
 
 plot_theme <- function() {
-  ggplot2::theme_minimal(base_family = ggplot2::theme_get()$text$family) + ggplot2::theme(panel.grid.minor = ggplot2::element_blank())
+  ggplot2::theme_minimal(base_family = ggplot2::theme_get()$text$family) +
+    ggplot2::theme(panel.grid.minor = ggplot2::element_blank())
 }
 
 # One colour per class, told apart with any colour vision. The zeros are grey.
@@ -45,7 +46,12 @@ class_scale <- function(k, aesthetics = "colour") {
   okabe_ito <- c("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
   colours <- if (k <= 6) okabe_ito[seq_len(k)] else grDevices::hcl.colors(k, "Dark 3")
   values <- c(stats::setNames(colours, seq_len(k)), zeros = "grey45", total = "black")
-  ggplot2::scale_colour_manual("Class", values = values, aesthetics = aesthetics, limits = function(x) intersect(names(values), x))
+  ggplot2::scale_colour_manual(
+    "Class",
+    values = values,
+    aesthetics = aesthetics,
+    limits = function(x) intersect(names(values), x)
+  )
 }
 
 in_order <- function(x) factor(x, unique(x))
@@ -70,9 +76,18 @@ row_classes <- function(fit, rows) {
 # The columns that the mean depends on smoothly.
 numeric_covariates <- function(fit) {
   variables <- term_variables(parsed_terms(formula_of(fit$recipe$parts$mean)))
-  smooth <- !names(variables) %in% names(fit$recipe$factors) & !startsWith(as.character(names(variables)), "offset(")
-  names <- setdiff(columns_used(variables[smooth], fit), columns_used(variables[names(variables) %in% names(fit$recipe$factors)], fit))
-  Filter(function(name) is.numeric(fit$arguments$data[[name]]) && is.null(dim(fit$arguments$data[[name]])), names)
+  smooth <- !names(variables) %in% names(fit$recipe$factors) &
+    !startsWith(as.character(names(variables)), "offset(")
+  names <- setdiff(
+    columns_used(variables[smooth], fit),
+    columns_used(variables[names(variables) %in% names(fit$recipe$factors)], fit)
+  )
+  Filter(
+    function(name) {
+      is.numeric(fit$arguments$data[[name]]) && is.null(dim(fit$arguments$data[[name]]))
+    },
+    names
+  )
 }
 
 plot_regression <- function(fit, covariate) {
@@ -80,25 +95,50 @@ plot_regression <- function(fit, covariate) {
   columns <- take_rows(fit$arguments$data, rows)
   index <- fit$table$index[rows]
   trials <- fit$table$trials[index]
-  points <- data.frame(x = columns[[covariate]], y = fit$table$y[index, 1] / (trials %||% 1), class = row_classes(fit, rows))
+  points <- data.frame(
+    x = columns[[covariate]],
+    y = fit$table$y[index, 1] / (trials %||% 1),
+    class = row_classes(fit, rows)
+  )
   # The middle value is one that occurs, so it suits factors and codes as well as numbers.
   typical <- function(x) take(x, rep(order(take_column(x))[ceiling(NROW(x) / 2)], 60))
   grid <- new_frame(lapply(columns, typical))
   grid[[covariate]] <- seq(min(points$x), max(points$x), length.out = nrow(grid))
   table <- table_for(fit, grid, response = FALSE)
-  if (!is.null(trials)) table$trials[] <- max(trials)
-  lines <- do.call(rbind, lapply(seq_len(fit$spec$k), function(k) {
-    values <- reduce_draws(fit, table, "mean", "interval", spaced_draws(fit, 1000), component = k, prob = 0.9)
-    values <- lapply(stats::setNames(values, c("y", "lower", "upper")), `/`, max(trials, 1))
-    data.frame(x = grid[[covariate]], values, class = as.character(k))
-  }))
+  if (!is.null(trials)) {
+    table$trials[] <- max(trials)
+  }
+  lines <- do.call(
+    rbind,
+    lapply(seq_len(fit$spec$k), function(k) {
+      values <- reduce_draws(
+        fit,
+        table,
+        "mean",
+        "interval",
+        spaced_draws(fit, 1000),
+        component = k,
+        prob = 0.9
+      )
+      values <- lapply(stats::setNames(values, c("y", "lower", "upper")), `/`, max(trials, 1))
+      data.frame(x = grid[[covariate]], values, class = as.character(k))
+    })
+  )
   ggplot2::ggplot(lines, ggplot2::aes(.data$x, .data$y, colour = .data$class)) +
     ggplot2::geom_point(data = points[!is.na(points$y), ], alpha = 0.4, size = 1.2, stroke = 0.2) +
-    ggplot2::geom_ribbon(ggplot2::aes(ymin = .data$lower, ymax = .data$upper, fill = .data$class), colour = NA, alpha = 0.25, show.legend = FALSE) +
+    ggplot2::geom_ribbon(
+      ggplot2::aes(ymin = .data$lower, ymax = .data$upper, fill = .data$class),
+      colour = NA,
+      alpha = 0.25,
+      show.legend = FALSE
+    ) +
     ggplot2::geom_line(linewidth = 0.9) +
     class_scale(fit$spec$k, c("colour", "fill")) +
     ggplot2::coord_cartesian(ylim = range(points$y, finite = TRUE)) +
-    ggplot2::labs(x = covariate, y = paste0(colnames(fit$table$y), if (!is.null(trials)) " / trials"))
+    ggplot2::labs(
+      x = covariate,
+      y = paste0(colnames(fit$table$y), if (!is.null(trials)) " / trials")
+    )
 }
 
 take_column <- function(x) if (is.matrix(x)) x[, 1] else x
@@ -110,24 +150,42 @@ plot_pairs <- function(fit) {
   y <- fit$table$y[fit$table$index[rows], , drop = FALSE]
   classes <- row_classes(fit, rows)
   medians <- stats::setNames(fit$summary$median, fit$summary$variable)
-  value <- function(base, class, ...) unname(medians[paste0(base, "[", paste(c(if (k > 1) class, ...), collapse = ","), "]")])
+  value <- function(base, class, ...) {
+    unname(medians[paste0(base, "[", paste(c(if (k > 1) class, ...), collapse = ","), "]")])
+  }
   angle <- seq(0, 2 * pi, length.out = 80)
   radius <- sqrt(stats::qchisq(0.9, 2))
   pairs <- utils::combn(length(names), 2, simplify = FALSE)
   panel <- function(pair, x, y, class) {
-    data.frame(x = x, y = y, class = as.character(class), across = factor(names[pair[1]], names), down = factor(names[pair[2]], names))
+    data.frame(
+      x = x,
+      y = y,
+      class = as.character(class),
+      across = factor(names[pair[1]], names),
+      down = factor(names[pair[2]], names)
+    )
   }
   ellipse <- function(class, pair) {
     phase <- if (fit$arguments$covariance == "diagonal") pi / 2 else acos(value("rho", class, pair))
-    along <- function(j, angle) value("mu", class, j) + radius * value("sigma", class, j) * cos(angle)
+    along <- function(j, angle) {
+      value("mu", class, j) + radius * value("sigma", class, j) * cos(angle)
+    }
     panel(pair, along(pair[1], angle), along(pair[2], angle + phase), class)
   }
-  points <- do.call(rbind, lapply(pairs, function(pair) panel(pair, y[, pair[1]], y[, pair[2]], classes)))
+  points <- do.call(
+    rbind,
+    lapply(pairs, function(pair) panel(pair, y[, pair[1]], y[, pair[2]], classes))
+  )
   ellipses <- do.call(rbind, Map(ellipse, rep(seq_len(k), length(pairs)), rep(pairs, each = k)))
   ggplot2::ggplot(points, ggplot2::aes(.data$x, .data$y, colour = .data$class)) +
     ggplot2::geom_point(alpha = 0.5, size = 1.2, stroke = 0.2) +
     ggplot2::geom_path(data = ellipses) +
-    ggplot2::facet_grid(ggplot2::vars(.data$down), ggplot2::vars(.data$across), scales = "free", switch = "both") +
+    ggplot2::facet_grid(
+      ggplot2::vars(.data$down),
+      ggplot2::vars(.data$across),
+      scales = "free",
+      switch = "both"
+    ) +
     class_scale(k) +
     ggplot2::labs(x = NULL, y = NULL, caption = if (ncol(y) > 5) "The first five responses")
 }
@@ -139,7 +197,10 @@ plot_answers <- function(fit) {
   table$class <- as.character(seq_len(k))
   table$item <- in_order(rep(names(answers), k * lengths(answers)))
   table$level <- in_order(rep(unlist(lapply(answers, as.character)), each = k))
-  ggplot2::ggplot(table, ggplot2::aes(.data$level, .data$mean, ymin = .data$q5, ymax = .data$q95, colour = .data$class)) +
+  ggplot2::ggplot(
+    table,
+    ggplot2::aes(.data$level, .data$mean, ymin = .data$q5, ymax = .data$q95, colour = .data$class)
+  ) +
     ggplot2::geom_pointrange(position = ggplot2::position_dodge(0.5), size = 0.3) +
     ggplot2::facet_wrap(ggplot2::vars(.data$item), scales = "free_x") +
     class_scale(k) +

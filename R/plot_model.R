@@ -13,7 +13,11 @@
 #' plot_model(fit, hidden = FALSE)
 #' @export
 plot_model <- function(object, hidden = TRUE) {
-  graph <- if (inherits(check_fit(object), "mazeru_lda")) lda_graph(object) else mixture_graph(object)
+  graph <- if (inherits(check_fit(object), "mazeru_lda")) {
+    lda_graph(object)
+  } else {
+    mixture_graph(object)
+  }
   draw_graph(if (check_flag(hidden)) graph else sum_out(graph))
 }
 
@@ -32,7 +36,11 @@ lda_graph <- function(fit) {
       node("phi", 6.9, 0, "y", "topics"),
       node("beta", 8.5, 0, "phi", kind = "fixed")
     ),
-    plates = c(purchases = "purchases", customers = counted(length(fit$customers), "customer"), topics = counted(fit$arguments$k, "topic"))
+    plates = c(
+      purchases = "purchases",
+      customers = counted(length(fit$customers), "customer"),
+      topics = counted(fit$arguments$k, "topic")
+    )
   )
 }
 
@@ -47,28 +55,59 @@ mixture_graph <- function(fit) {
     if (length(used) > 0) node(name, x, y, into, plates, "observed", short_list(used))
   }
   family <- families[[fit$arguments$family]]
-  parameters <- c(if (is_plain(fit$table$mean)) family$location else "b", family$dispersion, if (spec$components$kind == "multinormal") "rho")
+  parameters <- c(
+    if (is_plain(fit$table$mean)) family$location else "b",
+    family$dispersion,
+    if (spec$components$kind == "multinormal") "rho"
+  )
   shared <- isTRUE(spec$components$shared) & parameters != "mu"
   heights <- (mean(seq_along(parameters)) - seq_along(parameters)) * 1.5
   nodes <- rbind(
     node("y", 4.2, 0, NA, row, "observed", short_list(colnames(fit$table$y))),
     covariates("mean", "x", 4.2, 1.4, "y", row),
-    do.call(rbind, Map(function(name, y, shared) {
-      node(name, 6.6, y - 0.4 * shared, "y", if (spec$k > 1 && !shared) "components" else character())
-    }, parameters, heights, shared)),
+    do.call(
+      rbind,
+      Map(
+        function(name, y, shared) {
+          node(
+            name,
+            6.6,
+            y - 0.4 * shared,
+            "y",
+            if (spec$k > 1 && !shared) "components" else character()
+          )
+        },
+        parameters,
+        heights,
+        shared
+      )
+    ),
     if (spec$k > 1) share_nodes(spec, unit, covariates("mixing", "w", 2.4, 1.4, "z", unit)),
     zero_nodes(fit, if (fit$recipe$per_group) unit else row, covariates)
   )
-  plates <- c(rows = counted(stats::nobs(fit), "row"), groups = counted(length(fit$table$ids), "group"), components = counted(spec$k, "component"))
-  if (grouped) plates[["rows"]] <- "its rows"
+  plates <- c(
+    rows = counted(stats::nobs(fit), "row"),
+    groups = counted(length(fit$table$ids), "group"),
+    components = counted(spec$k, "component")
+  )
+  if (grouped) {
+    plates[["rows"]] <- "its rows"
+  }
   list(nodes = nodes, plates = plates)
 }
 
 share_nodes <- function(spec, unit, covariates) {
   own <- spec$shares$kind == "individual"
   rbind(
-    node("z", 2.4, 0, "y", unit, "hidden"), covariates,
-    node(if (spec$shares$kind == "softmax") "b_mixing" else "weight", if (own) 0.9 else 0.2, 0, "z", unit[own])
+    node("z", 2.4, 0, "y", unit, "hidden"),
+    covariates,
+    node(
+      if (spec$shares$kind == "softmax") "b_mixing" else "weight",
+      if (own) 0.9 else 0.2,
+      0,
+      "z",
+      unit[own]
+    )
   )
 }
 
@@ -88,7 +127,12 @@ zero_nodes <- function(fit, plates, covariates) {
   )
 }
 
-short_list <- function(names) paste(c(utils::head(names, if (length(names) > 3) 2 else 3), if (length(names) > 3) "..."), collapse = "\n")
+short_list <- function(names) {
+  paste(
+    c(utils::head(names, if (length(names) > 3) 2 else 3), if (length(names) > 3) "..."),
+    collapse = "\n"
+  )
+}
 
 # Removes the hidden nodes, and leads their parents' arrows to their children.
 sum_out <- function(graph) {
@@ -104,36 +148,81 @@ draw_graph <- function(graph, radius = 0.5) {
   nodes <- graph$nodes
   angle <- seq(0, 2 * pi, length.out = 60)
   round <- nodes[rep(which(nodes$kind != "fixed"), each = length(angle)), ]
-  circles <- data.frame(name = round$name, kind = round$kind, x = round$x + radius * cos(angle), y = round$y + radius * sin(angle))
+  circles <- data.frame(
+    name = round$name,
+    kind = round$kind,
+    x = round$x + radius * cos(angle),
+    y = round$y + radius * sin(angle)
+  )
   from <- nodes[!is.na(nodes$into), ]
   to <- nodes[match(from$into, nodes$name), ]
   inset <- radius / sqrt((to$x - from$x)^2 + (to$y - from$y)^2)
   arrows <- data.frame(
-    x = from$x + inset * (to$x - from$x), xend = to$x - inset * (to$x - from$x),
-    y = from$y + inset * (to$y - from$y), yend = to$y - inset * (to$y - from$y)
+    x = from$x + inset * (to$x - from$x),
+    xend = to$x - inset * (to$x - from$x),
+    y = from$y + inset * (to$y - from$y),
+    yend = to$y - inset * (to$y - from$y)
   )
-  plates <- do.call(rbind, lapply(intersect(names(graph$plates), unlist(nodes$plates)), function(plate) {
-    inside <- nodes[vapply(nodes$plates, function(plates) plate %in% plates, TRUE), ]
-    # A plate that holds another stands further out.
-    depth <- max(vapply(inside$plates, function(plates) length(plates) - match(plate, plates), 0))
-    margin <- radius + 0.2 + 0.15 * depth
-    data.frame(
-      label = graph$plates[[plate]], xmin = min(inside$x) - margin - 0.1, xmax = max(inside$x) + margin + 0.1,
-      ymin = min(inside$y) - margin, ymax = max(inside$y) + margin + 0.15 + 0.25 * depth
-    )
-  }))
-  longest <- vapply(strsplit(nodes$label, "\n"), function(lines) max(nchar(lines, "width"), 3 * length(lines)), 0)
+  plates <- do.call(
+    rbind,
+    lapply(intersect(names(graph$plates), unlist(nodes$plates)), function(plate) {
+      inside <- nodes[vapply(nodes$plates, function(plates) plate %in% plates, TRUE), ]
+      # A plate that holds another stands further out.
+      depth <- max(vapply(inside$plates, function(plates) length(plates) - match(plate, plates), 0))
+      margin <- radius + 0.2 + 0.15 * depth
+      data.frame(
+        label = graph$plates[[plate]],
+        xmin = min(inside$x) - margin - 0.1,
+        xmax = max(inside$x) + margin + 0.1,
+        ymin = min(inside$y) - margin,
+        ymax = max(inside$y) + margin + 0.15 + 0.25 * depth
+      )
+    })
+  )
+  longest <- vapply(
+    strsplit(nodes$label, "\n"),
+    function(lines) max(nchar(lines, "width"), 3 * length(lines)),
+    0
+  )
   family <- ggplot2::theme_get()$text$family
   ggplot2::ggplot(mapping = ggplot2::aes(.data$x, .data$y)) +
     ggplot2::geom_rect(
-      ggplot2::aes(xmin = .data$xmin, xmax = .data$xmax, ymin = .data$ymin, ymax = .data$ymax), plates,
-      inherit.aes = FALSE, fill = NA, colour = "grey50"
+      ggplot2::aes(xmin = .data$xmin, xmax = .data$xmax, ymin = .data$ymin, ymax = .data$ymax),
+      plates,
+      inherit.aes = FALSE,
+      fill = NA,
+      colour = "grey50"
     ) +
-    ggplot2::geom_text(ggplot2::aes(.data$xmax - 0.05, .data$ymax - 0.06, label = .data$label), plates, hjust = 1, vjust = 1, size = 2.6, colour = "grey30", family = family) +
-    ggplot2::geom_polygon(ggplot2::aes(group = .data$name, fill = .data$kind), circles, colour = "black", show.legend = FALSE) +
-    ggplot2::geom_segment(ggplot2::aes(xend = .data$xend, yend = .data$yend), arrows, arrow = ggplot2::arrow(20, ggplot2::unit(2.5, "mm"), type = "closed")) +
-    ggplot2::geom_text(ggplot2::aes(label = .data$label), nodes, size = pmax(2, pmin(3.6, 21 / longest)), lineheight = 0.9, family = family) +
-    ggplot2::scale_fill_manual(values = c(parameter = "white", hidden = "white", observed = "grey82")) +
+    ggplot2::geom_text(
+      ggplot2::aes(.data$xmax - 0.05, .data$ymax - 0.06, label = .data$label),
+      plates,
+      hjust = 1,
+      vjust = 1,
+      size = 2.6,
+      colour = "grey30",
+      family = family
+    ) +
+    ggplot2::geom_polygon(
+      ggplot2::aes(group = .data$name, fill = .data$kind),
+      circles,
+      colour = "black",
+      show.legend = FALSE
+    ) +
+    ggplot2::geom_segment(
+      ggplot2::aes(xend = .data$xend, yend = .data$yend),
+      arrows,
+      arrow = ggplot2::arrow(20, ggplot2::unit(2.5, "mm"), type = "closed")
+    ) +
+    ggplot2::geom_text(
+      ggplot2::aes(label = .data$label),
+      nodes,
+      size = pmax(2, pmin(3.6, 21 / longest)),
+      lineheight = 0.9,
+      family = family
+    ) +
+    ggplot2::scale_fill_manual(
+      values = c(parameter = "white", hidden = "white", observed = "grey82")
+    ) +
     ggplot2::coord_equal(clip = "off") +
     ggplot2::theme_void() +
     ggplot2::theme(plot.margin = ggplot2::margin(5, 10, 5, 10))

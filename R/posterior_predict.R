@@ -35,16 +35,30 @@
 #' bayesplot::mcmc_hist(predictive_draws(fit), pars = "y_rep[1]", binwidth = 1)
 #' }
 #' @export
-posterior_predict.mazeru_mixture <- function(object, newdata = NULL, ndraws = NULL, draw_ids = NULL, ...,
-                                             conditional = FALSE, resp = NULL) {
+posterior_predict.mazeru_mixture <- function(
+  object,
+  newdata = NULL,
+  ndraws = NULL,
+  draw_ids = NULL,
+  ...,
+  conditional = FALSE,
+  resp = NULL
+) {
   check_no_dots(...)
   predicted_draws(object, "replicate", newdata, ndraws, draw_ids, conditional, resp)
 }
 
 #' @rdname posterior_predict.mazeru_mixture
 #' @export
-posterior_epred.mazeru_mixture <- function(object, newdata = NULL, ndraws = NULL, draw_ids = NULL, ...,
-                                           conditional = FALSE, resp = NULL) {
+posterior_epred.mazeru_mixture <- function(
+  object,
+  newdata = NULL,
+  ndraws = NULL,
+  draw_ids = NULL,
+  ...,
+  conditional = FALSE,
+  resp = NULL
+) {
   check_no_dots(...)
   predicted_draws(object, "mean", newdata, ndraws, draw_ids, conditional, resp)
 }
@@ -52,13 +66,25 @@ posterior_epred.mazeru_mixture <- function(object, newdata = NULL, ndraws = NULL
 predicted_draws <- function(fit, quantity, newdata, ndraws, draw_ids, conditional, resp) {
   classes <- classes_for(check_fit(fit), newdata, conditional)
   draw_ids <- choose_draws(fit, ndraws, draw_ids)
-  pick_response(draws_of(fit, prediction_table(fit, newdata, classes), quantity, draw_ids, classes), fit, resp)
+  pick_response(
+    draws_of(fit, prediction_table(fit, newdata, classes), quantity, draw_ids, classes),
+    fit,
+    resp
+  )
 }
 
 #' @rdname posterior_predict.mazeru_mixture
 #' @export
-posterior_linpred.mazeru_mixture <- function(object, transform = FALSE, newdata = NULL, ndraws = NULL,
-                                             draw_ids = NULL, ..., component = NULL, resp = NULL) {
+posterior_linpred.mazeru_mixture <- function(
+  object,
+  transform = FALSE,
+  newdata = NULL,
+  ndraws = NULL,
+  draw_ids = NULL,
+  ...,
+  component = NULL,
+  resp = NULL
+) {
   check_no_dots(...)
   check_flag(transform)
   table <- table_for(object, newdata, response = FALSE)
@@ -70,9 +96,19 @@ posterior_linpred.mazeru_mixture <- function(object, transform = FALSE, newdata 
     ))
   }
   component <- check_whole(component %||% 1, max = k, arg = "component")
-  eta <- draws_of(object, table, "linpred", choose_draws(object, ndraws, draw_ids), component = component)
+  eta <- draws_of(
+    object,
+    table,
+    "linpred",
+    choose_draws(object, ndraws, draw_ids),
+    component = component
+  )
   link <- if (transform) families[[object$arguments$family]]$link else "identity"
-  pick_response(switch(link, identity = eta, log = exp(eta), logit = stats::plogis(eta)), object, resp)
+  pick_response(
+    switch(link, identity = eta, log = exp(eta), logit = stats::plogis(eta)),
+    object,
+    resp
+  )
 }
 
 #' @rdname posterior_predict.mazeru_mixture
@@ -82,7 +118,9 @@ log_lik.mazeru_mixture <- function(object, newdata = NULL, ndraws = NULL, draw_i
   table <- table_for(object, newdata, response = TRUE)
   draw_ids <- choose_draws(object, ndraws, draw_ids)
   values <- draws_of(object, table, "log_lik", draw_ids, rows = unit_rows(table), columns = 1)
-  if (!is.null(table$group)) colnames(values) <- id_text(table$ids)
+  if (!is.null(table$group)) {
+    colnames(values) <- id_text(table$ids)
+  }
   values
 }
 
@@ -91,10 +129,15 @@ log_lik.mazeru_mixture <- function(object, newdata = NULL, ndraws = NULL, draw_i
 predictive_draws <- function(object, newdata = NULL, ndraws = NULL, draw_ids = NULL, ...) {
   replicates <- posterior_predict(check_fit(object), newdata, ndraws, draw_ids, ...)
   size <- dim(replicates)
-  index <- if (length(size) == 2) seq_len(size[2]) else paste0(seq_len(size[2]), ",", rep(seq_len(size[3]), each = size[2]))
+  index <- if (length(size) == 2) {
+    seq_len(size[2])
+  } else {
+    paste0(seq_len(size[2]), ",", rep(seq_len(size[3]), each = size[2]))
+  }
   chains <- if (is.null(ndraws) && is.null(draw_ids)) object$sampling$chains else 1
   attributes(replicates) <- list(
-    dim = c(size[1] / chains, chains, length(index)), dimnames = list(NULL, NULL, paste0("y_rep[", index, "]"))
+    dim = c(size[1] / chains, chains, length(index)),
+    dimnames = list(NULL, NULL, paste0("y_rep[", index, "]"))
   )
   posterior::as_draws_df(posterior::as_draws_array(replicates))
 }

@@ -6,10 +6,10 @@
 #' @inheritParams posterior_predict.mazeru_mixture
 #' @param object A fit from [fit_mixture()] or its relatives.
 #' @param type A string. For `predict()`: `"response"`, the mean; `"prediction"`, a new observation;
-#'   `"zero"`, the probability of a zero of any kind; or `"structural"`, that of a zero from the zero
-#'   part. For `residuals()`: `"response"`, observed minus fitted; or `"quantile"`, randomised
-#'   quantile residuals, which are standard normal if the model is right. Those use 100 evenly spaced
-#'   draws unless you choose others.
+#'   `"zero"`, the probability of a zero of any kind; or `"structural"`, that of a zero from the
+#'   zero part. For `residuals()`: `"response"`, observed minus fitted; or `"quantile"`, randomised
+#'   quantile residuals, which are standard normal if the model is right. Those use 100 evenly
+#'   spaced draws unless you choose others.
 #' @param prob A number between 0 and 1: the mass of the central interval.
 #' @param nsim A whole number of simulated data sets.
 #' @param seed A whole number for [set.seed()], or `NULL`.
@@ -25,45 +25,95 @@
 #' predict(fit, prices, type = "zero")
 #' qqnorm(residuals(fit, type = "quantile"))
 #' @export
-predict.mazeru_mixture <- function(object, newdata = NULL, type = "response", ..., prob = 0.9, ndraws = NULL,
-                                   draw_ids = NULL, conditional = FALSE, resp = NULL) {
+predict.mazeru_mixture <- function(
+  object,
+  newdata = NULL,
+  type = "response",
+  ...,
+  prob = 0.9,
+  ndraws = NULL,
+  draw_ids = NULL,
+  conditional = FALSE,
+  resp = NULL
+) {
   check_no_dots(...)
-  quantities <- c(response = "mean", prediction = "replicate", zero = "zero", structural = "structural")
+  quantities <- c(
+    response = "mean",
+    prediction = "replicate",
+    zero = "zero",
+    structural = "structural"
+  )
   quantity <- quantities[[check_choice(type, names(quantities))]]
   classes <- classes_for(check_fit(object), newdata, conditional)
   if (type == "structural" && object$arguments$zeros == "none") {
-    refuse(c("This model has no zero part, so no structural zeros.", i = "Use {.code type = \"zero\"}, or {.fn fit_zip}."))
+    refuse(c(
+      "This model has no zero part, so no structural zeros.",
+      i = "Use {.code type = \"zero\"}, or {.fn fit_zip}."
+    ))
   }
   values <- reduce_draws(
-    object, prediction_table(object, newdata, classes), quantity, "interval",
-    choose_draws(object, ndraws, draw_ids), classes, prob = check_probability(prob)
+    object,
+    prediction_table(object, newdata, classes),
+    quantity,
+    "interval",
+    choose_draws(object, ndraws, draw_ids),
+    classes,
+    prob = check_probability(prob)
   )
   names <- c("estimate", "lower", "upper")
-  if (!is.null(resp)) values <- values[3 * response_number(object, resp) - 2:0]
-  if (length(values) > 3) names <- paste0(names, ".", rep(colnames(object$table$y), each = 3))
+  if (!is.null(resp)) {
+    values <- values[3 * response_number(object, resp) - 2:0]
+  }
+  if (length(values) > 3) {
+    names <- paste0(names, ".", rep(colnames(object$table$y), each = 3))
+  }
   new_frame(stats::setNames(values, names))
 }
 
 # A vector for one response, a matrix for several.
 by_response <- function(values, fit, resp) {
-  if (!is.null(resp)) values <- values[response_number(fit, resp)]
-  if (length(values) == 1) values[[1]] else do.call(cbind, stats::setNames(values, colnames(fit$table$y)))
+  if (!is.null(resp)) {
+    values <- values[response_number(fit, resp)]
+  }
+  if (length(values) == 1) {
+    values[[1]]
+  } else {
+    do.call(cbind, stats::setNames(values, colnames(fit$table$y)))
+  }
 }
 
 #' @rdname predict.mazeru_mixture
 #' @export
-fitted.mazeru_mixture <- function(object, newdata = NULL, ..., ndraws = NULL, draw_ids = NULL,
-                                  conditional = FALSE, resp = NULL) {
+fitted.mazeru_mixture <- function(
+  object,
+  newdata = NULL,
+  ...,
+  ndraws = NULL,
+  draw_ids = NULL,
+  conditional = FALSE,
+  resp = NULL
+) {
   check_no_dots(...)
   classes <- classes_for(check_fit(object), newdata, conditional)
   table <- prediction_table(object, newdata, classes)
-  by_response(reduce_draws(object, table, "mean", "mean", choose_draws(object, ndraws, draw_ids), classes), object, resp)
+  by_response(
+    reduce_draws(object, table, "mean", "mean", choose_draws(object, ndraws, draw_ids), classes),
+    object,
+    resp
+  )
 }
 
 #' @rdname predict.mazeru_mixture
 #' @export
-residuals.mazeru_mixture <- function(object, type = "response", newdata = NULL, ..., ndraws = NULL,
-                                     draw_ids = NULL, resp = NULL) {
+residuals.mazeru_mixture <- function(
+  object,
+  type = "response",
+  newdata = NULL,
+  ...,
+  ndraws = NULL,
+  draw_ids = NULL,
+  resp = NULL
+) {
   check_no_dots(...)
   table <- table_for(object, newdata, response = TRUE)
   y <- observed(object, table)
@@ -71,8 +121,14 @@ residuals.mazeru_mixture <- function(object, type = "response", newdata = NULL, 
   if (check_choice(type, c("response", "quantile")) == "response") {
     return(y - stats::fitted(object, newdata, ndraws = ndraws, draw_ids = draw_ids, resp = resp))
   }
-  draw_ids <- if (is.null(c(ndraws, draw_ids))) spaced_draws(object, 100) else choose_draws(object, ndraws, draw_ids)
-  probability <- function(side) by_response(reduce_draws(object, table, side, "mean", draw_ids), object, resp)
+  draw_ids <- if (is.null(c(ndraws, draw_ids))) {
+    spaced_draws(object, 100)
+  } else {
+    choose_draws(object, ndraws, draw_ids)
+  }
+  probability <- function(side) {
+    by_response(reduce_draws(object, table, side, "mean", draw_ids), object, resp)
+  }
   p <- probability("at_most")
   if (is_discrete(families[[object$arguments$family]]) || object$arguments$zeros != "none") {
     p <- p - stats::runif(length(p)) * (p - probability("below"))
@@ -85,11 +141,17 @@ residuals.mazeru_mixture <- function(object, type = "response", newdata = NULL, 
 simulate.mazeru_fit <- function(object, nsim = 1, seed = NULL, newdata = NULL, ...) {
   check_no_dots(...)
   count <- draw_count(check_fit(object))
-  if (!is.null(seed)) withr::local_seed(seed)
+  if (!is.null(seed)) {
+    withr::local_seed(seed)
+  }
   draw_ids <- sample.int(count, check_whole(nsim), replace = nsim > count)
   replicates <- posterior_predict(object, newdata, draw_ids = draw_ids)
   one <- function(i) {
-    if (is.matrix(replicates)) replicates[i, ] else array(replicates[i, , ], dim(replicates)[-1], dimnames(replicates)[-1])
+    if (is.matrix(replicates)) {
+      replicates[i, ]
+    } else {
+      array(replicates[i, , ], dim(replicates)[-1], dimnames(replicates)[-1])
+    }
   }
   new_frame(stats::setNames(lapply(seq_len(nsim), one), paste0("sim_", seq_len(nsim))))
 }

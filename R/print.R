@@ -26,7 +26,10 @@ summary.mazeru_fit <- function(object, variable = NULL, ...) {
   if (all(names %in% object$summary$variable)) {
     return(take_rows(object$summary, match(names, object$summary$variable)))
   }
-  new_frame(c(list(variable = names), supervised(core_summarise, draws, nrow(draws), ncol(draws), label = "Summarising")))
+  new_frame(c(
+    list(variable = names),
+    supervised(core_summarise, draws, nrow(draws), ncol(draws), label = "Summarising")
+  ))
 }
 
 #' @rdname summary.mazeru_fit
@@ -35,15 +38,23 @@ print.mazeru_mixture <- function(x, digits = 3, max_rows = 50, ...) {
   check_fit(x)
   say(model_title(x))
   writeLines(paste0("  ", model_equations(x)))
-  for (remark in model_remarks(x)) say(remark)
+  for (remark in model_remarks(x)) {
+    say(remark)
+  }
   cat("\n")
   shown <- utils::head(parameter_summary(x), check_whole(max_rows))
   print_estimates(shown, digits)
   hidden <- nrow(parameter_summary(x)) - nrow(shown)
-  if (hidden > 0) say("... and ", hidden, " more variables: see summary().")
+  if (hidden > 0) {
+    say("... and ", hidden, " more variables: see summary().")
+  }
   cat("\n")
-  if (max(x$modes) > 1) print_modes(x, shown$variable, digits)
-  if (x$spare) say(spare_advice(x))
+  if (max(x$modes) > 1) {
+    print_modes(x, shown$variable, digits)
+  }
+  if (x$spare) {
+    say(spare_advice(x))
+  }
   print_sampling(x)
   print_convergence(x)
   invisible(x)
@@ -55,45 +66,72 @@ parameter_summary <- function(fit) fit$summary[!fit$summary$variable %in% c("lpr
 format_estimates <- function(x, sd, digits) {
   needed <- ceiling(log10(abs(x) / sd)) + 1
   needed[!is.finite(needed)] <- 0
-  unlist(Map(function(x, digits) {
-    fixed <- is.finite(x) && (x == 0 || abs(log10(abs(x))) < 5 + 4 * (abs(x) > 1))
-    sub("\\.$", "", formatC(x, digits = digits - !fixed, format = if (fixed) "fg" else "e", flag = "#"))
-  }, x, pmin(pmax(digits, needed), 12)))
+  unlist(Map(
+    function(x, digits) {
+      fixed <- is.finite(x) && (x == 0 || abs(log10(abs(x))) < 5 + 4 * (abs(x) > 1))
+      sub(
+        "\\.$",
+        "",
+        formatC(x, digits = digits - !fixed, format = if (fixed) "fg" else "e", flag = "#")
+      )
+    },
+    x,
+    pmin(pmax(digits, needed), 12)
+  ))
 }
 
 print_table <- function(columns, names) {
-  print(matrix(unlist(columns), length(names), dimnames = list(names, names(columns))), quote = FALSE, right = TRUE)
+  print(
+    matrix(unlist(columns), length(names), dimnames = list(names, names(columns))),
+    quote = FALSE,
+    right = TRUE
+  )
 }
 
 print_estimates <- function(summary, digits) {
   digits <- check_whole(digits, max = 15)
-  print_table(c(
-    lapply(summary[c("mean", "sd", "q5", "q95")], format_estimates, summary$sd, digits),
-    list(rhat = sprintf("%.2f", summary$rhat)),
-    lapply(summary[c("ess_bulk", "ess_tail")], sprintf, fmt = "%.0f")
-  ), summary$variable)
+  print_table(
+    c(
+      lapply(summary[c("mean", "sd", "q5", "q95")], format_estimates, summary$sd, digits),
+      list(rhat = sprintf("%.2f", summary$rhat)),
+      lapply(summary[c("ess_bulk", "ess_tail")], sprintf, fmt = "%.0f")
+    ),
+    summary$variable
+  )
 }
 
 print_modes <- function(fit, variables, digits) {
   shares <- tabulate(fit$modes) / length(fit$modes)
   say(
-    "The posterior has ", length(shares), " distinct modes: different explanations of the data. ",
+    "The posterior has ",
+    length(shares),
+    " distinct modes: different explanations of the data. ",
     "A mean across them describes none, so here are the means within each."
   )
   means <- rowsum(as.matrix(fit, variable = variables), fit$modes) / tabulate(fit$modes)
   columns <- lapply(seq_along(shares), function(mode) {
     c(sprintf("%.0f%%", 100 * shares[mode]), format_estimates(means[mode, ], Inf, digits))
   })
-  print_table(stats::setNames(columns, paste("mode", seq_along(shares))), c("share of posterior", variables))
+  print_table(
+    stats::setNames(columns, paste("mode", seq_along(shares))),
+    c("share of posterior", variables)
+  )
   cat("\n")
 }
 
 print_sampling <- function(fit, step = "step") {
   sampling <- fit$sampling
   say(
-    counted(sampling$chains, "chain"), " of ", counted(sampling$iter_sampling, "draw"), " after ",
-    with_commas(sampling$iter_warmup), " of warm-up, ", counted(sampling$steps_per_draw, step),
-    " per draw, seed ", sampling$seed, "."
+    counted(sampling$chains, "chain"),
+    " of ",
+    counted(sampling$iter_sampling, "draw"),
+    " after ",
+    with_commas(sampling$iter_warmup),
+    " of warm-up, ",
+    counted(sampling$steps_per_draw, step),
+    " per draw, seed ",
+    sampling$seed,
+    "."
   )
 }
 

@@ -7,7 +7,15 @@ new_prior_book <- function(priors) {
 
 # `names` run from the variable's own name to its class. `kinds` are the distributions' supports
 # that make sense for it.
-take_prior <- function(book, names, default, kinds, remark = "", label = names[1], default_remark = "") {
+take_prior <- function(
+  book,
+  names,
+  default,
+  kinds,
+  remark = "",
+  label = names[1],
+  default_remark = ""
+) {
   book$asked <- c(book$asked, names)
   given <- intersect(names, names(book$priors))
   prior <- if (length(given) > 0) book$priors[[given[1]]] else default
@@ -17,7 +25,8 @@ take_prior <- function(book, names, default, kinds, remark = "", label = names[1
   }
   book$entries[[length(book$entries) + 1]] <- c(
     variable = if (prior$squared) sub("^sigma", "sigma^2", label) else label,
-    prior = format_prior(prior), source = if (length(given) > 0) "user" else "default",
+    prior = format_prior(prior),
+    source = if (length(given) > 0) "user" else "default",
     note = paste(setdiff(c(if (length(given) == 0) default_remark, remark), ""), collapse = "; ")
   )
   prior
@@ -25,7 +34,13 @@ take_prior <- function(book, names, default, kinds, remark = "", label = names[1
 
 # The one concentration of a symmetric Dirichlet prior. With two parts, a beta prior is the same.
 take_concentration <- function(book, name, size, default, ...) {
-  prior <- take_prior(book, name, new_prior("dirichlet", default), c("simplex", if (size == 2) "unit"), ...)
+  prior <- take_prior(
+    book,
+    name,
+    new_prior("dirichlet", default),
+    c("simplex", if (size == 2) "unit"),
+    ...
+  )
   if (any(prior$arguments != prior$arguments[1])) {
     refuse(c(
       "Cannot use {.code {prior$text}}: a prior must be symmetric in the labels.",

@@ -19,21 +19,35 @@ new_prior <- function(distribution, ..., squared = FALSE) {
 }
 
 format_prior <- function(prior) {
-  paste0(prior$distribution, "(", paste(as.character(signif(prior$arguments, 4)), collapse = ", "), ")")
+  paste0(
+    prior$distribution,
+    "(",
+    paste(as.character(signif(prior$arguments, 4)), collapse = ", "),
+    ")"
+  )
 }
 
 # A list of evaluated priors, named by their left sides.
 parse_priors <- function(prior) {
-  if (inherits(prior, "formula")) prior <- list(prior)
+  if (inherits(prior, "formula")) {
+    prior <- list(prior)
+  }
   two_sided <- function(x) inherits(x, "formula") && length(x) == 3
-  if (is.list(prior)) prior <- unlist(prior)
+  if (is.list(prior)) {
+    prior <- unlist(prior)
+  }
   if (!is.null(prior) && !(is.list(prior) && all(vapply(prior, two_sided, TRUE)))) {
-    refuse("{.arg prior} must be formulas, as in {.code c(lambda ~ cauchy(0, 10), weight ~ dirichlet(1))}.")
+    refuse(
+      "{.arg prior} must be formulas, as in
+       {.code c(lambda ~ cauchy(0, 10), weight ~ dirichlet(1))}."
+    )
   }
   priors <- lapply(prior, parse_prior)
   names(priors) <- vapply(priors, `[[`, "", "target")
   twice <- unique(names(priors)[duplicated(names(priors))])
-  if (length(twice) > 0) refuse("{.arg prior} has more than one prior for {.field {twice}}.")
+  if (length(twice) > 0) {
+    refuse("{.arg prior} has more than one prior for {.field {twice}}.")
+  }
   priors
 }
 
@@ -42,13 +56,20 @@ parse_prior <- function(formula) {
   target <- formula[[2]]
   if (is_call_to(target, "[")) {
     refuse(c(
-      "Cannot use {.code {text}}: a prior must be symmetric in the labels, so no component is special.",
+      "Cannot use {.code {text}}: a prior must be symmetric in the labels, so no component is
+       special.",
       i = "Leave out the index: {.code {deparse1(target[[2]])} ~ {deparse1(formula[[3]])}}."
     ))
   }
   squared <- identical(target, quote(sigma^2))
   # Names such as `b_log(x)` and `b_a:b` parse as calls.
-  target <- if (squared) "sigma" else if (is.call(target)) deparse1(target) else as.character(target)
+  target <- if (squared) {
+    "sigma"
+  } else if (is.call(target)) {
+    deparse1(target)
+  } else {
+    as.character(target)
+  }
   law <- formula[[3]]
   if (!is_call_to(law, names(distributions))) {
     refuse("Cannot use {.code {text}}: the distributions are {.fn {names(distributions)}}.")
@@ -70,7 +91,9 @@ prior_arguments <- function(name, values, text) {
   }
   numbers <- all(vapply(values, is.numeric, TRUE))
   values <- unlist(values, use.names = FALSE)
-  if (!numbers || length(values) == 0 || (name != "dirichlet" && length(values) != length(wanted))) {
+  if (
+    !numbers || length(values) == 0 || (name != "dirichlet" && length(values) != length(wanted))
+  ) {
     refuse(c(
       "Cannot use {.code {text}}: write {.code {usage}}, with one number for each argument.",
       i = "A prior is symmetric in the labels: all components share it."
@@ -78,8 +101,10 @@ prior_arguments <- function(name, values, text) {
   }
   positive <- rep_len(wanted != "mu", length(values))
   if (!all(is.finite(values)) || any(values[positive] <= 0)) {
-    refuse("Cannot use {.code {text}}: in {.code {usage}}, {.field {setdiff(wanted, 'mu')}} must be
-            positive, and every argument finite.")
+    refuse(
+      "Cannot use {.code {text}}: in {.code {usage}}, {.field {setdiff(wanted, 'mu')}} must be
+            positive, and every argument finite."
+    )
   }
   values
 }

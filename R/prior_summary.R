@@ -20,6 +20,14 @@ print.mazeru_prior_summary <- function(x, ...) {
     return(NextMethod())
   }
   notes <- ifelse(x$note == "", "", paste0("; ", x$note))
-  writeLines(paste0(format(x$variable, justify = "right"), " ~ ", format(x$prior), "  (", x$source, notes, ")"))
+  writeLines(paste0(
+    format(x$variable, justify = "right"),
+    " ~ ",
+    format(x$prior),
+    "  (",
+    x$source,
+    notes,
+    ")"
+  ))
   invisible(x)
 }

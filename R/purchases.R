@@ -24,7 +24,10 @@ matrix_purchases <- function(x) {
     ids <- rev(ids)
   }
   for (side in Filter(function(ids) anyDuplicated(ids) > 0 || anyNA(ids), ids)) {
-    refuse("The matrix needs distinct row and column names, but {.val {side[duplicated(side) | is.na(side)][1]}} is repeated or missing.")
+    refuse(
+      "The matrix needs distinct row and column names, but
+       {.val {side[duplicated(side) | is.na(side)][1]}} is repeated or missing."
+    )
   }
   bad <- which(is.na(cells$x) | cells$x < 0 | cells$x != round(cells$x) | is.infinite(cells$x))[1]
   if (!is.na(bad)) {
@@ -36,13 +39,20 @@ matrix_purchases <- function(x) {
   }
   order <- order(cells$i, cells$j)
   list(
-    customers = ids[[1]], items = ids[[2]], customer = as.integer(cells$i[order]), item = as.integer(cells$j[order]),
-    weights = as.double(cells$x[order]), names = c(customer = "document", item = "term"), named = !is.null(names[[2]])
+    customers = ids[[1]],
+    items = ids[[2]],
+    customer = as.integer(cells$i[order]),
+    item = as.integer(cells$j[order]),
+    weights = as.double(cells$x[order]),
+    names = c(customer = "document", item = "term"),
+    named = !is.null(names[[2]])
   )
 }
 
 dense_cells <- function(x) {
-  if (!is.numeric(x) && !is.logical(x)) refuse("The matrix must hold counts, not {typeof(x)} values.")
+  if (!is.numeric(x) && !is.logical(x)) {
+    refuse("The matrix must hold counts, not {typeof(x)} values.")
+  }
   cells <- which(is.na(x) | x != 0, arr.ind = TRUE, useNames = FALSE)
   list(i = cells[, 1], j = cells[, 2], x = x[cells])
 }
@@ -56,7 +66,11 @@ sparse_cells <- function(x) {
 # The item and the customer that a formula names.
 purchase_variables <- function(formula) {
   customer <- formula[[3]]
-  if (!is.language(customer) || is_call_to(customer, c(formula_operators, "|")) || identical(customer, quote(.))) {
+  if (
+    !is.language(customer) ||
+      is_call_to(customer, c(formula_operators, "|")) ||
+      identical(customer, quote(.))
+  ) {
     refuse("The formula must name one column on each side, as in {.code item ~ customer}.")
   }
   list(item = formula[[2]], customer = customer)
@@ -68,25 +82,38 @@ frame_purchases <- function(variables, columns, weights, env, na_action = "exclu
   missing <- lapply(Filter(anyNA, c(values, list(weights = weights))), is.na)
   keep <- !Reduce(`|`, missing, logical(nrow(columns)))
   check_missing(missing, keep, seq_along(keep), na_action)
-  if (length(missing) > 0) note("Dropped {sum(!keep)} row{?s} with missing values in {.field {names(missing)}}.")
+  if (length(missing) > 0) {
+    note("Dropped {sum(!keep)} row{?s} with missing values in {.field {names(missing)}}.")
+  }
   code <- function(x, name) {
-    if (is.matrix(x)) refuse("{.field {name}} must be one column of ids.")
-    if (is.double(x)) refuse_row(is.infinite(x), name, x, seq_along(x), "must hold ids")
+    if (is.matrix(x)) {
+      refuse("{.field {name}} must be one column of ids.")
+    }
+    if (is.double(x)) {
+      refuse_row(is.infinite(x), name, x, seq_along(x), "must hold ids")
+    }
     ids <- id_levels(x[keep])
     list(ids = ids, codes = replace(match(x, ids), !keep, NA))
   }
   item <- code(values[[1]], names[[1]])
   customer <- code(values[[2]], names[[2]])
   list(
-    customers = customer$ids, items = item$ids, customer = customer$codes, item = item$codes,
-    weights = weights, names = names, named = TRUE
+    customers = customer$ids,
+    items = item$ids,
+    customer = customer$codes,
+    item = item$codes,
+    weights = weights,
+    names = names,
+    named = TRUE
   )
 }
 
 # Renumbers the items by a catalogue; those outside it become NA, and are listed as `unknown`.
 recode_items <- function(purchases, catalogue) {
   # Unnamed columns are the catalogue's items in order.
-  if (!purchases$named && length(purchases$items) == length(catalogue)) purchases$items <- catalogue
+  if (!purchases$named && length(purchases$items) == length(catalogue)) {
+    purchases$items <- catalogue
+  }
   places <- match_ids(purchases$items, catalogue)
   purchases$unknown <- purchases$items[intersect(which(is.na(places)), purchases$item)]
   purchases$item <- places[purchases$item]
@@ -103,24 +130,31 @@ pair_table <- function(purchases) {
     pairs <- list(purchases$customer[rows], purchases$item[rows])
     distinct <- collapse_rows(pairs, length(rows), purchases$weights[rows])
     table <- list(
-      index = replace(index, rows, distinct$index), customer = pairs[[1]][distinct$first],
-      item = pairs[[2]][distinct$first], frequency = distinct$frequency
+      index = replace(index, rows, distinct$index),
+      customer = pairs[[1]][distinct$first],
+      item = pairs[[2]][distinct$first],
+      frequency = distinct$frequency
     )
   }
   if (sum(table$frequency) > limits$purchases) {
     refuse(c(
-      "There are {with_commas(sum(table$frequency))} purchases; the limit is {with_commas(limits$purchases)}.",
+      "There are {with_commas(sum(table$frequency))} purchases; the limit is
+       {with_commas(limits$purchases)}.",
       i = "Fit a sample of the customers, and {.fn predict} the others."
     ))
   }
   c(table, customers = length(purchases$customers))
 }
 
-# Purchases from a fit's or a user's arguments. The arguments come back with their own copy of the data.
+# Purchases from a fit's or a user's arguments. The arguments come back with their own copy of the
+# data.
 read_purchases <- function(arguments) {
   if (is_count_matrix(arguments$formula) || is_count_matrix(arguments$data)) {
     if (!is.null(arguments$weights) || !is.null(arguments$subset)) {
-      refuse("A matrix holds its own counts, and takes no {.arg weights} or {.arg subset}: index it instead.")
+      refuse(
+        "A matrix holds its own counts, and takes no {.arg weights} or {.arg subset}: index it
+         instead."
+      )
     }
     matrix <- if (is_count_matrix(arguments$data)) arguments$data else arguments$formula
     arguments[c("formula", "data")] <- NULL
@@ -131,23 +165,47 @@ read_purchases <- function(arguments) {
   }
   variables <- purchase_variables(arguments$formula)
   formulas <- lapply(variables, formula_of, env = environment(arguments$formula))
-  captured <- capture(list(response = formulas$item, customer = formulas$customer), check_data(arguments$data))
+  captured <- capture(
+    list(response = formulas$item, customer = formulas$customer),
+    check_data(arguments$data)
+  )
   arguments$formula <- formula_of(captured$formulas$customer[[2]], captured$formulas$response[[2]])
   arguments <- keep_captured(arguments, captured)
   purchases <- frame_purchases(
-    purchase_variables(arguments$formula), arguments$data, arguments$weights,
-    formula_env(arguments$captured), arguments$na_action
+    purchase_variables(arguments$formula),
+    arguments$data,
+    arguments$weights,
+    formula_env(arguments$captured),
+    arguments$na_action
   )
   list(arguments = arguments, purchases = purchases)
 }
 
 # Gathers `formula`, `data`, `weights` and `subset` from the frame of a user's call.
 purchase_arguments <- function(frame, caller) {
-  if (eval(quote(missing(formula)), frame) || !(inherits(frame$formula, "formula") && length(frame$formula) == 3 || is_count_matrix(frame$formula))) {
-    refuse("{.arg formula} must be {.code item ~ customer}, or a matrix of counts with a row per customer.")
+  if (
+    eval(quote(missing(formula)), frame) ||
+      !(inherits(frame$formula, "formula") &&
+        length(frame$formula) == 3 ||
+        is_count_matrix(frame$formula))
+  ) {
+    refuse(
+      "{.arg formula} must be {.code item ~ customer}, or a matrix of counts with a row per
+       customer."
+    )
   }
-  arguments <- list(formula = frame$formula, data = check_data(frame$data), items = frame$items, na_action = "exclude")
-  look_up_rows(arguments, substitute(weights, frame), if ("subset" %in% names(frame)) substitute(subset, frame), caller)
+  arguments <- list(
+    formula = frame$formula,
+    data = check_data(frame$data),
+    items = frame$items,
+    na_action = "exclude"
+  )
+  look_up_rows(
+    arguments,
+    substitute(weights, frame),
+    if ("subset" %in% names(frame)) substitute(subset, frame),
+    caller
+  )
 }
 
 apply_catalogue <- function(purchases, items) {
@@ -160,8 +218,10 @@ apply_catalogue <- function(purchases, items) {
   }
   purchases <- recode_items(purchases, items)
   if (length(purchases$unknown) > 0) {
-    refuse("{.field {purchases$names[['item']]}} has values that are not in {.arg items}:
-            {.val {id_text(utils::head(purchases$unknown, 10))}}.")
+    refuse(
+      "{.field {purchases$names[['item']]}} has values that are not in {.arg items}:
+            {.val {id_text(utils::head(purchases$unknown, 10))}}."
+    )
   }
   purchases
 }

@@ -15,7 +15,9 @@ split_responses <- function(values) {
 
 check_response_count <- function(count, family, arguments) {
   if (family$support == "successes") {
-    if (count > 2) refuse("A binomial response is {.code cbind(successes, failures)}, or one column of 0 and 1.")
+    if (count > 2) {
+      refuse("A binomial response is {.code cbind(successes, failures)}, or one column of 0 and 1.")
+    }
   } else if (count > 1 && !(family$several && arguments$zeros == "none")) {
     several <- names(Filter(function(family) family$several, families))
     refuse(c(
@@ -26,7 +28,9 @@ check_response_count <- function(count, family, arguments) {
 }
 
 check_support <- function(y, name, rows, family, zeros) {
-  if (!is.numeric(y) && !is.logical(y)) refuse_text(y, name, rows)
+  if (!is.numeric(y) && !is.logical(y)) {
+    refuse_text(y, name, rows)
+  }
   y <- as.double(y)
   check <- function(bad, problem, advice = NULL) refuse_row(bad, name, y, rows, problem, advice)
   check(!is.finite(y) | abs(y) > 1e100, "must be finite, and below 1e100")
@@ -34,51 +38,90 @@ check_support <- function(y, name, rows, family, zeros) {
     check(y < 0, "must hold counts, which cannot be negative")
     # Arithmetic such as 0.1 * 30 misses a whole number by a rounding error.
     check(
-      abs(y - round(y)) > 1e-9, "must hold whole counts",
-      "For amounts, use the family {.val gaussian}, {.val lognormal} or {.val gamma}; for proportions, {.val beta}."
+      abs(y - round(y)) > 1e-9,
+      "must hold whole counts",
+      "For amounts, use the family {.val gaussian}, {.val lognormal} or {.val gamma}; for
+       proportions, {.val beta}."
     )
-    check(y > 1e12, "must hold counts of at most 1e12", "For larger ones, use the family {.val lognormal}.")
+    check(
+      y > 1e12,
+      "must hold counts of at most 1e12",
+      "For larger ones, use the family {.val lognormal}."
+    )
     return(round(y))
   }
   if (family$support == "positive") {
     check(y < 0, paste("cannot be negative for the", family$title, "family"))
-    check(y == 0 & zeros == "none", "must be positive", "For amounts with zeros, use {.fn fit_hurdle}.")
+    check(
+      y == 0 & zeros == "none",
+      "must be positive",
+      "For amounts with zeros, use {.fn fit_hurdle}."
+    )
   }
   if (family$support == "proportion") {
     check(y < 0 | y > 1, "must hold proportions from 0 to 1", "Divide percentages by 100.")
     edge <- switch(zeros, none = y == 0 | y == 1, hurdle = y == 1, FALSE)
-    check(edge, "must lie strictly between 0 and 1", "For exact zeros and ones, use {.fn fit_zoib}.")
+    check(
+      edge,
+      "must lie strictly between 0 and 1",
+      "For exact zeros and ones, use {.fn fit_zoib}."
+    )
   }
   y
 }
 
 # The levels of each answer. Numbers keep their values, so that replicates look like the data.
 learn_answers <- function(responses, used) {
-  Map(function(x, name) {
-    x <- x[used & !is.na(x)]
-    levels <- if (is.factor(x)) levels(droplevels(x)) else sort(unique(x))
-    if (!is.factor(x) && !is.character(x) && all(levels %in% 0:1)) levels <- 0:1
-    if (length(levels) == 0) refuse("{.field {name}} has no answers: every value is missing.")
-    if (length(levels) > limits$levels || (is.numeric(levels) && any(levels != round(levels) | is.infinite(levels)))) {
-      refuse(c(
-        "{.field {name}} must be a factor, text or whole numbers, with at most {limits$levels} levels.",
-        i = "For measurements, use {.code family = \"gaussian\"}."
-      ))
-    }
-    levels
-  }, responses, names(responses))
+  Map(
+    function(x, name) {
+      x <- x[used & !is.na(x)]
+      levels <- if (is.factor(x)) levels(droplevels(x)) else sort(unique(x))
+      if (!is.factor(x) && !is.character(x) && all(levels %in% 0:1)) {
+        levels <- 0:1
+      }
+      if (length(levels) == 0) {
+        refuse("{.field {name}} has no answers: every value is missing.")
+      }
+      if (
+        length(levels) > limits$levels ||
+          (is.numeric(levels) && any(levels != round(levels) | is.infinite(levels)))
+      ) {
+        refuse(c(
+          "{.field {name}} must be a factor, text or whole numbers, with at most {limits$levels}
+           levels.",
+          i = "For measurements, use {.code family = \"gaussian\"}."
+        ))
+      }
+      levels
+    },
+    responses,
+    names(responses)
+  )
 }
 
 # The core's `y` and `trials`.
 response_matrix <- function(responses, rows, recipe) {
   family <- families[[recipe$family]]
   if (family$support == "category") {
-    codes <- Map(function(x, name, levels) {
-      as.integer(apply_levels(if (is.logical(x)) as.integer(x) else x, name, as.character(levels))) - 1
-    }, responses, names(responses), recipe$answers)
+    codes <- Map(
+      function(x, name, levels) {
+        as.integer(apply_levels(
+          if (is.logical(x)) as.integer(x) else x,
+          name,
+          as.character(levels)
+        )) -
+          1
+      },
+      responses,
+      names(responses),
+      recipe$answers
+    )
     return(list(y = do.call(cbind, codes)))
   }
-  y <- do.call(cbind, Map(check_support, responses, names(responses), list(rows), list(family), recipe$zeros))
+  y <- do.call(
+    cbind,
+    Map(check_support, responses, names(responses), list(rows), list(family), recipe$zeros)
+  )
   if (family$support != "successes") {
     return(list(y = y))
   }

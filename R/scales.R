@@ -3,7 +3,11 @@
 weighted_moments <- function(x, frequency) {
   mean <- sum(x * frequency) / sum(frequency)
   deviation <- x - mean
-  list(mean = mean, sd = sqrt(sum(deviation^2 * frequency) / sum(frequency)), reach = max(abs(deviation)))
+  list(
+    mean = mean,
+    sd = sqrt(sum(deviation^2 * frequency) / sum(frequency)),
+    reach = max(abs(deviation))
+  )
 }
 
 # Each column's mean and scale. A column with two values, such as a dummy, is scaled by their gap.
@@ -11,14 +15,20 @@ column_scales <- function(x, frequency) {
   intercept <- identical(colnames(x)[1], "Intercept") && all(x[, 1] == 1)
   used <- frequency > 0
   frequency <- frequency[used]
-  moments <- vapply(seq_len(ncol(x)), function(j) {
-    column <- x[used, j]
-    moments <- weighted_moments(column, frequency)
-    ends <- range(column)
-    scale <- if (all(column == ends[1] | column == ends[2])) ends[2] - ends[1] else moments$sd
-    if (!intercept) scale <- max(scale, abs(moments$mean))
-    c(moments$mean, if (scale > 0) scale else max(abs(ends[1]), ends[1] == 0))
-  }, numeric(2))
+  moments <- vapply(
+    seq_len(ncol(x)),
+    function(j) {
+      column <- x[used, j]
+      moments <- weighted_moments(column, frequency)
+      ends <- range(column)
+      scale <- if (all(column == ends[1] | column == ends[2])) ends[2] - ends[1] else moments$sd
+      if (!intercept) {
+        scale <- max(scale, abs(moments$mean))
+      }
+      c(moments$mean, if (scale > 0) scale else max(abs(ends[1]), ends[1] == 0))
+    },
+    numeric(2)
+  )
   list(means = moments[1, ], scales = moments[2, ], intercept = intercept)
 }
 
@@ -26,7 +36,9 @@ column_scales <- function(x, frequency) {
 least_squares <- function(x, frequency, y = NULL) {
   scales <- column_scales(x, frequency)
   for (j in seq_len(ncol(x))) {
-    x[, j] <- (x[, j] - if (scales$intercept && j > 1) scales$means[j] else 0) / scales$scales[j] * sqrt(frequency)
+    x[, j] <- (x[, j] - if (scales$intercept && j > 1) scales$means[j] else 0) /
+      scales$scales[j] *
+      sqrt(frequency)
   }
   decomposition <- qr(crossprod(x), tol = 1e-11)
   aliased <- decomposition$pivot[seq_len(ncol(x)) > decomposition$rank]

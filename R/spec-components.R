@@ -3,27 +3,46 @@
 components_spec <- function(arguments, table, recipe, book) {
   names <- colnames(table$y)
   several <- length(names) > 1
-  if ((several || arguments$family == "categorical") && !(is_plain(table$mean) && is.null(table$mean$offset))) {
+  if (
+    (several || arguments$family == "categorical") &&
+      !(is_plain(table$mean) && is.null(table$mean$offset))
+  ) {
     refuse(c(
       "With several responses, or categorical ones, the formula must end in {.code ~ 1}.",
       i = "Covariates can go on the shares: {.code mixing = ~age}."
     ))
   }
-  if (ncol(table$mean$x) == 0) refuse("The formula needs an intercept or a covariate.")
+  if (ncol(table$mean$x) == 0) {
+    refuse("The formula needs an intercept or a covariate.")
+  }
   if (arguments$covariance != "full" && !(several && arguments$family == "gaussian")) {
     refuse("{.arg covariance} applies only to the gaussian family with several responses.")
   }
   if (arguments$family == "categorical") {
-    return(list(kind = "categorical", responses = unname(Map(item_spec, recipe$answers, names, list(book)))))
+    return(list(
+      kind = "categorical",
+      responses = unname(Map(item_spec, recipe$answers, names, list(book)))
+    ))
   }
   responses <- lapply(seq_along(names), function(j) {
-    response_spec(j, arguments, table, book, suffix = if (several) paste0(" (", names[j], ")") else "")
+    response_spec(
+      j,
+      arguments,
+      table,
+      book,
+      suffix = if (several) paste0(" (", names[j], ")") else ""
+    )
   })
   if (!(several && arguments$family == "gaussian") || arguments$covariance == "diagonal") {
     return(list(kind = arguments$family, responses = responses))
   }
   lkj <- take_prior(book, "rho", new_prior("lkj", 2), "correlation")$arguments
-  list(kind = "multinormal", responses = responses, lkj = lkj, shared = arguments$covariance == "shared")
+  list(
+    kind = "multinormal",
+    responses = responses,
+    lkj = lkj,
+    shared = arguments$covariance == "shared"
+  )
 }
 
 item_spec <- function(levels, name, book) {
@@ -44,7 +63,11 @@ response_spec <- function(j, arguments, table, book, suffix) {
   y <- table$y[rows, j]
   frequency <- table$frequency[rows]
   linear <- family$linear(y, table$trials[rows]) - (table$mean$offset[rows] %||% 0)
-  moments <- if (length(rows) > 0) weighted_moments(linear, frequency) else list(mean = 0, sd = 1, reach = 1)
+  moments <- if (length(rows) > 0) {
+    weighted_moments(linear, frequency)
+  } else {
+    list(mean = 0, sd = 1, reach = 1)
+  }
   # A constant response has no spread, but its size still tells its units.
   if (moments$sd <= 1e-14 * abs(moments$mean)) {
     moments$sd <- if (family$support == "real" && moments$mean != 0) abs(moments$mean) else 1
@@ -53,7 +76,15 @@ response_spec <- function(j, arguments, table, book, suffix) {
   width <- max(2.5 * moments$sd, moments$reach, if (family$support != "real") 2)
   list(
     mean = predictor_spec(
-      table$mean, table$frequency, book, family$location, "b", family$link, moments$mean, spread, width,
+      table$mean,
+      table$frequency,
+      book,
+      family$location,
+      "b",
+      family$link,
+      moments$mean,
+      spread,
+      width,
       label = paste0(family$location, suffix)
     ),
     dispersion = if (is_discrete(family) && !is.null(family$dispersion)) {
@@ -74,7 +105,9 @@ residual_scales <- function(y, rows, family, table, gap, fallback) {
   frequency <- table$frequency[rows]
   steady <- family$steady(y)
   step <- if (is.null(gap)) 0 else rounding_gap(steady, frequency) %||% 0
-  if (family$support != "proportion") steady <- steady - (table$mean$offset[rows] %||% 0)
+  if (family$support != "proportion") {
+    steady <- steady - (table$mean$offset[rows] %||% 0)
+  }
   total <- weighted_moments(steady, frequency)$sd
   if (!is_plain(table$mean)) {
     steady <- least_squares(table$mean$x[rows, , drop = FALSE], frequency, steady)$residuals
@@ -94,7 +127,11 @@ dispersion_spec <- function(y, rows, family, k, table, book, suffix, fallback) {
   # Lines that cross leave residuals far wider than the scatter about either.
   variance <- scales[["local"]]^2 / if (is_plain(table$mean)) 8 else 50
   name <- family$dispersion
-  default <- if (name == "sigma") new_prior("inv_gamma", 1, variance, squared = TRUE) else new_prior("gamma", 1, variance)
+  default <- if (name == "sigma") {
+    new_prior("inv_gamma", 1, variance, squared = TRUE)
+  } else {
+    new_prior("gamma", 1, variance)
+  }
   rounding <- if (k > 1 && !is.null(gap)) gap / sqrt(12)
   remark <- if (!is.null(rounding)) describe_cut(family, signif(rounding, 4)) else ""
   prior <- take_prior(book, name, default, prior_kinds$log, remark, paste0(name, suffix))
@@ -103,7 +140,8 @@ dispersion_spec <- function(y, rows, family, k, table, book, suffix, fallback) {
 }
 
 describe_cut <- function(family, rounding) {
-  bound <- switch(paste(family$support, family$dispersion),
+  bound <- switch(
+    paste(family$support, family$dispersion),
     "real sigma" = "below at sigma = %s",
     "positive sigma" = "below at sigma = %s / exp(mu)",
     "positive shape" = "above at shape = (mu / %s)^2",

@@ -14,20 +14,38 @@ model_spec <- function(arguments, table, recipe) {
 
 is_plain <- function(part) identical(colnames(part$x), "Intercept")
 
-prior_kinds <- list(identity = c("real", "positive"), log = c("real", "positive"), logit = c("real", "positive", "unit"))
+prior_kinds <- list(
+  identity = c("real", "positive"),
+  log = c("real", "positive"),
+  logit = c("real", "positive", "unit")
+)
 
 # A linear predictor whose typical value is `location`, and which the default priors let vary by
 # about `width`. Without covariates it is reported as `name`, on its natural scale.
-predictor_spec <- function(part, frequency, book, name, prefix, link, location, spread, width, label = name) {
+predictor_spec <- function(
+  part,
+  frequency,
+  book,
+  name,
+  prefix,
+  link,
+  location,
+  spread,
+  width,
+  label = name
+) {
   spec <- column_scales(part$x, frequency)
   spec$natural <- is_plain(part)
   spec$prior_at_means <- !paste0(prefix, "_Intercept") %in% names(book$priors)
   spec$mean_offset <- if (is.null(part$offset)) 0 else weighted_moments(part$offset, frequency)$mean
-  if (!spec$intercept) width <- sqrt(width^2 + location^2)
+  if (!spec$intercept) {
+    width <- sqrt(width^2 + location^2)
+  }
   spec$location <- if (spec$intercept) location else 0
   spec$spread <- if (spec$intercept || link != "identity") spread else sqrt(spread^2 + location^2)
   spec$priors <- if (spec$natural) {
-    default <- switch(link,
+    default <- switch(
+      link,
       identity = new_prior("normal", location, width),
       log = new_prior("lognormal", location, width),
       logit = new_prior("beta", 1, 1)
@@ -39,7 +57,13 @@ predictor_spec <- function(part, frequency, book, name, prefix, link, location, 
       variable <- paste0(prefix, "_", colnames(part$x)[j])
       if (spec$intercept && j == 1) {
         remark <- "for the predictor at the covariates' means"
-        return(take_prior(book, variable, new_prior("normal", location, width), kinds, default_remark = remark))
+        return(take_prior(
+          book,
+          variable,
+          new_prior("normal", location, width),
+          kinds,
+          default_remark = remark
+        ))
       }
       take_prior(book, c(variable, prefix), new_prior("normal", 0, width / spec$scales[j]), kinds)
     })
@@ -54,11 +78,14 @@ shares_spec <- function(arguments, table, book) {
     refuse("{.arg mixing} cannot have an offset: it would make one component special.")
   }
   if (k == 1 || individual || is_plain(table$mixing)) {
-    # Under a flat prior a spare component costs the evidence almost nothing, so it could not find k.
+    # Under a flat prior a spare component costs the evidence almost nothing, so it could not find
+    # k.
     alpha <- if (k > 1) take_concentration(book, "weight", k, if (individual) 1 else 4) else 1
     return(list(kind = if (individual && k > 1) "individual" else "dirichlet", alpha = alpha))
   }
-  if (ncol(table$mixing$x) == 0) refuse("{.arg mixing} needs an intercept or a covariate.")
+  if (ncol(table$mixing$x) == 0) {
+    refuse("{.arg mixing} needs an intercept or a covariate.")
+  }
   # Each unit counts once, however many rows it has.
   frequency <- if (is.null(table$group)) table$frequency else as.double(!duplicated(table$group))
   predictor <- predictor_spec(table$mixing, frequency, book, "weight", "b_mixing", "logit", 0, 1, 2)
@@ -67,7 +94,11 @@ shares_spec <- function(arguments, table, book) {
     if (centre != 0 || (k > 2 && prior$distribution != "normal")) {
       refuse(c(
         "Cannot use {.code {prior$text}}: a prior must be symmetric in the labels.",
-        i = if (k > 2) "With more than two components, write {.code normal(0, s)}." else "Centre it on 0."
+        i = if (k > 2) {
+          "With more than two components, write {.code normal(0, s)}."
+        } else {
+          "Centre it on 0."
+        }
       ))
     }
   }
@@ -79,14 +110,25 @@ zeros_spec <- function(arguments, table, recipe, book) {
   if (identical(arguments$zi, "individual")) {
     spec$individual <- take_prior(book, "zi", new_prior("beta", 1, 1), "unit")$arguments
     spec$gates$zi <- list(
-      means = numeric(), scales = numeric(), priors = list(), intercept = FALSE, natural = FALSE,
-      prior_at_means = FALSE, location = -diff(log(spec$individual)), spread = 1, mean_offset = 0
+      means = numeric(),
+      scales = numeric(),
+      priors = list(),
+      intercept = FALSE,
+      natural = FALSE,
+      prior_at_means = FALSE,
+      location = -diff(log(spec$individual)),
+      spread = 1,
+      mean_offset = 0
     )
     return(spec)
   }
   spec$gates <- lapply(recipe$gates, function(gate) {
     part <- table$gates[[gate]]
-    location <- if (is.null(part$offset)) 0 else -weighted_moments(part$offset, table$frequency)$mean
+    location <- if (is.null(part$offset)) {
+      0
+    } else {
+      -weighted_moments(part$offset, table$frequency)$mean
+    }
     predictor_spec(part, table$frequency, book, gate, paste0("b_", gate), "logit", location, 1, 2)
   })
   spec

@@ -5,10 +5,14 @@
 # Collapses equal rows of a list of columns in one pass.
 collapse_rows <- function(columns, rows, weights = NULL) {
   codes <- lapply(columns, function(x) {
-    if (is.character(x)) x <- match(x, sort(unique(as.vector(x)), method = "radix"))
+    if (is.character(x)) {
+      x <- match(x, sort(unique(as.vector(x)), method = "radix"))
+    }
     if (is.logical(x)) as.integer(x) else x
   })
-  if (length(codes) == 0) codes <- list(integer(rows))
+  if (length(codes) == 0) {
+    codes <- list(integer(rows))
+  }
   checked(core_collapse(unname(codes), rows, weights))
 }
 
@@ -16,14 +20,21 @@ collapse_rows <- function(columns, rows, weights = NULL) {
 distinct_rows <- function(responses, covariates, group, weights, zeros) {
   rows <- nrow(covariates)
   discrete <- !vapply(covariates, is.double, TRUE)
-  zero <- if (zeros != "none" && length(covariates) > 0 && is.numeric(responses[[1]])) responses[[1]] == 0
+  zero <- if (zeros != "none" && length(covariates) > 0 && is.numeric(responses[[1]])) {
+    responses[[1]] == 0
+  }
   keys <- list(group, if (anyNA(weights)) is.na(weights), zero)
   keys <- c(Filter(Negate(is.null), keys), covariates[discrete], responses, covariates[!discrete])
   distinct <- collapse_rows(keys, rows, weights)
   first <- distinct$first
-  c(distinct, list(
-    responses = lapply(responses, take, first), covariates = take_rows(covariates, first), group = group[first]
-  ))
+  c(
+    distinct,
+    list(
+      responses = lapply(responses, take, first),
+      covariates = take_rows(covariates, first),
+      group = group[first]
+    )
+  )
 }
 
 # For each variable that has any, which distinct rows are missing.
@@ -43,9 +54,12 @@ keep_distinct <- function(distinct, keep) {
     return(distinct)
   }
   list(
-    index = ifelse(keep, cumsum(keep), NA_integer_)[distinct$index], first = distinct$first[keep],
-    frequency = distinct$frequency[keep], responses = lapply(distinct$responses, take, keep),
-    covariates = take_rows(distinct$covariates, which(keep)), group = distinct$group[keep]
+    index = ifelse(keep, cumsum(keep), NA_integer_)[distinct$index],
+    first = distinct$first[keep],
+    frequency = distinct$frequency[keep],
+    responses = lapply(distinct$responses, take, keep),
+    covariates = take_rows(distinct$covariates, which(keep)),
+    group = distinct$group[keep]
   )
 }
 
@@ -57,8 +71,11 @@ finish_table <- function(distinct, rows, recipe) {
   }
   parts <- lapply(recipe$parts, part_matrix, covariates, recipe$factors)
   table <- list(
-    index = distinct$index, first = distinct$first, frequency = distinct$frequency,
-    mean = parts$mean, mixing = parts$mixing %||% list(),
+    index = distinct$index,
+    first = distinct$first,
+    frequency = distinct$frequency,
+    mean = parts$mean,
+    mixing = parts$mixing %||% list(),
     gates = lapply(recipe$gates, function(gate) parts[[gate]] %||% list())
   )
   if (!is.null(distinct$group)) {
@@ -66,7 +83,9 @@ finish_table <- function(distinct, rows, recipe) {
     table$group <- match(distinct$group, table$ids)
     check_constant_in_groups(table, covariates, recipe)
   }
-  if (length(distinct$responses) > 0) table <- c(table, response_matrix(distinct$responses, rows, recipe))
+  if (length(distinct$responses) > 0) {
+    table <- c(table, response_matrix(distinct$responses, rows, recipe))
+  }
   table
 }
 
@@ -74,7 +93,9 @@ checked_covariate <- function(x, name, rows, factor) {
   if (!is.null(factor)) {
     return(apply_levels(x, name, factor$levels))
   }
-  if (is.character(x) || is.factor(x)) refuse_text(x, name, rows)
+  if (is.character(x) || is.factor(x)) {
+    refuse_text(x, name, rows)
+  }
   x <- unclass(x)
   worst <- if (is.matrix(x)) rowSums(x) else x
   bad <- !is.finite(worst) | abs(worst) > 1e100
@@ -82,7 +103,13 @@ checked_covariate <- function(x, name, rows, factor) {
     advice <- "An exposure must be above 0. A row with no exposure says nothing: leave it out."
     refuse_row(bad, name, worst, rows, "must be finite", advice)
   }
-  refuse_row(bad, name, ifelse(worst == -Inf, "-Inf or NaN", worst), rows, "must be a finite number")
+  refuse_row(
+    bad,
+    name,
+    ifelse(worst == -Inf, "-Inf or NaN", worst),
+    rows,
+    "must be a finite number"
+  )
   x
 }
 
@@ -111,11 +138,17 @@ check_design_size <- function(frame, terms) {
   largest <- names(which.max(sizes))
   if (max(sizes) > limits$parameters) {
     refuse(c(
-      "{.field {largest}} needs {with_commas(max(sizes))} coefficients; the limit is {with_commas(limits$parameters)}.",
-      i = "If it identifies customers, write {.code group = ~{largest}}. Otherwise merge its rare levels."
+      "{.field {largest}} needs {with_commas(max(sizes))} coefficients; the limit is
+       {with_commas(limits$parameters)}.",
+      i = "If it identifies customers, write {.code group = ~{largest}}. Otherwise merge its rare
+       levels."
     ))
   }
-  check_cells(sum(sizes) * nrow(frame), "The model matrix", "Use fewer covariates, or merge rare levels.")
+  check_cells(
+    sum(sizes) * nrow(frame),
+    "The model matrix",
+    "Use fewer covariates, or merge rare levels."
+  )
 }
 
 check_constant_in_groups <- function(table, covariates, recipe) {
@@ -140,8 +173,12 @@ check_constant_in_groups <- function(table, covariates, recipe) {
 table_rows <- function(table, rows) {
   part <- function(part) lapply(Filter(Negate(is.null), part), take, rows)
   list(
-    frequency = table$frequency[rows], y = take(table$y, rows), trials = table$trials[rows],
-    group = table$group[rows], mean = part(table$mean), mixing = part(table$mixing),
+    frequency = table$frequency[rows],
+    y = take(table$y, rows),
+    trials = table$trials[rows],
+    group = table$group[rows],
+    mean = part(table$mean),
+    mixing = part(table$mixing),
     gates = lapply(table$gates, part)
   )
 }

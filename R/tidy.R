@@ -1,16 +1,17 @@
 #' Tidy tables of a fit
 #'
-#' @param x A fit; for `tidy()` here, from [fit_mixture()] or its relatives. See also [tidy.mazeru_lda()].
+#' @param x A fit; for `tidy()` here, from [fit_mixture()] or its relatives. See also
+#'   [tidy.mazeru_lda()].
 #' @param conf.level A number between 0 and 1: the mass of the central interval.
 #' @param data The data frame that was fitted, to keep its other columns; or `NULL` for the columns
 #'   that the fit used.
 #' @param newdata A data frame of other rows, or `NULL`.
 #' @param ... Ignored.
 #' @return Data frames. `tidy()` has a row per parameter: `term`, the posterior mean `estimate`, its
-#'   standard deviation `std.error`, `conf.low`, `conf.high`, `rhat` and `ess_bulk`. `glance()` has one
-#'   row: `nobs`, `k`, `ndraws`, `max_rhat`, `min_ess_bulk` and `converged`. `augment()` adds `.fitted` to
-#'   the rows and, where the response is there, `.resid`, `.class` and the [membership()] probabilities;
-#'   for LDA, it adds each purchase's likeliest `.topic`.
+#'   standard deviation `std.error`, `conf.low`, `conf.high`, `rhat` and `ess_bulk`. `glance()` has
+#'   one row: `nobs`, `k`, `ndraws`, `max_rhat`, `min_ess_bulk` and `converged`. `augment()` adds
+#'   `.fitted` to the rows and, where the response is there, `.resid`, `.class` and the
+#'   [membership()] probabilities; for LDA, it adds each purchase's likeliest `.topic`.
 #' @examples
 #' fit <- fit_mixture(n_buy ~ 1, sweets)
 #' tidy(fit)
@@ -21,8 +22,13 @@ tidy.mazeru_mixture <- function(x, conf.level = 0.9, ...) { # nolint: object_nam
   summary <- parameter_summary(check_fit(x))
   ends <- central_intervals(x, seq_len(nrow(summary)), check_probability(conf.level))
   new_frame(list(
-    term = summary$variable, estimate = summary$mean, std.error = summary$sd, conf.low = ends$lower,
-    conf.high = ends$upper, rhat = summary$rhat, ess_bulk = summary$ess_bulk
+    term = summary$variable,
+    estimate = summary$mean,
+    std.error = summary$sd,
+    conf.low = ends$lower,
+    conf.high = ends$upper,
+    rhat = summary$rhat,
+    ess_bulk = summary$ess_bulk
   ))
 }
 
@@ -41,8 +47,12 @@ central_intervals <- function(fit, variables, prob) {
 glance.mazeru_fit <- function(x, ...) {
   worst <- worst_diagnostics(check_fit(x))
   new_frame(list(
-    nobs = stats::nobs(x), k = x$arguments$k, ndraws = draw_count(x), max_rhat = worst$rhat,
-    min_ess_bulk = worst$ess_bulk, converged = length(convergence_problems(x)) == 0
+    nobs = stats::nobs(x),
+    k = x$arguments$k,
+    ndraws = draw_count(x),
+    max_rhat = worst$rhat,
+    min_ess_bulk = worst$ess_bulk,
+    converged = length(convergence_problems(x)) == 0
   ))
 }
 
@@ -50,9 +60,14 @@ glance.mazeru_fit <- function(x, ...) {
 augmented_rows <- function(fit, data, newdata) {
   rows <- as.data.frame(check_data(newdata %||% data %||% fit$arguments$data))
   numbers <- fit$arguments$row_numbers
-  if (is.null(newdata) && !is.null(data) && !is.null(numbers) && nrow(rows) >= max(numbers)) rows <- rows[numbers, , drop = FALSE]
+  if (is.null(newdata) && !is.null(data) && !is.null(numbers) && nrow(rows) >= max(numbers)) {
+    rows <- rows[numbers, , drop = FALSE]
+  }
   if (is.null(newdata) && nrow(rows) != length(fit$table$index)) {
-    refuse("{.arg data} must be the {length(fit$table$index)} rows that were fitted; give other rows as {.arg newdata}.")
+    refuse(
+      "{.arg data} must be the {length(fit$table$index)} rows that were fitted; give other rows
+       as {.arg newdata}."
+    )
   }
   rows
 }
@@ -65,13 +80,18 @@ augment.mazeru_mixture <- function(x, data = NULL, newdata = NULL, ...) {
   fitted <- as.matrix(stats::fitted(x, newdata))
   names <- if (ncol(fitted) > 1) paste0("_", colnames(fitted)) else ""
   rows[paste0(".fitted", names)] <- as.data.frame(fitted)
-  if (!is.null(newdata) && !all(columns_used(c(x$recipe$responses, x$recipe$group), x) %in% names(newdata))) {
+  if (
+    !is.null(newdata) &&
+      !all(columns_used(c(x$recipe$responses, x$recipe$group), x) %in% names(newdata))
+  ) {
     return(rows)
   }
   table <- table_for(x, newdata)
   rows[paste0(".resid", names)] <- as.data.frame(observed(x, table) - fitted)
   classes <- membership(x, newdata)
-  if (!is.null(table$group)) classes <- take_rows(classes[-1], table$group[table$index])
+  if (!is.null(table$group)) {
+    classes <- take_rows(classes[-1], table$group[table$index])
+  }
   rows[paste0(".", names(classes))] <- classes
   rows
 }
@@ -84,7 +104,11 @@ augment.mazeru_lda <- function(x, data = NULL, newdata = NULL, ...) {
   table <- known_pairs(x, newdata)
   rows <- if (is.null(newdata %||% x$arguments$data)) {
     cells <- x$arguments$cells
-    new_frame(list(document = cells$customers[cells$customer], term = cells$items[cells$item], count = cells$weights))
+    new_frame(list(
+      document = cells$customers[cells$customer],
+      term = cells$items[cells$item],
+      count = cells$weights
+    ))
   } else {
     augmented_rows(x, data, newdata)
   }
@@ -92,7 +116,10 @@ augment.mazeru_lda <- function(x, data = NULL, newdata = NULL, ...) {
   best <- list(topic = integer(length(table$item)), weight = rep(-1, length(table$item)))
   for (topic in seq_len(x$arguments$k)) {
     weight <- means$theta[table$customer, topic] * means$phi[topic, table$item]
-    best <- list(topic = replace(best$topic, weight > best$weight, topic), weight = pmax(weight, best$weight))
+    best <- list(
+      topic = replace(best$topic, weight > best$weight, topic),
+      weight = pmax(weight, best$weight)
+    )
   }
   rows$.topic <- best$topic[table$index]
   rows

@@ -8,7 +8,10 @@ detach_arguments <- function(arguments) {
   response <- formula_of(arguments$formula[[2]], env = environment(arguments$formula))
   taken <- c(all.vars(response), all.vars(group), all.vars(arguments$weights_expression))
   parts <- lapply(part_formulas(arguments), expand_dot, setdiff(names(data), taken))
-  captured <- capture(c(list(response = response), parts, if (!is.null(group)) list(group = group)), data)
+  captured <- capture(
+    c(list(response = response), parts, if (!is.null(group)) list(group = group)),
+    data
+  )
   formulas <- captured$formulas
   arguments[names(formulas)] <- formulas
   arguments$formula <- formula_of(formulas$mean[[2]], formulas$response[[2]])
@@ -20,19 +23,27 @@ detach_arguments <- function(arguments) {
 keep_captured <- function(arguments, captured) {
   arguments$captured <- captured[c("constants", "functions")]
   columns <- captured$columns
-  weights <- check_weights(arguments$weights, nrow(columns), weights_name(arguments$weights_expression))
+  weights <- check_weights(
+    arguments$weights,
+    nrow(columns),
+    weights_name(arguments$weights_expression)
+  )
   if (!is.null(arguments$subset)) {
     rows <- check_subset(arguments$subset, nrow(columns))
     arguments$row_numbers <- arguments$row_numbers[rows] %||% rows
     columns <- take_rows(columns, rows)
     weights <- weights[rows]
   }
-  if (nrow(columns) == 0) refuse("There are no rows to fit.")
+  if (nrow(columns) == 0) {
+    refuse("There are no rows to fit.")
+  }
   arguments[c("data", "weights", "subset")] <- list(columns, weights, NULL)
   arguments
 }
 
-weights_name <- function(expression) if (is.language(expression)) deparse1(expression) else "weights"
+weights_name <- function(expression) {
+  if (is.language(expression)) deparse1(expression) else "weights"
+}
 
 new_recipe <- function(arguments, env) {
   parts <- lapply(part_formulas(arguments), right_side)
@@ -42,17 +53,22 @@ new_recipe <- function(arguments, env) {
   variables <- do.call(c, variables) %||% list()
   frozen <- function(variables) freeze_all(variables, arguments$data, arguments$weights, env)
   list(
-    family = arguments$family, zeros = arguments$zeros, parts = parts,
+    family = arguments$family,
+    zeros = arguments$zeros,
+    parts = parts,
     gates = stats::setNames(nm = names(zero_parts[[arguments$zeros]]$gates)),
     responses = frozen(response_expressions(arguments$formula[[2]])),
     variables = frozen(variables[!duplicated(names(variables))]),
-    group = arguments$group[[2]], per_group = identical(arguments$zi_level, "group")
+    group = arguments$group[[2]],
+    per_group = identical(arguments$zi_level, "group")
   )
 }
 
 evaluate_group <- function(recipe, columns, env) {
   if (!is.null(recipe$group)) {
-    evaluate_variables(stats::setNames(list(recipe$group), deparse1(recipe$group)), columns, env)[[1]]
+    evaluate_variables(stats::setNames(list(recipe$group), deparse1(recipe$group)), columns, env)[[
+      1
+    ]]
   }
 }
 
@@ -72,12 +88,21 @@ training_data <- function(arguments) {
   used <- keep & distinct$frequency > 0
   check_missing(missing, used, numbers(distinct), arguments$na_action)
   refuse_row(
-    keep & is.na(distinct$group), deparse1(recipe$group), distinct$group, numbers(distinct),
-    "names the groups and cannot be missing", "Give the row an id, or leave it out."
+    keep & is.na(distinct$group),
+    deparse1(recipe$group),
+    distinct$group,
+    numbers(distinct),
+    "names the groups and cannot be missing",
+    "Give the row an id, or leave it out."
   )
-  for (name in names(Filter(function(x) is.factor(x) || is.character(x) || is.logical(x), covariates))) {
+  for (name in names(Filter(
+    function(x) is.factor(x) || is.character(x) || is.logical(x),
+    covariates
+  ))) {
     x <- distinct$covariates[[name]]
-    if (is.name(recipe$variables[[name]])) check_numbers_as_text(x, name, numbers(distinct))
+    if (is.name(recipe$variables[[name]])) {
+      check_numbers_as_text(x, name, numbers(distinct))
+    }
     recipe$factors[[name]] <- learn_levels(x, name, used)
     keep <- keep & as.character(x) %in% recipe$factors[[name]]$levels
   }
@@ -98,15 +123,23 @@ training_data <- function(arguments) {
 check_missing <- function(missing, used, rows, na_action) {
   if (na_action == "fail") {
     for (name in names(missing)) {
-      refuse_row(missing[[name]], name, NA[seq_along(rows)], rows, "cannot be missing under `na.fail`")
+      refuse_row(
+        missing[[name]],
+        name,
+        NA[seq_along(rows)],
+        rows,
+        "cannot be missing under `na.fail`"
+      )
     }
   }
   if (!any(used)) {
-    refuse(if (length(missing) > 0) {
-      "No rows are left: each has a missing value in {.field {names(missing)}}."
-    } else {
-      "No rows are left: all {.arg weights} are 0."
-    })
+    refuse(
+      if (length(missing) > 0) {
+        "No rows are left: each has a missing value in {.field {names(missing)}}."
+      } else {
+        "No rows are left: all {.arg weights} are 0."
+      }
+    )
   }
 }
 

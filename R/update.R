@@ -18,7 +18,9 @@ update.mazeru_mixture <- function(object, formula., ...) { # nolint: object_name
   arguments <- refit_arguments(check_fit(object))
   changes <- collect_changes(zero_parts[[arguments$zeros]]$verb, ...)
   formula <- if (missing(formula.)) changes$values$formula else formula.
-  if (!is.null(formula)) arguments <- update_formula(arguments, formula)
+  if (!is.null(formula)) {
+    arguments <- update_formula(arguments, formula)
+  }
   changes$values$formula <- NULL
   if (!is.null(changes$values$prior)) {
     given <- parse_priors(changes$values$prior)
@@ -31,7 +33,9 @@ update.mazeru_mixture <- function(object, formula., ...) { # nolint: object_name
 refit_arguments <- function(fit) {
   arguments <- fit$arguments
   env <- formula_env(arguments$captured)
-  for (name in names(Filter(function(x) inherits(x, "formula"), arguments))) environment(arguments[[name]]) <- env
+  for (name in names(Filter(function(x) inherits(x, "formula"), arguments))) {
+    environment(arguments[[name]]) <- env
+  }
   arguments[["prior"]] <- lapply(arguments[["prior"]], replace, "inherited", TRUE)
   arguments
 }
@@ -56,25 +60,38 @@ apply_changes <- function(arguments, changes, caller) {
   if ("data" %in% names(values)) {
     values$data <- check_data(values$data)
     if (!"weights" %in% names(changes$rows) && !is.null(arguments$weights)) {
-      weights <- arguments$weights_expression %||% refuse("New {.arg data} needs new {.arg weights}, or {.code weights = NULL}.")
+      weights <- arguments$weights_expression %||%
+        refuse("New {.arg data} needs new {.arg weights}, or {.code weights = NULL}.")
     }
     arguments$row_numbers <- NULL
   }
-  if ("weights" %in% names(changes$rows)) arguments[c("weights", "weights_expression")] <- list(NULL)
-  if (any(c("cores", "parallel_chains") %in% names(values))) arguments[c("cores", "parallel_chains")] <- list(NULL)
-  if ("na.action" %in% names(values)) arguments$na_action <- na_action_name(values$na.action)
+  if ("weights" %in% names(changes$rows)) {
+    arguments[c("weights", "weights_expression")] <- list(NULL)
+  }
+  if (any(c("cores", "parallel_chains") %in% names(values))) {
+    arguments[c("cores", "parallel_chains")] <- list(NULL)
+  }
+  if ("na.action" %in% names(values)) {
+    arguments$na_action <- na_action_name(values$na.action)
+  }
   values$na.action <- NULL
   arguments[names(values)] <- values
   look_up_rows(arguments, weights, changes$rows$subset, caller)
 }
 
 update_formula <- function(arguments, formula) {
-  if (!inherits(formula, "formula")) refuse("The second argument of {.fn update} must be a formula; name the others.")
+  if (!inherits(formula, "formula")) {
+    refuse("The second argument of {.fn update} must be a formula; name the others.")
+  }
   old <- arguments$formula
   env <- list2env(as.list(environment(old), all.names = TRUE), parent = environment(formula))
   merged <- function(old, rhs) {
     check_no_bars(rhs)
-    if ("." %in% all.vars(rhs)) stats::update.formula(formula_of(right_side(old)), formula_of(rhs))[[2]] else rhs
+    if ("." %in% all.vars(rhs)) {
+      stats::update.formula(formula_of(right_side(old)), formula_of(rhs))[[2]]
+    } else {
+      rhs
+    }
   }
   rhs <- right_side(formula)
   gate <- names(zero_parts[[arguments$zeros]]$gates)
@@ -83,7 +100,11 @@ update_formula <- function(arguments, formula) {
     arguments[[gate]] <- formula_of(merged(before, rhs[[3]]), env = env)
     rhs <- rhs[[2]]
   }
-  lhs <- if (length(formula) == 3) do.call(substitute, list(formula[[2]], list(. = old[[2]]))) else old[[2]]
+  lhs <- if (length(formula) == 3) {
+    do.call(substitute, list(formula[[2]], list(. = old[[2]])))
+  } else {
+    old[[2]]
+  }
   arguments$formula <- formula_of(if (is_call_to(rhs, "|")) rhs else merged(old, rhs), lhs, env)
   arguments
 }

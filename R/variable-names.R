@@ -19,17 +19,27 @@ variable_columns <- function(spec, table) {
   if (spec$shares$kind == "softmax") {
     covariates <- paste0("b_mixing_", colnames(table$mixing$x))
     column <- rep(seq_along(covariates), each = k - 1)
-    columns <- c(columns, stats::setNames(end + column + length(covariates) * (2:k - 1), index(covariates[column], 2:k)))
+    columns <- c(
+      columns,
+      stats::setNames(end + column + length(covariates) * (2:k - 1), index(covariates[column], 2:k))
+    )
     end <- end + k * length(covariates)
   } else if (spec$shares$kind == "dirichlet" && k > 1) {
     columns <- c(columns, stats::setNames(end + seq_len(k), index("weight", seq_len(k))))
     end <- end + k
   }
-  gates <- Map(coefficient_names, table$gates, names(table$gates), sprintf("b_%s", names(table$gates)))
+  gates <- Map(
+    coefficient_names,
+    table$gates,
+    names(table$gates),
+    sprintf("b_%s", names(table$gates))
+  )
   rest <- c(unlist(gates, use.names = FALSE), "lprior", "lp__")
   columns <- c(columns, stats::setNames(end + seq_along(rest), rest))
   twice <- unique(names(columns)[duplicated(names(columns))])
-  if (length(twice) > 0) refuse("Two coefficients would both be called {.field {twice}}: rename a column.")
+  if (length(twice) > 0) {
+    refuse("Two coefficients would both be called {.field {twice}}: rename a column.")
+  }
   columns
 }
 

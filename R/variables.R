@@ -20,31 +20,46 @@ freeze_all <- function(variables, columns, weights, env) {
   }
   times <- (weights %||% 1) * stats::complete.cases(columns)
   times[is.na(times)] <- 0
-  if (sum(times) > 2e7) times <- ceiling(times * (2e7 / sum(times)))
-  if (any(times != 1) && any(times > 0)) columns <- take_rows(columns, rep(seq_along(times), times))
+  if (sum(times) > 2e7) {
+    times <- ceiling(times * (2e7 / sum(times)))
+  }
+  if (any(times != 1) && any(times > 0)) {
+    columns <- take_rows(columns, rep(seq_along(times), times))
+  }
   lapply(variables, freeze, columns, env)
 }
 
 # A data frame of the variables' values, with text as factors.
 evaluate_variables <- function(variables, columns, env) {
-  values <- Map(function(variable, name) {
-    if (is.name(variable) && name %in% names(columns)) {
-      return(columns[[name]])
-    }
-    # A warning about NaN would only precede our own error, which names the row.
-    value <- suppressWarnings(evaluate(variable, columns, env))
-    if (NROW(value) == 1 && is.call(variable)) value <- take(value, rep(1, nrow(columns)))
-    if (NROW(value) != nrow(columns)) {
-      refuse("{.field {name}} has {NROW(value)} value{?s}, but the data has {nrow(columns)} row{?s}.")
-    }
-    value <- plain_column(value, name)
-    # `log(-1)` is a fault in the formula or the data, and no missing value.
-    if (is.double(value) && anyNA(value)) {
-      known <- stats::complete.cases(columns[intersect(looked_up(variable)$values, names(columns))])
-      value[is.nan(value) & known] <- -Inf
-    }
-    value
-  }, variables, names(variables))
+  values <- Map(
+    function(variable, name) {
+      if (is.name(variable) && name %in% names(columns)) {
+        return(columns[[name]])
+      }
+      # A warning about NaN would only precede our own error, which names the row.
+      value <- suppressWarnings(evaluate(variable, columns, env))
+      if (NROW(value) == 1 && is.call(variable)) {
+        value <- take(value, rep(1, nrow(columns)))
+      }
+      if (NROW(value) != nrow(columns)) {
+        refuse(
+          "{.field {name}} has {NROW(value)} value{?s}, but the data has {nrow(columns)} row{?s}."
+        )
+      }
+      value <- plain_column(value, name)
+      # `log(-1)` is a fault in the formula or the data, and no missing value.
+      if (is.double(value) && anyNA(value)) {
+        known <- stats::complete.cases(columns[intersect(
+          looked_up(variable)$values,
+          names(columns)
+        )])
+        value[is.nan(value) & known] <- -Inf
+      }
+      value
+    },
+    variables,
+    names(variables)
+  )
   new_frame(values, nrow(columns))
 }
 
@@ -83,13 +98,17 @@ check_numbers_as_text <- function(x, name, rows) {
 # The levels that the fit will know: those in use, with any contrasts that the user set.
 learn_levels <- function(x, name, used) {
   levels <- if (is.factor(x)) levels(droplevels(x[used])) else sort(unique(x[used]))
-  if (is.logical(x)) levels <- c("FALSE", "TRUE")
+  if (is.logical(x)) {
+    levels <- c("FALSE", "TRUE")
+  }
   if (length(levels) < 2) {
     refuse("{.field {name}} has the one level {.val {levels}}, so leave it out of the formula.")
   }
   contrasts <- attr(x, "contrasts") %||% getOption("contrasts")[[1 + is.ordered(x)]]
   if (is.matrix(contrasts) && nrow(contrasts) != length(levels)) {
-    same <- function(kind) isTRUE(all.equal(c(contrasts), c(get(kind, asNamespace("stats"))(nlevels(x)))))
+    same <- function(kind) {
+      isTRUE(all.equal(c(contrasts), c(get(kind, asNamespace("stats"))(nlevels(x)))))
+    }
     contrasts <- Find(same, paste0("contr.", c("sum", "helmert", "poly", "treatment"))) %||%
       contrasts[levels(x) %in% levels, , drop = FALSE]
   }

@@ -10,7 +10,9 @@ timed <- function(code) {
   list(value = value, cpu = sum(time[1:2]), wall = time[["elapsed"]])
 }
 
-public_data <- function(name, package) get(utils::data(list = name, package = package, envir = environment()))
+public_data <- function(name, package) {
+  get(utils::data(list = name, package = package, envir = environment()))
+}
 
 # Runs only the cases whose names match the script's first argument.
 chosen <- function(cases) cases[grep(c(commandArgs(TRUE), "")[1], names(cases))]

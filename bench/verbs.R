@@ -8,59 +8,123 @@ make_rows <- function(n, covariates = 2, levels = 3, k = 2) {
   data$f <- factor(sample(levels, n, replace = TRUE))
   eta <- 0.3 * data$V1 + 1.5 * class - 1
   kept <- runif(n) > plogis(0.5 * data$V2 - 1)
-  cbind(data, data.frame(
-    count = rpois(n, exp(eta)), buys = rpois(n, exp(0.3 * data$V1 + 1)) * kept, spread = rnbinom(n, 2, mu = exp(eta)) * kept,
-    plain = rpois(n, 4^class / 2), wide = rnbinom(n, 20, mu = 100^class), wins = rbinom(n, 20, plogis(eta - 1)) * kept,
-    real = rnorm(n, 4 * eta), amount = rgamma(n, 20, 20 / exp(eta)) * kept,
-    share = ifelse(kept, rbeta(n, 10 * plogis(eta), 10 * plogis(-eta)), rbinom(n, 1, 0.4))
-  ))
+  cbind(
+    data,
+    data.frame(
+      count = rpois(n, exp(eta)),
+      buys = rpois(n, exp(0.3 * data$V1 + 1)) * kept,
+      spread = rnbinom(n, 2, mu = exp(eta)) * kept,
+      plain = rpois(n, 4^class / 2),
+      wide = rnbinom(n, 20, mu = 100^class),
+      wins = rbinom(n, 20, plogis(eta - 1)) * kept,
+      real = rnorm(n, 4 * eta),
+      amount = rgamma(n, 20, 20 / exp(eta)) * kept,
+      share = ifelse(kept, rbeta(n, 10 * plogis(eta), 10 * plogis(-eta)), rbinom(n, 1, 0.4))
+    )
+  )
 }
 make_panel <- function(n) {
   id <- rep(seq_len(n / 20), each = 20)
   price <- rnorm(n)
-  data.frame(id, price, y = rpois(n, exp(c(-1, 0.5, 1.5)[id %% 3 + 1] - c(0.6, 0.3, 0.1)[id %% 3 + 1] * price)))
+  data.frame(
+    id,
+    price,
+    y = rpois(n, exp(c(-1, 0.5, 1.5)[id %% 3 + 1] - c(0.6, 0.3, 0.1)[id %% 3 + 1] * price))
+  )
 }
 make_answers <- function(n) as.data.frame(matrix(rbinom(8 * n, 1, c(0.2, 0.8)), n))
 ten <- stats::reformulate(paste0("V", 1:10))
 
-# The usual size, the data, our call, and the fastest peer that fits the same model: a point estimate.
+# The usual size, the data, our call, and the fastest peer that fits the same model: a point
+# estimate.
 model <- function(usual, ...) c(list(usual), as.list(substitute(list(...)))[-1])
 models <- list(
   "Poisson mixture" = model(1e6, make_rows(n)["plain"], fit_mixture(plain ~ 1, data)),
   "k = 6" = model(1e5, make_rows(n, k = 6), fit_mixture(plain ~ 1, data, k = 6)),
   "many distinct counts" = model(1e4, make_rows(n), fit_mixture(wide ~ 1, data, family = "negbin")),
   "ZIP, 10 covariates" = model(
-    1e5, make_rows(n, 10), fit_zip(update(ten, buys ~ .), data, zi = ten),
+    1e5,
+    make_rows(n, 10),
+    fit_zip(update(ten, buys ~ .), data, zi = ten),
     pscl::zeroinfl(update(ten, buys ~ .), data)
   ),
-  "ZIP, 100 levels" = model(5e3, make_rows(n, levels = 100), fit_zip(buys ~ f + V1, data), pscl::zeroinfl(buys ~ f + V1 | 1, data)),
+  "ZIP, 100 levels" = model(
+    5e3,
+    make_rows(n, levels = 100),
+    fit_zip(buys ~ f + V1, data),
+    pscl::zeroinfl(buys ~ f + V1 | 1, data)
+  ),
   "negbin hurdle" = model(
-    5e3, make_rows(n), fit_hurdle(spread ~ V1 + f | V2, data, family = "negbin"), pscl::hurdle(spread ~ V1 + f | V2, data, dist = "negbin")
+    5e3,
+    make_rows(n),
+    fit_hurdle(spread ~ V1 + f | V2, data, family = "negbin"),
+    pscl::hurdle(spread ~ V1 + f | V2, data, dist = "negbin")
   ),
   "Poisson regressions" = model(
-    5e3, make_rows(n), fit_mixture(count ~ V1 + f, data, mixing = ~V2),
-    flexmix::flexmix(count ~ V1 + f, data, k = 2, model = flexmix::FLXMRglm(family = "poisson"), concomitant = flexmix::FLXPmultinom(~V2))
+    5e3,
+    make_rows(n),
+    fit_mixture(count ~ V1 + f, data, mixing = ~V2),
+    flexmix::flexmix(
+      count ~ V1 + f,
+      data,
+      k = 2,
+      model = flexmix::FLXMRglm(family = "poisson"),
+      concomitant = flexmix::FLXPmultinom(~V2)
+    )
   ),
-  "Gaussian regressions" = model(5e3, make_rows(n), fit_mixture(real ~ V1, data, family = "gaussian"), flexmix::flexmix(real ~ V1, data, k = 2)),
-  "ZI binomial" = model(5e3, make_rows(n), fit_zip(cbind(wins, 20 - wins) ~ V1, data, k = 2, family = "binomial")),
+  "Gaussian regressions" = model(
+    5e3,
+    make_rows(n),
+    fit_mixture(real ~ V1, data, family = "gaussian"),
+    flexmix::flexmix(real ~ V1, data, k = 2)
+  ),
+  "ZI binomial" = model(
+    5e3,
+    make_rows(n),
+    fit_zip(cbind(wins, 20 - wins) ~ V1, data, k = 2, family = "binomial")
+  ),
   "gamma hurdle" = model(5e3, make_rows(n), fit_hurdle(amount ~ V1, data, k = 2, family = "gamma")),
-  "lognormal hurdle" = model(5e3, make_rows(n), fit_hurdle(amount ~ V1, data, k = 2, family = "lognormal")),
+  "lognormal hurdle" = model(
+    5e3,
+    make_rows(n),
+    fit_hurdle(amount ~ V1, data, k = 2, family = "lognormal")
+  ),
   "zero-one beta" = model(5e3, make_rows(n), fit_zoib(share ~ V1, data, zoi = ~V2)),
   "panel, k = 3" = model(2e4, make_panel(n), fit_mixture(y ~ price, data, k = 3, group = ~id)),
-  "5 measurements" = model(2e3, clusters(n, 5, 3), fit_mixture(data, k = 3, family = "gaussian"), mclust::Mclust(data, 3, "VVV", verbose = FALSE)),
+  "5 measurements" = model(
+    2e3,
+    clusters(n, 5, 3),
+    fit_mixture(data, k = 3, family = "gaussian"),
+    mclust::Mclust(data, 3, "VVV", verbose = FALSE)
+  ),
   "latent classes" = model(5e3, make_answers(n), fit_mixture(data, family = "categorical")),
-  "LDA" = model(2e4, simulate_lda(n / 20, 500, 10, 0.2, 0.05, 20)$data, fit_lda(item ~ customer, data, k = 10))
+  "LDA" = model(
+    2e4,
+    simulate_lda(n / 20, 500, 10, 0.2, 0.05, 20)$data,
+    fit_lda(item ~ customer, data, k = 10)
+  )
 )
 
 verbs <- alist(
-  print = utils::capture.output(fit), summary = summary(fit), replicates = posterior_predict(fit, ndraws = 10),
-  log_lik = log_lik(fit, ndraws = 10), predict = predict(fit), loo = loo(fit), waic = waic(fit), tidy = tidy(fit),
-  plot = ggplot2::ggplot_build(plot(fit)), fitted = fitted(fit), membership = membership(fit),
-  residuals = residuals(fit, "quantile"), evidence = log_evidence(fit)
+  print = utils::capture.output(fit),
+  summary = summary(fit),
+  replicates = posterior_predict(fit, ndraws = 10),
+  log_lik = log_lik(fit, ndraws = 10),
+  predict = predict(fit),
+  loo = loo(fit),
+  waic = waic(fit),
+  tidy = tidy(fit),
+  plot = ggplot2::ggplot_build(plot(fit)),
+  fitted = fitted(fit),
+  membership = membership(fit),
+  residuals = residuals(fit, "quantile"),
+  evidence = log_evidence(fit)
 )
 
 measure <- function(model, n) {
-  megabytes <- function(field) as.numeric(gsub("\\D", "", grep(field, readLines("/proc/self/status"), value = TRUE))) / 1024
+  megabytes <- function(field) {
+    as.numeric(gsub("\\D", "", grep(field, readLines("/proc/self/status"), value = TRUE))) / 1024
+  }
   set.seed(n)
   data <- eval(model[[2]])
   gc()
@@ -68,9 +132,22 @@ measure <- function(model, n) {
   before <- megabytes("VmRSS")
   run <- timed(eval(model[[3]]))
   fit <- run$value
-  result <- c(n = n, fit = run$wall, fit_mb = megabytes("VmHWM") - before, rhat = glance(fit)$max_rhat)
-  seconds <- vapply(if (inherits(fit, "mazeru_lda")) verbs[1:9] else verbs, function(verb) timed(eval(verb))$wall, 0)
-  result <- c(result, stats::setNames(seconds[names(verbs)], names(verbs)), all_mb = megabytes("VmHWM") - before)
+  result <- c(
+    n = n,
+    fit = run$wall,
+    fit_mb = megabytes("VmHWM") - before,
+    rhat = glance(fit)$max_rhat
+  )
+  seconds <- vapply(
+    if (inherits(fit, "mazeru_lda")) verbs[1:9] else verbs,
+    function(verb) timed(eval(verb))$wall,
+    0
+  )
+  result <- c(
+    result,
+    stats::setNames(seconds[names(verbs)], names(verbs)),
+    all_mb = megabytes("VmHWM") - before
+  )
   c(result, peer = if (length(model) > 3 && n <= 1e5) timed(eval(model[[4]]))$wall else NA)
 }
 
@@ -78,7 +155,9 @@ options(mc.cores = 2, width = 200)
 invisible(loadNamespace("ggplot2"))
 suppressPackageStartupMessages(library(mclust))
 for (name in names(chosen(models))) {
-  rows <- lapply(models[[name]][[1]] * c(0.1, 1, 10), function(n) parallel::mccollect(parallel::mcparallel(measure(models[[name]], n)))[[1]])
+  rows <- lapply(models[[name]][[1]] * c(0.1, 1, 10), function(n) {
+    parallel::mccollect(parallel::mcparallel(measure(models[[name]], n)))[[1]]
+  })
   cat(name, "\n")
   print(as.data.frame(round(do.call(rbind, rows), 2)), row.names = FALSE)
 }

@@ -22,15 +22,15 @@ choose_k(object, k = 1:5)
 \item{...}{Ignored.}
 }
 \value{
-A data frame with a row per \code{k}: \code{elpd} from \code{\link[=loo]{loo()}}; \code{elpd_diff} and \code{se_diff}, against the
-best; \code{log_evidence} and \code{se_log_evidence}; the \code{probability} of that \code{k} if all were equally
-likely beforehand; whether the fit \code{converged}; and the \code{fit} itself. For LDA, \code{perplexity} stands
-for the three columns of evidence.
+A data frame with a row per \code{k}: \code{elpd} from \code{\link[=loo]{loo()}}; \code{elpd_diff} and \code{se_diff}, against
+the best; \code{log_evidence} and \code{se_log_evidence}; the \code{probability} of that \code{k} if all were
+equally likely beforehand; whether the fit \code{converged}; and the \code{fit} itself. For LDA,
+\code{perplexity} stands for the three columns of evidence.
 }
 \description{
-Refits a model for each \code{k}, with the same data, priors and settings, and compares the fits in two
-ways. Cross-validation asks which predicts best, and hardly minds a spare component. The evidence
-asks which most probably made the data, and depends on the prior.
+Refits a model for each \code{k}, with the same data, priors and settings, and compares the fits in
+two ways. Cross-validation asks which predicts best, and hardly minds a spare component. The
+evidence asks which most probably made the data, and depends on the prior.
 }
 \details{
 The refits run under your \code{\link[future:plan]{future::plan()}}, and the results do not depend on it.

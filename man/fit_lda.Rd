@@ -33,11 +33,13 @@ matrix of counts with a row per customer (base, Matrix, tm or slam).}
 
 \item{k}{A whole number: how many topics.}
 
-\item{items}{A vector of all item ids, with those that nobody bought; or \code{NULL} for those in the data.}
+\item{items}{A vector of all item ids, with those that nobody bought; or \code{NULL} for those in the
+data.}
 
 \item{alpha}{A positive number, or one per topic; \code{NULL} means 0.5.}
 
-\item{beta}{A positive number, or one per item, matched by name if it has names; \code{NULL} means 0.1.}
+\item{beta}{A positive number, or one per item, matched by name if it has names; \code{NULL} means
+0.1.}
 
 \item{method}{A string: \code{"gibbs"} for collapsed Gibbs sampling, or \code{"vb"} for variational Bayes.}
 
@@ -70,8 +72,8 @@ A fit of class \code{mazeru_lda}. See \code{\link[=predict.mazeru_lda]{predict.m
 }
 \description{
 Each customer \code{d} has topic shares \code{theta[d, ] ~ Dirichlet(alpha)}, and each topic \code{k} has item
-probabilities \code{phi[k, ] ~ Dirichlet(beta)}. A purchase draws a topic from \code{theta}, and then an item
-from that topic. Customers and items can just as well be documents and words.
+probabilities \code{phi[k, ] ~ Dirichlet(beta)}. A purchase draws a topic from \code{theta}, and then an
+item from that topic. Customers and items can just as well be documents and words.
 }
 \details{
 \code{d} and \code{v} in \code{theta[d,k]} and \code{phi[k,v]} are positions among the sorted ids, the factor levels
@@ -80,28 +82,25 @@ their topics with \code{theta} and \code{phi} integrated out; it needs no alignm
 diagnostics honest.
 }
 \section{Default effort}{
-
-A chain gets 10 million topic updates, but from 1,000 to 10,000 sweeps. It keeps 1,000 draws, or as
-many as fit in 200 MB for all chains, and at least 6. Up to 100,000 purchases, it starts from the best
-of four short runs, and a fit that has not converged is repeated with four times the sweeps, up to
-200 million updates a chain.
+ A chain gets 10 million topic updates, but from 1,000 to 10,000 sweeps.
+It keeps 1,000 draws, or as many as fit in 200 MB for all chains, and at least 6. Up to 100,000
+purchases, it starts from the best of four short runs, and a fit that has not converged is
+repeated with four times the sweeps, up to 200 million updates a chain.
 }
 
 \section{When chains disagree}{
-
-On a large corpus, chains settle on different topics. A topic is \emph{shared} if every chain's version
-has at least 75\% of its item probability in common with that of the best chain, the one with the
-highest \code{lp__}. If any topic is not shared, the fit says so, and \code{summary()}, \code{tidy()}, \code{predict()} and
-the plots describe the best chain alone: unlike topics are never averaged. R-hat, ESS and the
-draws still cover all chains.
+ On a large corpus, chains settle on different topics. A topic is
+\emph{shared} if every chain's version has at least 75\% of its item probability in common with that
+of the best chain, the one with the highest \code{lp__}. If any topic is not shared, the fit says
+so, and \code{summary()}, \code{tidy()}, \code{predict()} and the plots describe the best chain alone: unlike
+topics are never averaged. R-hat, ESS and the draws still cover all chains.
 }
 
 \section{Variational Bayes}{
-
-\code{method = "vb"} climbs the evidence lower bound (ELBO) from \code{chains} starts, each begun with 100 Gibbs
-sweeps, until it rises by less than a millionth of itself. The draws come from the best start's
-mean-field approximation, whose intervals are too narrow. They have no \code{lp__}, R-hat or ESS. The
-trace is \code{fit$elbo}, and \code{plot(fit, "elbo")}.
+ \code{method = "vb"} climbs the evidence lower bound (ELBO) from \code{chains}
+starts, each begun with 100 Gibbs sweeps, until it rises by less than a millionth of itself.
+The draws come from the best start's mean-field approximation, whose intervals are too narrow.
+They have no \code{lp__}, R-hat or ESS. The trace is \code{fit$elbo}, and \code{plot(fit, "elbo")}.
 }
 
 \examples{

@@ -80,8 +80,8 @@ fit_zoib(
 )
 }
 \arguments{
-\item{formula}{A formula such as \code{y ~ x}, or \code{y ~ x | z} with the covariates of \code{zi} or \code{hu} after
-the bar; or a vector of responses.}
+\item{formula}{A formula such as \code{y ~ x}, or \code{y ~ x | z} with the covariates of \code{zi} or \code{hu}
+after the bar; or a vector of responses.}
 
 \item{data}{A data frame, or \code{NULL}. Empty text counts as missing, and spaces around text are
 ignored.}
@@ -149,8 +149,8 @@ the zero part, whose covariates act on the logit scale.
 \itemize{
 \item \code{fit_zip()}: with probability \code{zi} a row is a structural zero; otherwise it is a count, which
 may be zero too. The families are \code{"poisson"}, \code{"negbin"} and \code{"binomial"}.
-\item \code{fit_hurdle()}: with probability \code{hu} a row is zero; otherwise it is positive. Each component of
-those count families is truncated at zero. \code{"lognormal"}, \code{"gamma"} and \code{"beta"} work too.
+\item \code{fit_hurdle()}: with probability \code{hu} a row is zero; otherwise it is positive. Each component
+of those count families is truncated at zero. \code{"lognormal"}, \code{"gamma"} and \code{"beta"} work too.
 \item \code{fit_zoib()}: with probability \code{zoi} a proportion is exactly 0 or 1, and then it is 1 with
 probability \code{coi}; otherwise it has a beta distribution.
 }

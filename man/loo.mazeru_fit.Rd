@@ -24,8 +24,8 @@ An object for \code{\link[loo:loo_compare]{loo::loo_compare()}} and \code{\link[
 }
 \description{
 The loo package's objects, computed row by row in the core, so that the full log likelihood is
-never held. One observation is left out at a time, however often its row occurs; with \code{group}, one
-whole group; for LDA, one purchase.
+never held. One observation is left out at a time, however often its row occurs; with \code{group},
+one whole group; for LDA, one purchase.
 }
 \examples{
 mixture <- fit_mixture(n_buy ~ 1, sweets)

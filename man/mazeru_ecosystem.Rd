@@ -9,14 +9,14 @@ These packages are optional: their methods are registered when they load.
 \details{
 \itemize{
 \item \strong{posterior} and \strong{tidybayes} take a fit wherever they take draws. \code{add_epred_draws()},
-\code{add_predicted_draws()} and \code{add_linpred_draws()} pass \code{ndraws}, \code{component} and \code{conditional} on to
-\code{\link[=posterior_epred.mazeru_mixture]{posterior_epred.mazeru_mixture()}} and its relatives.
-\item \strong{bayesplot}'s \verb{mcmc_*()} plots, \code{rhat()}, \code{neff_ratio()}, \code{log_posterior()} and \code{nuts_params()}
-take a fit. See also \code{\link[=pp_check.mazeru_fit]{pp_check.mazeru_fit()}}.
+\code{add_predicted_draws()} and \code{add_linpred_draws()} pass \code{ndraws}, \code{component} and \code{conditional}
+on to \code{\link[=posterior_epred.mazeru_mixture]{posterior_epred.mazeru_mixture()}} and its relatives.
+\item \strong{bayesplot}'s \verb{mcmc_*()} plots, \code{rhat()}, \code{neff_ratio()}, \code{log_posterior()} and
+\code{nuts_params()} take a fit. See also \code{\link[=pp_check.mazeru_fit]{pp_check.mazeru_fit()}}.
 \item \strong{loo} compares and weights the results of \code{\link[=loo.mazeru_fit]{loo.mazeru_fit()}}.
 \item \strong{emmeans} works on the linear predictor when \code{k = 1}, or when you name a \code{component}; as with
-brms, that leaves out the zero part. With \code{epred = TRUE}, the default for a mixture, it works on
-the mean of the whole model. \code{resp} picks one of several responses.
+brms, that leaves out the zero part. With \code{epred = TRUE}, the default for a mixture, it works
+on the mean of the whole model. \code{resp} picks one of several responses.
 \item \strong{marginaleffects} takes \code{type = "response"} for the mean of the whole model, \code{"link"} with a
 \code{component}, or \code{"prediction"}.
 }

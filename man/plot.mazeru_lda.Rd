@@ -18,10 +18,11 @@ plot_purchases(
 \arguments{
 \item{x}{A fit from \code{\link[=fit_lda]{fit_lda()}}.}
 
-\item{type}{A string. \code{"topics"}: each topic's likeliest items, with 90\% intervals. \code{"customers"}:
-some customers' topic shares, with 50\% intervals. \code{"table"}: purchases by customer and item, for up
-to the 200 most frequent of each. \code{"counts"}: purchases per customer and per item. \code{"elbo"}: the
-trace of a variational fit. \code{plot_purchases()} takes \code{"table"} and \code{"counts"}.}
+\item{type}{A string. \code{"topics"}: each topic's likeliest items, with 90\% intervals.
+\code{"customers"}: some customers' topic shares, with 50\% intervals. \code{"table"}: purchases by
+customer and item, for up to the 200 most frequent of each. \code{"counts"}: purchases per customer
+and per item. \code{"elbo"}: the trace of a variational fit. \code{plot_purchases()} takes \code{"table"} and
+\code{"counts"}.}
 
 \item{...}{Must be empty.}
 
@@ -36,7 +37,8 @@ matrix of counts with a row per customer (base, Matrix, tm or slam).}
 
 \item{data}{A data frame with a row per purchase, or per count in \code{weights}.}
 
-\item{items}{A vector of all item ids, with those that nobody bought; or \code{NULL} for those in the data.}
+\item{items}{A vector of all item ids, with those that nobody bought; or \code{NULL} for those in the
+data.}
 
 \item{weights}{A vector of whole-number frequencies, looked up in \code{data}. The result is that of
 the data with each row repeated so often.}

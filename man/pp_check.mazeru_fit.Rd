@@ -23,8 +23,8 @@ pp_check.mazeru_fit(
 \item{type}{A string: the name of a plot without \code{ppc_}, such as \code{"bars"}, \code{"rootogram"},
 \code{"stat_grouped"} or \code{"loo_pit_qq"}.}
 
-\item{ndraws}{A whole number, or \code{NULL}: a few for plots that show each replicate, and otherwise up to
-1,000. Plots that use LOO weights take all.}
+\item{ndraws}{A whole number, or \code{NULL}: a few for plots that show each replicate, and otherwise
+up to 1,000. Plots that use LOO weights take all.}
 
 \item{...}{Passed to the plot.}
 
@@ -45,8 +45,8 @@ shares.}
 A ggplot.
 }
 \description{
-Any of bayesplot's \verb{ppc_*()} plots, with the observations, their replicates and any grouping lined
-up: dropped rows are left out, and a row with a frequency is repeated. Call it as
+Any of bayesplot's \verb{ppc_*()} plots, with the observations, their replicates and any grouping
+lined up: dropped rows are left out, and a row with a frequency is repeated. Call it as
 \code{bayesplot::pp_check()}.
 }
 \examples{

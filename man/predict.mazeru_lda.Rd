@@ -18,8 +18,8 @@ lda_perplexity(object, newdata)
 \arguments{
 \item{object}{A fit from \code{\link[=fit_lda]{fit_lda()}}.}
 
-\item{newdata}{A data frame with the fit's columns, its weights' too if it has them; or a matrix of
-counts with a row per customer. \code{NULL} means the fitted data.}
+\item{newdata}{A data frame with the fit's columns, its weights' too if it has them; or a matrix
+of counts with a row per customer. \code{NULL} means the fitted data.}
 
 \item{...}{Must be empty.}
 
@@ -34,9 +34,9 @@ counts with a row per customer. \code{NULL} means the fitted data.}
 }
 \description{
 \itemize{
-\item \code{predict()} estimates the topic shares of the customers in \code{newdata} from their purchases there,
-with the topics as they were fitted. Items are matched by name. Unknown ones are left out with a
-message, and a customer with nothing left gets the prior mean.
+\item \code{predict()} estimates the topic shares of the customers in \code{newdata} from their purchases
+there, with the topics as they were fitted. Items are matched by name. Unknown ones are left
+out with a message, and a customer with nothing left gets the prior mean.
 \item \code{lda_perplexity()} scores held-out customers by document completion: a random half of each
 basket sets the shares, and only the other half is scored, under the mean of \code{phi}. Lower is
 better; guessing among \code{n} items scores \code{n}.

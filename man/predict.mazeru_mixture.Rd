@@ -47,10 +47,10 @@
 \item{newdata}{A data frame, or \code{NULL} for the fitted rows. Rows with missing values give \code{NA}.}
 
 \item{type}{A string. For \code{predict()}: \code{"response"}, the mean; \code{"prediction"}, a new observation;
-\code{"zero"}, the probability of a zero of any kind; or \code{"structural"}, that of a zero from the zero
-part. For \code{residuals()}: \code{"response"}, observed minus fitted; or \code{"quantile"}, randomised
-quantile residuals, which are standard normal if the model is right. Those use 100 evenly spaced
-draws unless you choose others.}
+\code{"zero"}, the probability of a zero of any kind; or \code{"structural"}, that of a zero from the
+zero part. For \code{residuals()}: \code{"response"}, observed minus fitted; or \code{"quantile"}, randomised
+quantile residuals, which are standard normal if the model is right. Those use 100 evenly
+spaced draws unless you choose others.}
 
 \item{...}{Must be empty.}
 

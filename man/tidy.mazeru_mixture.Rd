@@ -16,7 +16,8 @@
 \method{augment}{mazeru_lda}(x, data = NULL, newdata = NULL, ...)
 }
 \arguments{
-\item{x}{A fit; for \code{tidy()} here, from \code{\link[=fit_mixture]{fit_mixture()}} or its relatives. See also \code{\link[=tidy.mazeru_lda]{tidy.mazeru_lda()}}.}
+\item{x}{A fit; for \code{tidy()} here, from \code{\link[=fit_mixture]{fit_mixture()}} or its relatives. See also
+\code{\link[=tidy.mazeru_lda]{tidy.mazeru_lda()}}.}
 
 \item{conf.level}{A number between 0 and 1: the mass of the central interval.}
 
@@ -29,10 +30,10 @@ that the fit used.}
 }
 \value{
 Data frames. \code{tidy()} has a row per parameter: \code{term}, the posterior mean \code{estimate}, its
-standard deviation \code{std.error}, \code{conf.low}, \code{conf.high}, \code{rhat} and \code{ess_bulk}. \code{glance()} has one
-row: \code{nobs}, \code{k}, \code{ndraws}, \code{max_rhat}, \code{min_ess_bulk} and \code{converged}. \code{augment()} adds \code{.fitted} to
-the rows and, where the response is there, \code{.resid}, \code{.class} and the \code{\link[=membership]{membership()}} probabilities;
-for LDA, it adds each purchase's likeliest \code{.topic}.
+standard deviation \code{std.error}, \code{conf.low}, \code{conf.high}, \code{rhat} and \code{ess_bulk}. \code{glance()} has
+one row: \code{nobs}, \code{k}, \code{ndraws}, \code{max_rhat}, \code{min_ess_bulk} and \code{converged}. \code{augment()} adds
+\code{.fitted} to the rows and, where the response is there, \code{.resid}, \code{.class} and the
+\code{\link[=membership]{membership()}} probabilities; for LDA, it adds each purchase's likeliest \code{.topic}.
 }
 \description{
 Tidy tables of a fit

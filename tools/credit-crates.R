@@ -7,10 +7,16 @@ credit <- function(crate) {
     gsub('[]["]| *<[^>]*>|,\\s*]', "", gsub("\\s+", " ", found))
   }
   authors <- trimws(field("authors", "\\[[^]]*\\]"))
-  if (is.na(authors) || authors == "") authors <- paste("the authors of", field("name"))
+  if (is.na(authors) || authors == "") {
+    authors <- paste("the authors of", field("name"))
+  }
   sprintf("%s %s (%s): %s", field("name"), field("version"), field("license"), authors)
 }
-writeLines(c(
-  "This package bundles the following Rust crates in src/rust/vendor.tar.xz, each with its licence.",
-  "", vapply(list.dirs(paths[1], recursive = FALSE), credit, "")
-), paths[2])
+writeLines(
+  c(
+    "src/rust/vendor.tar.xz bundles these Rust crates, each under its own licence.",
+    "",
+    vapply(list.dirs(paths[1], recursive = FALSE), credit, "")
+  ),
+  paths[2]
+)

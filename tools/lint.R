@@ -1,11 +1,14 @@
-# Lints all R code. Tests and scripts use names from helper files, which the usage linter cannot see.
-library(mazeru)
-linters <- lintr::linters_with_defaults(lintr::line_length_linter(100))
-scripts <- linters[names(linters) != "object_usage_linter"]
-files <- list.files(c("bench", "data-raw", "tests", "tools", "vignettes"), "\\.R$", recursive = TRUE, full.names = TRUE)
-lints <- c(
-  lapply(list.files("R", full.names = TRUE), lintr::lint, linters = linters),
-  lapply(files, lintr::lint, linters = scripts)
+# Lints all R code. Unused and unknown names are left to R CMD check, since lintr can see neither
+# into cli's templates nor into the tests' helper files. Each `&&` counts twice towards complexity.
+linters <- lintr::linters_with_defaults(
+  lintr::line_length_linter(100),
+  lintr::cyclocomp_linter(30),
+  object_usage_linter = NULL
 )
-for (found in Filter(length, lints)) print(found)
+folders <- c("R", "bench", "data-raw", "tests", "tools", "vignettes")
+files <- list.files(folders, "\\.R$", recursive = TRUE, full.names = TRUE)
+lints <- lapply(files, lintr::lint, linters = linters)
+for (found in Filter(length, lints)) {
+  print(found)
+}
 quit(status = as.integer(sum(lengths(lints)) > 0))

@@ -8,13 +8,20 @@ family_study <- function(model, rows = 24, fitted_priors = NULL) {
   function() {
     truth <- priors$draw()
     data <- simulate_rows(model, truth, rows)
-    fit <- do.call(fit_test_model, c(list(model, data, prior = fitted_priors %||% priors$formulas), calibration_sampling))
+    fit <- do.call(
+      fit_test_model,
+      c(list(model, data, prior = fitted_priors %||% priors$formulas), calibration_sampling)
+    )
     probe <- data.frame(x = 1)
     t(apply(rbind(truth, as.matrix(fit)[, names(truth), drop = FALSE]), 1, function(values) {
       at <- row_parameters(model, values, probe)
       c(
-        log_lik = sum(reference_log_lik(model, values, data)), location = sum(at$weight * at$m), lowest = min(at$m),
-        dispersion = sum(at$weight * at$s), weight = max(at$weight), gate = sum(unlist(at$gates))
+        log_lik = sum(reference_log_lik(model, values, data)),
+        location = sum(at$weight * at$m),
+        lowest = min(at$m),
+        dispersion = sum(at$weight * at$s),
+        weight = max(at$weight),
+        gate = sum(unlist(at$gates))
       )
     }))
   }
@@ -27,18 +34,31 @@ family_study <- function(model, rows = 24, fitted_priors = NULL) {
 several_study <- function(prior, draw_class, simulate, ...) {
   function() {
     classes <- rbind(draw_class(), draw_class())
-    if (identical(list(...)$covariance, "shared")) classes[2, -(1:3)] <- classes[1, -(1:3)]
+    if (identical(list(...)$covariance, "shared")) {
+      classes[2, -(1:3)] <- classes[1, -(1:3)]
+    }
     weight <- proportions(rgamma(2, 3))
     y <- as.data.frame(t(replicate(24, simulate(classes[sample(2, 1, prob = weight), ]))))
-    fit <- do.call(fit_mixture, c(list(y, prior = c(prior, weight ~ dirichlet(3)), ...), calibration_sampling))
+    fit <- do.call(
+      fit_mixture,
+      c(list(y, prior = c(prior, weight ~ dirichlet(3)), ...), calibration_sampling)
+    )
     draws <- as.matrix(fit)
-    of_class <- function(k) rbind(classes[k, ], draws[, sub("[", paste0("[", k, ","), colnames(classes), fixed = TRUE)])
+    of_class <- function(k) {
+      rbind(classes[k, ], draws[, sub("[", paste0("[", k, ","), colnames(classes), fixed = TRUE)])
+    }
     first <- c(weight[1], draws[, "weight[1]"])
-    cbind(first * of_class(1) + (1 - first) * of_class(2), pmax(first, 1 - first), pmin(of_class(1)[, 1], of_class(2)[, 1]))
+    cbind(
+      first * of_class(1) + (1 - first) * of_class(2),
+      pmax(first, 1 - first),
+      pmin(of_class(1)[, 1], of_class(2)[, 1])
+    )
   }
 }
 
-named_values <- function(base, values, index = seq_along(values)) stats::setNames(values, sprintf("%s[%s]", base, index))
+named_values <- function(base, values, index = seq_along(values)) {
+  stats::setNames(values, sprintf("%s[%s]", base, index))
+}
 
 normal_study <- function(covariance) {
   correlated <- covariance != "diagonal"
@@ -47,14 +67,21 @@ normal_study <- function(covariance) {
     function() {
       # A Wishart with 2 eta + 2 degrees of freedom has LKJ(eta) correlations in three dimensions.
       rho <- stats::cov2cor(stats::rWishart(1, 6, diag(3))[, , 1])[upper.tri(diag(3))]
-      c(named_values("mu", rnorm(3, 0, 2)), named_values("sigma", rgamma(3, 6, 6)), if (correlated) named_values("rho", rho, c("1,2", "1,3", "2,3")))
+      c(
+        named_values("mu", rnorm(3, 0, 2)),
+        named_values("sigma", rgamma(3, 6, 6)),
+        if (correlated) named_values("rho", rho, c("1,2", "1,3", "2,3"))
+      )
     },
     function(class) {
       correlation <- diag(3)
-      if (correlated) correlation[upper.tri(correlation)] <- class[7:9]
+      if (correlated) {
+        correlation[upper.tri(correlation)] <- class[7:9]
+      }
       unname(class[1:3] + class[4:6] * drop(rnorm(3) %*% chol(correlation)))
     },
-    family = "gaussian", covariance = covariance
+    family = "gaussian",
+    covariance = covariance
   )
 }
 
@@ -65,13 +92,23 @@ calibration_studies <- function(k = 2) {
   )
   c(
     lapply(c(model_grid(k), grouped), family_study),
-    lapply(c("multinormal full" = "full", "multinormal shared" = "shared", "multinormal diagonal" = "diagonal"), normal_study),
+    lapply(
+      c(
+        "multinormal full" = "full",
+        "multinormal shared" = "shared",
+        "multinormal diagonal" = "diagonal"
+      ),
+      normal_study
+    ),
     list(
       "several counts" = several_study(
-        lambda ~ gamma(2, 0.5), function() named_values("lambda", rgamma(3, 2, 0.5)), function(class) rpois(3, class)
+        lambda ~ gamma(2, 0.5),
+        function() named_values("lambda", rgamma(3, 2, 0.5)),
+        function(class) rpois(3, class)
       ),
       "latent classes" = several_study(
-        prob ~ beta(2, 3), function() named_values("prob", rbeta(3, 2, 3), paste0(1:3, ",2")),
+        prob ~ beta(2, 3),
+        function() named_values("prob", rbeta(3, 2, 3), paste0(1:3, ",2")),
         function(class) replace(rbinom(3, 1, class), sample(3, rbinom(1, 1, 0.2)), NA),
         family = "categorical"
       )
@@ -82,10 +119,15 @@ calibration_studies <- function(k = 2) {
 # Without the Jacobian of its log, a gamma(a, b) prior acts as gamma(a - 1, b); without that of its
 # logit, beta(a, b) acts as beta(a - 1, b - 1). So this is exactly the sampler that dropped them.
 dropped_jacobian_study <- function() {
-  family_study(test_model("poisson", "inflated", 1, FALSE), rows = 2, c(lambda ~ gamma(1, 0.5), zi ~ beta(1, 3)))
+  family_study(
+    test_model("poisson", "inflated", 1, FALSE),
+    rows = 2,
+    c(lambda ~ gamma(1, 0.5), zi ~ beta(1, 3))
+  )
 }
 
-# For each quantity, p-values that the truth's rank is neither shifted nor too central or too extreme.
+# For each quantity, p-values that the truth's rank is neither shifted nor too central or too
+# extreme.
 calibration_p_values <- function(study, replications) {
   ranks <- t(replicate(replications, {
     values <- quietly(study())
@@ -93,5 +135,8 @@ calibration_p_values <- function(study, replications) {
   }))
   z <- stats::qnorm(ranks)
   two_sided <- function(p) 2 * pmin(p, 1 - p)
-  c(two_sided(stats::pnorm(colSums(z) / sqrt(replications))), two_sided(stats::pchisq(colSums(z^2), replications)))
+  c(
+    two_sided(stats::pnorm(colSums(z) / sqrt(replications))),
+    two_sided(stats::pchisq(colSums(z^2), replications))
+  )
 }

@@ -3,7 +3,9 @@ options(mc.cores = 2, cli.progress_show_after = Inf)
 quietly <- function(code) suppressWarnings(suppressMessages(code))
 
 # A short fit, for tests that are not about its convergence.
-quick <- function(fitter, ...) quietly(fitter(..., chains = 2, iter_sampling = 50, steps_per_draw = 1, seed = 1))
+quick <- function(fitter, ...) {
+  quietly(fitter(..., chains = 2, iter_sampling = 50, steps_per_draw = 1, seed = 1))
+}
 
 example_fit <- fit_mixture(n_buy ~ 1, sweets, seed = 1)
 
@@ -30,7 +32,9 @@ expect_evidence <- function(fit, exact, reference_error = 0) {
   expect_near(evidence[["estimate"]], exact, 4 * evidence[["se"]] + reference_error)
 }
 
-expect_draws <- function(plot) testthat::expect_s3_class(withr::with_pdf(NULL, ggplot2::ggplotGrob(plot)), "gtable")
+expect_draws <- function(plot) {
+  testthat::expect_s3_class(withr::with_pdf(NULL, ggplot2::ggplotGrob(plot)), "gtable")
+}
 
 printed <- function(x) gsub("\\s+", " ", paste(utils::capture.output(print(x)), collapse = " "))
 

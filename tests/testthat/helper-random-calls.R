@@ -8,8 +8,15 @@ one_of <- function(...) {
 sometimes <- function(odd, usual = NULL, chance = 0.1) if (runif(1) < chance) odd else usual
 
 awkward_column <- function(rows, family = "gaussian") {
-  x <- switch(family,
-    gaussian = one_of(rnorm(rows), round(rnorm(rows)), rnorm(rows, 1e9), rnorm(rows) * 1e-9, rcauchy(rows)),
+  x <- switch(
+    family,
+    gaussian = one_of(
+      rnorm(rows),
+      round(rnorm(rows)),
+      rnorm(rows, 1e9),
+      rnorm(rows) * 1e-9,
+      rcauchy(rows)
+    ),
     beta = one_of(runif(rows), round(runif(rows), 1), rbeta(rows, 0.05, 0.05)),
     gamma = ,
     lognormal = one_of(rlnorm(rows), rlnorm(rows, 0, 8), round(rexp(rows), 1)),
@@ -22,7 +29,12 @@ awkward_column <- function(rows, family = "gaussian") {
 random_prior <- function(family) {
   number <- function() one_of(1, 2, 0.5, 0.01, 100, sometimes(0, 1e-4, 0.3), 1e4)
   law <- one_of("normal", "cauchy", "gamma", "inv_gamma", "lognormal", "beta")
-  target <- one_of(laws[[family]]$location %||% "prob", laws[[family]]$dispersion %||% "weight", "b", "zi")
+  target <- one_of(
+    laws[[family]]$location %||% "prob",
+    laws[[family]]$dispersion %||% "weight",
+    "b",
+    "zi"
+  )
   stats::as.formula(sprintf("%s ~ %s(%g, %g)", target, law, number(), number()))
 }
 
@@ -31,23 +43,63 @@ random_call <- function() {
   family <- sample(c(names(laws), "categorical"), 1)
   zeros <- sometimes(sample(names(gate_names), 1), sample(laws[[family]]$zeros %||% "none", 1))
   data <- data.frame(
-    y = awkward_column(rows, family), z = awkward_column(rows, family), x = awkward_column(rows),
-    f = sample(c("a", "b", "c {d}", sometimes("")), rows, TRUE), id = sample(4, rows, TRUE), n = rpois(rows, 3),
+    y = awkward_column(rows, family),
+    z = awkward_column(rows, family),
+    x = awkward_column(rows),
+    f = sample(c("a", "b", "c {d}", sometimes("")), rows, TRUE),
+    id = sample(4, rows, TRUE),
+    n = rpois(rows, 3),
     day = as.Date("2020-01-01") + seq_len(rows)
   )
-  side <- function() one_of("1", "1", "1", "x", "f", "x * f", "0 + f", "poly(x, 2)", "log(x)", "offset(log(n))", "day", "I(x > 0)", sometimes("0", "."))
+  side <- function() {
+    one_of(
+      "1",
+      "1",
+      "1",
+      "x",
+      "f",
+      "x * f",
+      "0 + f",
+      "poly(x, 2)",
+      "log(x)",
+      "offset(log(n))",
+      "day",
+      "I(x > 0)",
+      sometimes("0", ".")
+    )
+  }
   several <- family %in% c("binomial", "categorical") || runif(1) < 0.15
   if (runif(1) < 0.1) {
-    return(list("fit_lda", one_of(f ~ id, y ~ f, x ~ day), data, k = one_of(1, 2, 17), method = one_of("gibbs", "vb"), alpha = one_of(NULL, 1e-6, 1e6), beta = one_of(NULL, 1e-6, 1e6)))
+    return(list(
+      "fit_lda",
+      one_of(f ~ id, y ~ f, x ~ day),
+      data,
+      k = one_of(1, 2, 17),
+      method = one_of("gibbs", "vb"),
+      alpha = one_of(NULL, 1e-6, 1e6),
+      beta = one_of(NULL, 1e-6, 1e6)
+    ))
   }
   c(
     list(
-      c(none = "fit_mixture", inflated = "fit_zip", hurdle = "fit_hurdle", zero_one = "fit_zoib")[[zeros]],
-      stats::as.formula(paste(if (several) "cbind(y, z) ~" else "y ~", if (several && family != "binomial") 1 else side())), data,
-      k = sample(3, 1), mixing = sometimes(one_of("individual", stats::reformulate(side())), ~1, 0.3), group = sometimes(~id, NULL, 0.2),
-      prior = sometimes(random_prior(family), NULL, 0.3), weights = sometimes(quote(n)), prior_only = sometimes(TRUE, FALSE, 0.05)
+      c(none = "fit_mixture", inflated = "fit_zip", hurdle = "fit_hurdle", zero_one = "fit_zoib")[[
+        zeros
+      ]],
+      stats::as.formula(paste(
+        if (several) "cbind(y, z) ~" else "y ~",
+        if (several && family != "binomial") 1 else side()
+      )),
+      data,
+      k = sample(3, 1),
+      mixing = sometimes(one_of("individual", stats::reformulate(side())), ~1, 0.3),
+      group = sometimes(~id, NULL, 0.2),
+      prior = sometimes(random_prior(family), NULL, 0.3),
+      weights = sometimes(quote(n)),
+      prior_only = sometimes(TRUE, FALSE, 0.05)
     ),
-    lapply(stats::setNames(nm = gate_names[[zeros]]), function(gate) sometimes(stats::reformulate(side()), ~1, 0.4)),
+    lapply(stats::setNames(nm = gate_names[[zeros]]), function(gate) {
+      sometimes(stats::reformulate(side()), ~1, 0.4)
+    }),
     if (zeros != "zero_one") list(family = family)
   )
 }
@@ -58,14 +110,27 @@ try_random_call <- function(seed) {
   call <- quietly(random_call())
   faults <- character()
   attempt <- function(code) {
-    fault <- function(problem) faults <<- c(faults, paste0("seed ", seed, ", ", deparse1(expression), ": ", problem))
+    fault <- function(problem) {
+      faults <<- c(faults, paste0("seed ", seed, ", ", deparse1(expression), ": ", problem))
+    }
     expression <- substitute(code)
-    value <- tryCatch(quietly(code), mazeru_error = function(e) NULL, error = function(e) fault(conditionMessage(e)))
-    numbers <- if (is.list(value) && !is.object(value) || is.data.frame(value)) unlist(Filter(is.numeric, value)) else value
-    if (is.numeric(numbers) && any(is.nan(numbers))) fault("NaN")
+    value <- tryCatch(quietly(code), mazeru_error = function(e) NULL, error = function(e) {
+      fault(conditionMessage(e))
+    })
+    numbers <- if (is.list(value) && !is.object(value) || is.data.frame(value)) {
+      unlist(Filter(is.numeric, value))
+    } else {
+      value
+    }
+    if (is.numeric(numbers) && any(is.nan(numbers))) {
+      fault("NaN")
+    }
     value
   }
-  fit <- attempt(do.call(call[[1]], c(call[-1], chains = 2, iter_sampling = 50, steps_per_draw = 1, cores = 1)))
+  fit <- attempt(do.call(
+    call[[1]],
+    c(call[-1], chains = 2, iter_sampling = 50, steps_per_draw = 1, cores = 1)
+  ))
   if (inherits(fit, "mazeru_fit")) {
     data <- call[[3]]
     attempt(if (!all(is.finite(as.matrix(fit)))) stop("draws are not finite"))

@@ -2,7 +2,20 @@ test_that("the true k of well-separated data is found, under any plan", {
   set.seed(1)
   fit <- quietly(fit_mixture(rpois(600, c(2, 15, 50)), k = 1, seed = 1))
   comparison <- choose_k(fit, 1:4)
-  expect_named(comparison, c("k", "elpd", "elpd_diff", "se_diff", "log_evidence", "se_log_evidence", "probability", "converged", "fit"))
+  expect_named(
+    comparison,
+    c(
+      "k",
+      "elpd",
+      "elpd_diff",
+      "se_diff",
+      "log_evidence",
+      "se_log_evidence",
+      "probability",
+      "converged",
+      "fit"
+    )
+  )
   expect_equal(which.max(comparison$probability), 3)
   expect_equal(sum(comparison$probability), 1)
   expect_true(all(comparison$converged))
@@ -17,9 +30,18 @@ test_that("the true k of well-separated data is found, under any plan", {
 })
 
 test_that("the fit's priors are kept for every k", {
-  fit <- quick(fit_zip, n_buy ~ 1, sweets, k = 2, prior = c(lambda ~ gamma(2, 0.3), weight ~ dirichlet(c(2, 2))))
+  fit <- quick(
+    fit_zip,
+    n_buy ~ 1,
+    sweets,
+    k = 2,
+    prior = c(lambda ~ gamma(2, 0.3), weight ~ dirichlet(c(2, 2)))
+  )
   priors <- lapply(choose_k(fit, c(1, 3))$fit, function(fit) prior_summary(fit)$prior)
-  expect_equal(priors, list(c("gamma(2, 0.3)", "beta(1, 1)"), c("gamma(2, 0.3)", "dirichlet(2, 2)", "beta(1, 1)")))
+  expect_equal(
+    priors,
+    list(c("gamma(2, 0.3)", "beta(1, 1)"), c("gamma(2, 0.3)", "dirichlet(2, 2)", "beta(1, 1)"))
+  )
 })
 
 test_that("the print says when the two criteria disagree", {

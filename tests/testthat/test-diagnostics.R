@@ -1,11 +1,24 @@
 test_that("the summary equals the posterior package's", {
   fits <- quietly(list(
-    example_fit, update(example_fit, relabel = "none", iter_sampling = 201), update(example_fit, chains = 1, iter_sampling = 15),
-    fit_lda(item ~ customer, baskets[1:40, ], k = 2, iter_sampling = 101, steps_per_draw = 1, seed = 1)
+    example_fit,
+    update(example_fit, relabel = "none", iter_sampling = 201),
+    update(example_fit, chains = 1, iter_sampling = 15),
+    fit_lda(
+      item ~ customer,
+      baskets[1:40, ],
+      k = 2,
+      iter_sampling = 101,
+      steps_per_draw = 1,
+      seed = 1
+    )
   ))
   for (fit in fits) {
     peer <- quietly(posterior::summarise_draws(posterior::as_draws_array(fit)))
-    expect_equal(as.list(summary(fit)), lapply(peer, function(x) as.vector(unclass(x))), tolerance = 1e-8)
+    expect_equal(
+      as.list(summary(fit)),
+      lapply(peer, function(x) as.vector(unclass(x))),
+      tolerance = 1e-8
+    )
   }
 })
 
@@ -15,11 +28,18 @@ test_that("a short fit says that it has not converged, when made and when printe
 })
 
 test_that("loo() and waic() equal the loo package's", {
-  fits <- list(fit_zip(n_buy ~ price, sweets[1:80, ], seed = 1), quick(fit_lda, item ~ customer, baskets[1:90, ], k = 2))
+  fits <- list(
+    fit_zip(n_buy ~ price, sweets[1:80, ], seed = 1),
+    quick(fit_lda, item ~ customer, baskets[1:90, ], k = 2)
+  )
   for (fit in fits) {
     log_lik <- log_lik(fit)
     chain <- rep(seq_len(ncol(fit$draws)), each = nrow(fit$draws))
-    peer <- quietly(loo::loo(log_lik, r_eff = loo::relative_eff(exp(log_lik), chain, cores = 1), cores = 1))
+    peer <- quietly(loo::loo(
+      log_lik,
+      r_eff = loo::relative_eff(exp(log_lik), chain, cores = 1),
+      cores = 1
+    ))
     ours <- quietly(loo(fit))
     expect_equal(ours$estimates, peer$estimates)
     expect_equal(ours$pointwise[, -2], peer$pointwise[, -2], tolerance = 1e-6)

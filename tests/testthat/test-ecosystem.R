@@ -25,10 +25,19 @@ test_that("loo compares and weights fits", {
 })
 
 test_that("the tidiers describe the fit and its rows", {
-  expect_equal(tidy(zip, conf.level = 0.5)$conf.high, unname(apply(as.matrix(zip)[, 1:4], 2, quantile, 0.75)))
-  expect_equal(glance(mixture)[c("nobs", "k", "converged")], data.frame(nobs = 200, k = 2, converged = TRUE))
+  expect_equal(
+    tidy(zip, conf.level = 0.5)$conf.high,
+    unname(apply(as.matrix(zip)[, 1:4], 2, quantile, 0.75))
+  )
+  expect_equal(
+    glance(mixture)[c("nobs", "k", "converged")],
+    data.frame(nobs = 200, k = 2, converged = TRUE)
+  )
   rows <- augment(mixture, shops)
-  expect_equal(rows[c("id", ".class", ".fitted")], data.frame(id = shops$id, .class = membership(mixture)$class, .fitted = fitted(mixture)))
+  expect_equal(
+    rows[c("id", ".class", ".fitted")],
+    data.frame(id = shops$id, .class = membership(mixture)$class, .fitted = fitted(mixture))
+  )
   expect_named(augment(mixture, newdata = grid), c("price", "old", ".fitted"))
 })
 
@@ -38,19 +47,35 @@ test_that("emmeans works on the linear predictor and on the mean", {
   means <- function(fit, ...) emmeans::emmeans(fit, ~old, at = list(price = 1), ...)
   expect_equal(summary(pairs(means(zip)))$estimate, -median(as.matrix(zip)[, "b_oldyes"]))
   expect_equal(summary(means(mixture))$emmean, apply(posterior_epred(mixture, grid), 2, median))
-  expect_equal(summary(means(mixture, component = 2))$emmean, apply(posterior_linpred(mixture, FALSE, grid, component = 2), 2, median))
+  expect_equal(
+    summary(means(mixture, component = 2))$emmean,
+    apply(posterior_linpred(mixture, FALSE, grid, component = 2), 2, median)
+  )
   exposed <- quick(fit_zip, n_buy ~ old + offset(log(price)), shops)
-  expect_equal(summary(emmeans::emmeans(exposed, ~old, at = list(price = 2)))$emmean[1], median(as.matrix(exposed)[, 1]) + log(2))
+  expect_equal(
+    summary(emmeans::emmeans(exposed, ~old, at = list(price = 2)))$emmean[1],
+    median(as.matrix(exposed)[, 1]) + log(2)
+  )
 })
 
 test_that("marginaleffects predicts and compares with the draws", {
   skip_if_not_installed("marginaleffects")
-  expect_equal(marginaleffects::predictions(mixture, newdata = grid)$estimate, apply(posterior_epred(mixture, grid), 2, median))
+  expect_equal(
+    marginaleffects::predictions(mixture, newdata = grid)$estimate,
+    apply(posterior_epred(mixture, grid), 2, median)
+  )
   average <- function(level) rowMeans(posterior_epred(mixture, transform(shops, old = level)))
   contrast <- marginaleffects::avg_comparisons(mixture, variables = "old")
-  expect_equal(c(contrast$estimate, contrast$conf.low), unname(quantile(average("yes") - average("no"), c(0.5, 0.025))))
+  expect_equal(
+    c(contrast$estimate, contrast$conf.low),
+    unname(quantile(average("yes") - average("no"), c(0.5, 0.025)))
+  )
   slopes <- marginaleffects::avg_slopes(zip, type = "link")
-  expect_equal(slopes$estimate[slopes$term == "price"], median(as.matrix(zip)[, "b_price"]), tolerance = 1e-5)
+  expect_equal(
+    slopes$estimate[slopes$term == "price"],
+    median(as.matrix(zip)[, "b_price"]),
+    tolerance = 1e-5
+  )
 })
 
 test_that("tidybayes spreads and adds draws", {

@@ -17,6 +17,9 @@ test_that("new data needs only the trials, and no trials give a certain zero", {
   fit <- quick(fit_hurdle, cbind(s, n - s) ~ 1, data, family = "binomial")
   expect_equal(fitted(fit, data["n"]), fitted(fit))
   expect_equal(c(log_lik(fit)[, 1], posterior_predict(fit)[, 1], fitted(fit)[1]), numeric(201))
-  expect_refusal(fitted(quick(fit_zip, cbind(s, f) ~ 1, data, family = "binomial"), data["n"]), "number of trials")
+  expect_refusal(
+    fitted(quick(fit_zip, cbind(s, f) ~ 1, data, family = "binomial"), data["n"]),
+    "number of trials"
+  )
   expect_refusal(fit_mixture(cbind(s, 2 - s) ~ 1, data, family = "binomial"), "row 3 is -1")
 })

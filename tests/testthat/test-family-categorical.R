@@ -1,5 +1,8 @@
 test_that("one class has the Dirichlet posterior, with missing answers summed out", {
-  answers <- data.frame(colour = c("red", "blue", "red", NA, "green"), likes = c(TRUE, NA, TRUE, FALSE, TRUE))
+  answers <- data.frame(
+    colour = c("red", "blue", "red", NA, "green"),
+    likes = c(TRUE, NA, TRUE, FALSE, TRUE)
+  )
   fit <- fit_mixture(cbind(colour, likes) ~ 1, answers, k = 1, family = "categorical", seed = 1)
   expect_equal(nobs(fit), 5)
   expect_mean(fit, "prob", c(c(2, 2, 3) / 7, c(2, 4) / 6))
@@ -14,7 +17,11 @@ test_that("one class has the Dirichlet posterior, with missing answers summed ou
 test_that("latent classes are recovered, and numbered by falling weight", {
   set.seed(1)
   class <- rep(1:2, c(150, 450))
-  fit <- fit_mixture(as.data.frame(matrix(rbinom(3600, 1, c(0.9, 0.15)[class]), 600)), family = "categorical", seed = 1)
+  fit <- fit_mixture(
+    as.data.frame(matrix(rbinom(3600, 1, c(0.9, 0.15)[class]), 600)),
+    family = "categorical",
+    seed = 1
+  )
   expect_converged(fit)
   expect_gt(mean(membership(fit)$class == 3 - class), 0.97)
   expect_draws(plot(fit))

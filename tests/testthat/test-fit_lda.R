@@ -9,11 +9,22 @@ test_that("a corpus small enough to enumerate has its exact posterior", {
     terms <- apply(expand.grid(rep(list(seq_len(k)), 6)), 1, function(z) {
       theta <- t(t(table(data$customer, factor(z, seq_len(k)))) + alpha)
       phi <- t(t(table(factor(z, seq_len(k)), factor(data$item, 1:4))) + beta)
-      lp <- sum(apply(theta, 1, log_dirichlet), apply(phi, 1, log_dirichlet)) - 3 * log_dirichlet(alpha) - k * log_dirichlet(beta)
+      lp <- sum(apply(theta, 1, log_dirichlet), apply(phi, 1, log_dirichlet)) -
+        3 * log_dirichlet(alpha) -
+        k * log_dirichlet(beta)
       c(lp, (proportions(theta, 1) %*% proportions(phi, 1))[1, 3], proportions(theta, 1)[1, 2])
     })
     exact <- quadrature(terms[1, ], 1)
-    fit <- fit_lda(item ~ customer, data, k = k, items = 1:4, alpha = alpha, beta = beta, iter_sampling = 5000, seed = 1)
+    fit <- fit_lda(
+      item ~ customer,
+      data,
+      k = k,
+      items = 1:4,
+      alpha = alpha,
+      beta = beta,
+      iter_sampling = 5000,
+      seed = 1
+    )
     expect_mean(fit, "lp__", exact$mean(terms[1, ]))
     chance <- exp(log_lik(fit, data.frame(customer = 1, item = 3)))
     expect_near(mean(chance), exact$mean(terms[2, ]), 4 * posterior::mcse_mean(chance))
@@ -23,7 +34,15 @@ test_that("a corpus small enough to enumerate has its exact posterior", {
 
 test_that("with many topics, two purchases share one as often as they should", {
   for (k in c(16, 20, 40)) {
-    fit <- quietly(fit_lda(matrix(c(2, 0), 1), k = k, alpha = 0.2, beta = 0.1, iter_sampling = 5000, steps_per_draw = 1, seed = 1))
+    fit <- quietly(fit_lda(
+      matrix(c(2, 0), 1),
+      k = k,
+      alpha = 0.2,
+      beta = 0.1,
+      iter_sampling = 5000,
+      steps_per_draw = 1,
+      seed = 1
+    ))
     together <- 1.2 * 1.1 / 1.2
     lp <- as.matrix(fit)[, "lp__"]
     expect_near(mean(lp > mean(range(lp))), together / (together + (k - 1) * 0.2 * 0.5), 0.015)
@@ -33,8 +52,18 @@ test_that("with many topics, two purchases share one as often as they should", {
 test_that("simulated topics are recovered by both methods, and the ELBO never falls", {
   simulated <- simulate_lda(200, 60, 4, alpha = 0.3, beta = 0.1, sizes = 50, seed = 1)
   for (method in c("gibbs", "vb")) {
-    fit <- quietly(fit_lda(item ~ customer, simulated$data, k = 4, items = 1:60, alpha = 0.3, method = method, seed = 1))
-    overlap <- apply(matrix(tidy(fit)$beta, 4), 1, function(topic) colSums(pmin(t(simulated$phi), topic)))
+    fit <- quietly(fit_lda(
+      item ~ customer,
+      simulated$data,
+      k = 4,
+      items = 1:60,
+      alpha = 0.3,
+      method = method,
+      seed = 1
+    ))
+    overlap <- apply(matrix(tidy(fit)$beta, 4), 1, function(topic) {
+      colSums(pmin(t(simulated$phi), topic))
+    })
     expect_gt(min(apply(overlap, 1, max)), 0.93)
   }
   expect_gt(length(fit$elbo), 5)
@@ -56,13 +85,26 @@ test_that("every form of input gives the same fit, on any number of cores", {
   expect_converged(topics)
   plain <- quick(fit_lda, item ~ customer, baskets, k = 3, cores = 1)
   table <- unclass(table(baskets$customer, baskets$item))
-  for (form in list(table, Matrix::Matrix(table, sparse = TRUE), slam::as.simple_triplet_matrix(table))) {
+  for (form in list(
+    table,
+    Matrix::Matrix(table, sparse = TRUE),
+    slam::as.simple_triplet_matrix(table)
+  )) {
     fit <- quick(fit_lda, form, k = 3)
     expect_identical(fit$draws, plain$draws)
     expect_equal(predict(fit, form)[-1], predict(plain, baskets)[-1])
     expect_identical(quietly(update(fit))$draws, fit$draws)
   }
-  counted <- quietly(fit_lda(Var2 ~ Var1, as.data.frame(as.table(table)), k = 3, weights = Freq, chains = 2, iter_sampling = 50, steps_per_draw = 1, seed = 1))
+  counted <- quietly(fit_lda(
+    Var2 ~ Var1,
+    as.data.frame(as.table(table)),
+    k = 3,
+    weights = Freq,
+    chains = 2,
+    iter_sampling = 50,
+    steps_per_draw = 1,
+    seed = 1
+  ))
   expect_identical(counted$draws, plain$draws)
   expect_equal(waic(counted)$estimates, waic(plain)$estimates)
   expect_refusal(fit_lda(table / 2, k = 3), "whole counts.*tf-idf")
@@ -73,10 +115,16 @@ test_that("ids are kept, and a customer or item with no purchases gets the prior
   fit <- fit_lda(what ~ who, data, k = 2, items = c(20, 7, 1e5), alpha = c(1, 3), seed = 1)
   expect_mean(fit, "theta[2,2]", 0.75)
   expect_identical(predict(fit)$who, factor(c("z", "nobody", "x"), c("z", "nobody", "x")))
-  expect_named(tidy(fit, matrix = "gamma"), c("document", "topic", "gamma", "conf.low", "conf.high"))
+  expect_named(
+    tidy(fit, matrix = "gamma"),
+    c("document", "topic", "gamma", "conf.low", "conf.high")
+  )
   expect_identical(unique(tidy(fit)$term), c(20, 7, 1e5))
   expect_setequal(c(posterior_predict(fit)), c(20, 7, 1e5))
-  expect_message(new <- predict(fit, data.frame(who = c("p", "q"), what = c("100000", "8"))), "1 unknown item.*\"8\"")
+  expect_message(
+    new <- predict(fit, data.frame(who = c("p", "q"), what = c("100000", "8"))),
+    "1 unknown item.*\"8\""
+  )
   expect_equal(unlist(new[2, -1]), c(topic_1 = 0.25, topic_2 = 0.75))
   expect_refusal(fit_lda(what ~ who, data, k = 2, items = 1:20), "not in `items`: \"100000\"")
 })
@@ -88,7 +136,10 @@ test_that("new customers get the shares that the fit gave to the same baskets", 
 test_that("perplexity never scores a purchase that set the shares", {
   # Half the purchases reveal nothing about the other half, so no topic model can beat guessing.
   set.seed(1)
-  noise <- data.frame(customer = rep(1:2000, each = 2), item = sample(unique(baskets$item), 4000, TRUE))
+  noise <- data.frame(
+    customer = rep(1:2000, each = 2),
+    item = sample(unique(baskets$item), 4000, TRUE)
+  )
   expect_gt(lda_perplexity(topics, noise), 32)
   single <- data.frame(customer = 1, item = "milk")
   expect_equal(lda_perplexity(topics, single), 1 / mean(subset(tidy(topics), term == "milk")$beta))
@@ -98,13 +149,26 @@ test_that("perplexity never scores a purchase that set the shares", {
 test_that("replicates follow the likelihood", {
   set.seed(1)
   basket <- data.frame(customer = 5, item = sort(unique(baskets$item)))
-  expect_near(tabulate(posterior_predict(topics, basket), 32) / 128000, colMeans(exp(log_lik(topics, basket))), 0.005)
+  expect_near(
+    tabulate(posterior_predict(topics, basket), 32) / 128000,
+    colMeans(exp(log_lik(topics, basket))),
+    0.005
+  )
 })
 
 test_that("unlike topics are reported, and never averaged", {
   simulated <- simulate_lda(300, 200, 12, alpha = 0.05, beta = 0.02, sizes = 60, seed = 1)
   expect_warning(
-    fit <- fit_lda(item ~ customer, simulated$data, k = 5, alpha = 0.05, iter_warmup = 100, iter_sampling = 100, steps_per_draw = 1, seed = 1),
+    fit <- fit_lda(
+      item ~ customer,
+      simulated$data,
+      k = 5,
+      alpha = 0.05,
+      iter_warmup = 100,
+      iter_sampling = 100,
+      steps_per_draw = 1,
+      seed = 1
+    ),
     "different topics"
   )
   expect_match(printed(fit), "All chains share")
@@ -113,7 +177,9 @@ test_that("unlike topics are reported, and never averaged", {
 })
 
 test_that("the plots draw", {
-  for (type in c("topics", "customers", "table", "counts")) expect_draws(plot(topics, type))
+  for (type in c("topics", "customers", "table", "counts")) {
+    expect_draws(plot(topics, type))
+  }
   expect_draws(plot_purchases(item ~ customer, baskets))
   expect_draws(plot_model(topics))
   expect_draws(bayesplot::pp_check(topics, "bars", ndraws = 20))

@@ -1,5 +1,10 @@
 test_that("the purchases give the posterior that CmdStan gave", {
-  fit <- fit_mixture(n_buy ~ 1, read.csv(test_path("fixtures/purchases.csv")), prior = c(lambda ~ cauchy(0, 10), weight ~ dirichlet(1)), seed = 1)
+  fit <- fit_mixture(
+    n_buy ~ 1,
+    read.csv(test_path("fixtures/purchases.csv")),
+    prior = c(lambda ~ cauchy(0, 10), weight ~ dirichlet(1)),
+    seed = 1
+  )
   expect_converged(fit)
   expect_mean(fit, c("lambda", "weight[1]"), c(2.01955, 9.02158, 0.707686))
   expect_near(summary(fit)$sd[1:3] / c(0.0668306, 0.228128, 0.0172983), 1, 0.06)
@@ -10,7 +15,10 @@ test_that("a seed gives the same draws on any number of cores, and so does set.s
   set.seed(1)
   large <- data.frame(x = rnorm(1e5))
   large$y <- rpois(1e5, exp(large$x))
-  expect_identical(quick(fit_zip, y ~ x, large, cores = 1)$draws, quick(fit_zip, y ~ x, large, cores = 3)$draws)
+  expect_identical(
+    quick(fit_zip, y ~ x, large, cores = 1)$draws,
+    quick(fit_zip, y ~ x, large, cores = 3)$draws
+  )
   seeded <- function(seed) withr::with_seed(seed, fit_mixture(sweets$n_buy)$draws)
   expect_identical(seeded(1), seeded(1))
   expect_false(identical(seeded(1), seeded(2)))
@@ -20,7 +28,12 @@ test_that("frequencies equal the expanded data", {
   set.seed(1)
   table <- data.frame(y = rnorm(12, c(0, 6)), x = runif(12), n = rep(0:3, 3))
   weighted <- quietly(fit_mixture(y ~ scale(x), table, family = "gaussian", weights = n, seed = 1))
-  expanded <- quietly(fit_mixture(y ~ scale(x), table[rep(1:12, table$n), ], family = "gaussian", seed = 1))
+  expanded <- quietly(fit_mixture(
+    y ~ scale(x),
+    table[rep(1:12, table$n), ],
+    family = "gaussian",
+    seed = 1
+  ))
   expect_equal(prior_summary(weighted), prior_summary(expanded))
   expect_equal(nobs(weighted), 18)
   expect_equal(ncol(log_lik(weighted)), 12)
@@ -63,7 +76,12 @@ test_that("two humps give one answer for 50 seeds", {
 
 test_that("far-apart and rare clusters keep their own widths", {
   set.seed(1)
-  fit <- fit_mixture(c(rnorm(500), rnorm(500, 1000), rnorm(10, 1e5)), k = 3, family = "gaussian", seed = 1)
+  fit <- fit_mixture(
+    c(rnorm(500), rnorm(500, 1000), rnorm(10, 1e5)),
+    k = 3,
+    family = "gaussian",
+    seed = 1
+  )
   expect_converged(fit)
   expect_near(coef(fit)[1:6], c(0, 1000, 1e5, 1, 1, 1), c(0.2, 0.2, 1.2, 0.15, 0.15, 0.8))
 })
@@ -80,7 +98,12 @@ test_that("spare components mix, and the fit points to choose_k()", {
 
 test_that("uninformative data gives a finite posterior", {
   for (y in list(3, rep(4, 20), rep(0, 20), c(0, 1e9))) {
-    for (fit in quietly(list(fit_mixture(y), fit_zip(y), fit_hurdle(y, family = "negbin"), fit_mixture(y, family = "gaussian")))) {
+    for (fit in quietly(list(
+      fit_mixture(y),
+      fit_zip(y),
+      fit_hurdle(y, family = "negbin"),
+      fit_mixture(y, family = "gaussian")
+    ))) {
       expect_true(all(is.finite(as.matrix(fit))))
       expect_true(all(is.finite(log_lik(fit, ndraws = 20))))
     }

@@ -20,7 +20,12 @@ test_that("replicates ignore whether the observed count was zero, unless they ar
 })
 
 test_that("under flat priors the best draw approaches the maximum likelihood of pscl", {
-  flat <- c(b_Intercept ~ normal(0, 100), b ~ normal(0, 100), b_zi_Intercept ~ normal(0, 100), b_zi ~ normal(0, 100))
+  flat <- c(
+    b_Intercept ~ normal(0, 100),
+    b ~ normal(0, 100),
+    b_zi_Intercept ~ normal(0, 100),
+    b_zi ~ normal(0, 100)
+  )
   articles <- public_data("bioChemists", "pscl")
   fit <- fit_zip(art ~ . | ., articles, prior = flat, seed = 1)
   expect_converged(fit)
@@ -34,7 +39,13 @@ test_that("under flat priors the best draw approaches the maximum likelihood of 
 
 test_that("the negative binomial likelihood is pscl's", {
   visits <- public_data("NMES1988", "AER")
-  formula <- visits ~ hospital + health + chronic + gender + school + insurance | hospital + health + chronic + gender + school + insurance
+  formula <- visits ~ hospital +
+    health +
+    chronic +
+    gender +
+    school +
+    insurance |
+    hospital + health + chronic + gender + school + insurance
   fit <- fit_zip(formula, visits, family = "negbin", seed = 1)
   expect_converged(fit)
   peer <- pscl::zeroinfl(formula, visits, dist = "negbin")
@@ -45,7 +56,13 @@ test_that("the negative binomial likelihood is pscl's", {
 })
 
 test_that("levels with only zeros, or none, are named", {
-  shops <- data.frame(shop = rep(c("north", "south", "east"), each = 20), y = c(rep(0, 20), rep(1:4, 5), rep(0:3, 5)))
-  expect_message(fit <- fit_hurdle(y ~ 1 | shop, shops, seed = 1), "Only zeros in \"north\".*No zeros in \"south\"")
+  shops <- data.frame(
+    shop = rep(c("north", "south", "east"), each = 20),
+    y = c(rep(0, 20), rep(1:4, 5), rep(0:3, 5))
+  )
+  expect_message(
+    fit <- fit_hurdle(y ~ 1 | shop, shops, seed = 1),
+    "Only zeros in \"north\".*No zeros in \"south\""
+  )
   expect_converged(fit)
 })

@@ -2,17 +2,29 @@ test_that("the classroom variants agree with quadrature, alone and both at once"
   y <- sweets$n_buy[1:60]
   grid <- expand.grid(low = seq(0.01, 9, 0.02), high = seq(3.01, 16, 0.02))
   grid <- grid[grid$low < grid$high, ]
-  classes <- function(y, zi) cbind(cbind(dpois(y, grid$low), dpois(y, grid$high)) * (1 - zi) / 2, zi * (y == 0))
+  classes <- function(y, zi) {
+    cbind(cbind(dpois(y, grid$low), dpois(y, grid$high)) * (1 - zi) / 2, zi * (y == 0))
+  }
   rates <- lambda ~ cauchy(0, 10)
   fits <- list(
     fit_mixture(y, mixing = "individual", prior = rates, seed = 1),
-    fit_zip(y, k = 2, mixing = "individual", zi = "individual", prior = c(rates, zi ~ beta(1, 3)), seed = 1)
+    fit_zip(
+      y,
+      k = 2,
+      mixing = "individual",
+      zi = "individual",
+      prior = c(rates, zi ~ beta(1, 3)),
+      seed = 1
+    )
   )
   for (case in 1:2) {
     fit <- fits[[case]]
     zi <- c(0, 0.25)[case]
     likelihood <- Reduce(`+`, lapply(y, function(y) log(rowSums(classes(y, zi)))))
-    exact <- quadrature(likelihood + log(4 * dcauchy(grid$low, 0, 10) * dcauchy(grid$high, 0, 10)), 0.02^2)
+    exact <- quadrature(
+      likelihood + log(4 * dcauchy(grid$low, 0, 10) * dcauchy(grid$high, 0, 10)),
+      0.02^2
+    )
     expect_mean(fit, "lambda", c(exact$mean(grid$low), exact$mean(grid$high)))
     expect_evidence(fit, exact$log_integral + log(2), 0.005)
     expect_match(printed(fit), "pinned")

@@ -3,11 +3,21 @@ test_that("transformations are replayed with the fitted data's constants", {
     degree <- 2
     base <- 10
     decades <- function(x) x / base
-    quick(fit_zip, n_buy ~ poly(age, degree) + I(scale(price)^2) + I(price - mean(price)) | splines::ns(decades(age), 3), sweets)
+    quick(
+      fit_zip,
+      n_buy ~ poly(age, degree) +
+        I(scale(price)^2) +
+        I(price - mean(price)) |
+        splines::ns(decades(age), 3),
+      sweets
+    )
   })
   fit <- unserialize(serialize(fit, NULL))
   expect_equal(posterior_epred(fit, sweets[3, ]), posterior_epred(fit)[, 3, drop = FALSE])
-  expect_refusal(predict(quick(fit_zip, n_buy ~ cut(age, 3), sweets), sweets[1:2, ]), "depends on the other rows")
+  expect_refusal(
+    predict(quick(fit_zip, n_buy ~ cut(age, 3), sweets), sweets[1:2, ]),
+    "depends on the other rows"
+  )
   expect_refusal(predict(fit, data.frame(age = 30)), "needs the column price")
 })
 
@@ -20,7 +30,10 @@ test_that("levels and contrasts are replayed", {
   for (shop in list("c", factor("c", c("c", "b", "a")))) {
     expect_equal(posterior_linpred(fit, newdata = data.frame(shop = shop)), expected)
   }
-  expect_refusal(predict(fit, data.frame(shop = c("a", "z"))), "shop has a level that the fit has not seen: \"z\"")
+  expect_refusal(
+    predict(fit, data.frame(shop = c("a", "z"))),
+    "shop has a level that the fit has not seen: \"z\""
+  )
   expect_true(all(is.na(predict(fit, data.frame(shop = NA)))))
 })
 

@@ -1,16 +1,33 @@
 test_that("every distribution is truncated to its parameter's range and normalised", {
   densities <- list(
-    "normal(1, 2)" = function(x) dnorm(x, 1, 2), "student_t(3, 1, 2)" = function(x) dt((x - 1) / 2, 3) / 2,
-    "cauchy(-1, 2)" = function(x) dcauchy(x, -1, 2), "lognormal(0, 1)" = dlnorm, "exponential(2)" = function(x) dexp(x, 2),
-    "gamma(2, 3)" = function(x) dgamma(x, 2, 3), "inv_gamma(3, 2)" = function(x) dgamma(1 / x, 3, 2) / x^2
+    "normal(1, 2)" = function(x) dnorm(x, 1, 2),
+    "student_t(3, 1, 2)" = function(x) dt((x - 1) / 2, 3) / 2,
+    "cauchy(-1, 2)" = function(x) dcauchy(x, -1, 2),
+    "lognormal(0, 1)" = dlnorm,
+    "exponential(2)" = function(x) dexp(x, 2),
+    "gamma(2, 3)" = function(x) dgamma(x, 2, 3),
+    "inv_gamma(3, 2)" = function(x) dgamma(1 / x, 3, 2) / x^2
   )
   for (name in names(densities)) {
     density <- densities[[name]]
-    fit <- fit_zip(0:5, prior = lapply(paste(c("lambda", "zi"), "~", name), as.formula), prior_only = TRUE, seed = 1)
+    fit <- fit_zip(
+      0:5,
+      prior = lapply(paste(c("lambda", "zi"), "~", name), as.formula),
+      prior_only = TRUE,
+      seed = 1
+    )
     draws <- as.data.frame(fit)
     mass <- function(upper) integrate(density, 0, upper, rel.tol = 1e-10)$value
-    expect_equal(draws$lprior, log(density(draws$lambda) / mass(Inf) * density(draws$zi) / mass(1)), tolerance = 1e-7)
-    expect_near(c(mean(draws$lambda < 1), mean(draws$zi < 0.5)), c(mass(1) / mass(Inf), mass(0.5) / mass(1)), 0.045)
+    expect_equal(
+      draws$lprior,
+      log(density(draws$lambda) / mass(Inf) * density(draws$zi) / mass(1)),
+      tolerance = 1e-7
+    )
+    expect_near(
+      c(mean(draws$lambda < 1), mean(draws$zi < 0.5)),
+      c(mass(1) / mass(Inf), mass(0.5) / mass(1)),
+      0.045
+    )
   }
 })
 
@@ -24,7 +41,16 @@ test_that("a prior is about the coefficient as reported, whatever the covariate'
 
 test_that("with three components every log odds has the stated prior", {
   prior <- c(b_mixing ~ normal(0, 2), b_mixing_Intercept ~ normal(0, 1))
-  draws <- as.matrix(fit_mixture(n_buy ~ 1, sweets[1:50, ], k = 3, mixing = ~price, prior = prior, prior_only = TRUE, relabel = "none", seed = 1))
+  draws <- as.matrix(fit_mixture(
+    n_buy ~ 1,
+    sweets[1:50, ],
+    k = 3,
+    mixing = ~price,
+    prior = prior,
+    prior_only = TRUE,
+    relabel = "none",
+    seed = 1
+  ))
   odds <- draws[, c("b_mixing_price[2]", "b_mixing_price[3]")]
   expect_near(apply(cbind(odds, odds[, 1] - odds[, 2]), 2, sd), 2, 0.13)
 })
@@ -41,7 +67,9 @@ test_that("under the defaults, a change of units changes nothing else", {
 })
 
 test_that("priors that make no sense are refused", {
-  refused <- function(prior, pattern, ...) expect_refusal(fit_mixture(n_buy ~ 1, sweets, prior = prior, ...), pattern)
+  refused <- function(prior, pattern, ...) {
+    expect_refusal(fit_mixture(n_buy ~ 1, sweets, prior = prior, ...), pattern)
+  }
   refused(zi ~ beta(1, 1), "has no zi")
   refused(lambda[1] ~ gamma(1, 1), "symmetric")
   refused(weight ~ dirichlet(c(1, 2)), "symmetric")

@@ -10,11 +10,19 @@ test_that("one multivariate normal agrees with a plain Metropolis sampler", {
       return(list(rows = -Inf, determinant = 0))
     }
     z <- backsolve(root, (t(y) - x[1:3]) / x[4:6], transpose = TRUE)
-    list(rows = colSums(dnorm(z, log = TRUE)) - sum(log(diag(root) * x[4:6])), determinant = prod(diag(root))^2)
+    list(
+      rows = colSums(dnorm(z, log = TRUE)) - sum(log(diag(root) * x[4:6])),
+      determinant = prod(diag(root))^2
+    )
   }
   target <- function(x) {
     at <- log_lik_of(x)
-    sum(at$rows, dnorm(x[1:3], 3, 3, log = TRUE), dlnorm(x[4:6], -1, 1, log = TRUE), 2 * log(at$determinant))
+    sum(
+      at$rows,
+      dnorm(x[1:3], 3, 3, log = TRUE),
+      dlnorm(x[4:6], -1, 1, log = TRUE),
+      2 * log(at$determinant)
+    )
   }
   draws <- as.matrix(fit)[, 1:9]
   expect_equal(log_lik(fit)[1, ], unname(log_lik_of(draws[1, ])$rows))
@@ -22,15 +30,19 @@ test_that("one multivariate normal agrees with a plain Metropolis sampler", {
   step <- 0.7 * chol(stats::cov(draws))
   x <- colMeans(draws)
   height <- target(x)
-  chain <- t(vapply(1:60000, function(i) {
-    proposal <- x + drop(rnorm(9) %*% step)
-    proposed <- target(proposal)
-    if (log(runif(1)) < proposed - height) {
-      x <<- proposal
-      height <<- proposed
-    }
-    x
-  }, numeric(9)))
+  chain <- t(vapply(
+    1:60000,
+    function(i) {
+      proposal <- x + drop(rnorm(9) %*% step)
+      proposed <- target(proposal)
+      if (log(runif(1)) < proposed - height) {
+        x <<- proposal
+        height <<- proposed
+      }
+      x
+    },
+    numeric(9)
+  ))
   error <- sqrt(apply(chain, 2, posterior::mcse_mean)^2 + apply(draws, 2, posterior::mcse_mean)^2)
   expect_near(colMeans(draws), colMeans(chain), 4 * error)
   replicates <- posterior_predict(fit, iris[rep(1, 50000), ], draw_ids = 1)[1, , ]
@@ -39,10 +51,19 @@ test_that("one multivariate normal agrees with a plain Metropolis sampler", {
 
 test_that("the LKJ prior is normalised", {
   y <- cbind(c(0.1, 0.9, -0.5, 1.4, 0.3), c(0.4, 1.1, -0.9, 0.7, -0.2), c(1, 0.2, -0.3, 0.6, -1.2))
-  fit <- quick(fit_mixture, y, k = 1, family = "gaussian", prior = c(mu ~ normal(0, 1), sigma ~ exponential(1), rho ~ lkj(1)))
+  fit <- quick(
+    fit_mixture,
+    y,
+    k = 1,
+    family = "gaussian",
+    prior = c(mu ~ normal(0, 1), sigma ~ exponential(1), rho ~ lkj(1))
+  )
   draws <- as.matrix(fit)
   # Three correlations fill a volume of pi^2 / 2.
-  expect_equal(draws[, "lprior"], rowSums(dnorm(draws[, 1:3], log = TRUE) - draws[, 4:6]) - log(pi^2 / 2))
+  expect_equal(
+    draws[, "lprior"],
+    rowSums(dnorm(draws[, 1:3], log = TRUE) - draws[, 4:6]) - log(pi^2 / 2)
+  )
 })
 
 test_that("iris and the diabetes data are classed as well as by mclust", {
@@ -60,7 +81,13 @@ test_that("iris and the diabetes data are classed as well as by mclust", {
 
 test_that("every covariance has its variables and verbs", {
   for (covariance in c("full", "shared", "diagonal")) {
-    fit <- quick(fit_mixture, cbind(eruptions, waiting) ~ 1, faithful, family = "gaussian", covariance = covariance)
+    fit <- quick(
+      fit_mixture,
+      cbind(eruptions, waiting) ~ 1,
+      faithful,
+      family = "gaussian",
+      covariance = covariance
+    )
     expect_equal("rho[2,1,2]" %in% names(coef(fit)), covariance != "diagonal")
     expect_equal(coef(fit)[["sigma[1,2]"]] == coef(fit)[["sigma[2,2]"]], covariance == "shared")
     expect_equal(dim(posterior_predict(fit, ndraws = 3)), c(3, 272, 2))
@@ -77,7 +104,9 @@ test_that("several counts are independent within a class", {
   fit <- quick(fit_mixture, cbind(a, b) ~ 1, data, family = "negbin")
   x <- as.matrix(fit)[1, ]
   part <- function(k) {
-    density <- function(j) dnbinom(data[[j]], x[sprintf("shape[%d,%d]", k, j)], mu = x[sprintf("mu[%d,%d]", k, j)])
+    density <- function(j) {
+      dnbinom(data[[j]], x[sprintf("shape[%d,%d]", k, j)], mu = x[sprintf("mu[%d,%d]", k, j)])
+    }
     x[[sprintf("weight[%d]", k)]] * density(1) * density(2)
   }
   expect_equal(log_lik(fit)[1, ], log(part(1) + part(2)))
@@ -86,8 +115,17 @@ test_that("several counts are independent within a class", {
 
 test_that("measurements without a covariance are refused by name", {
   data <- transform(iris[1:4], same = 1, copy = 2 * Sepal.Width)
-  expect_refusal(fit_mixture(cbind(Sepal.Width, same) ~ 1, data, family = "gaussian"), "same is constant")
+  expect_refusal(
+    fit_mixture(cbind(Sepal.Width, same) ~ 1, data, family = "gaussian"),
+    "same is constant"
+  )
   expect_refusal(fit_mixture(data[-5], family = "gaussian"), "copy duplicates")
-  expect_refusal(fit_mixture(iris[1:3, 1:4], family = "gaussian"), "4 measurements .* 3 distinct rows")
-  expect_refusal(fit_mixture(cbind(Sepal.Width, Petal.Width) ~ same, data, family = "gaussian"), "must end in")
+  expect_refusal(
+    fit_mixture(iris[1:3, 1:4], family = "gaussian"),
+    "4 measurements .* 3 distinct rows"
+  )
+  expect_refusal(
+    fit_mixture(cbind(Sepal.Width, Petal.Width) ~ same, data, family = "gaussian"),
+    "must end in"
+  )
 })

@@ -1,6 +1,9 @@
 test_that("bad responses are refused with the column, the first bad row and the cause", {
   refused <- function(values, pattern) {
-    expect_refusal(fit_mixture(`5% {n}` ~ 1, data.frame(`5% {n}` = values, check.names = FALSE)), paste0("5% \\{n\\} .*", pattern))
+    expect_refusal(
+      fit_mixture(`5% {n}` ~ 1, data.frame(`5% {n}` = values, check.names = FALSE)),
+      paste0("5% \\{n\\} .*", pattern)
+    )
   }
   refused(c(1, 9.5, 2.5), "whole counts, but row 2 is 9.5.*gaussian")
   refused(c(1, 2, -1), "negative, but row 3 is -1")
@@ -12,16 +15,22 @@ test_that("bad responses are refused with the column, the first bad row and the 
 })
 
 test_that("any kind of table or column gives the result of a plain one", {
-  for (package in c("tibble", "data.table", "bit64", "haven")) skip_if_not_installed(package)
+  for (package in c("tibble", "data.table", "bit64", "haven")) {
+    skip_if_not_installed(package)
+  }
   plain <- quick(fit_zip, n_buy ~ age, sweets)
   labelled <- haven::labelled_spss(c(sweets$n_buy, 99), c(refused = 99), na_values = 99)
   variants <- list(
-    tibble::as_tibble(sweets), data.table::as.data.table(sweets), sweets[1000:1, ],
+    tibble::as_tibble(sweets),
+    data.table::as.data.table(sweets),
+    sweets[1000:1, ],
     transform(sweets, n_buy = bit64::as.integer64(n_buy), age = bit64::as.integer64(age)),
     tibble::tibble(n_buy = labelled, age = haven::labelled(c(sweets$age, 30), label = "Age")),
     transform(sweets, n_buy = n_buy * 0.1 * 10, age = scale(age, FALSE, FALSE))
   )
-  for (data in variants) expect_equal(coef(quick(fit_zip, n_buy ~ age, data)), coef(plain), tolerance = 1e-6)
+  for (data in variants) {
+    expect_equal(coef(quick(fit_zip, n_buy ~ age, data)), coef(plain), tolerance = 1e-6)
+  }
   expect_equal(unname(coef(quick(fit_zip, sweets$n_buy ~ sweets$age))), unname(coef(plain)))
 })
 
@@ -30,7 +39,12 @@ test_that("a CSV as Excel saves it gives the fit of a clean one, with its names 
   names <- c("\u8cfc\u5165\u6570", "age group")
   clean <- stats::setNames(data.frame(sweets$n_buy, ifelse(sweets$age > 45, "old", "young")), names)
   file <- withr::local_tempfile(fileext = ".csv")
-  lines <- c(paste0("\ufeff", paste(names, collapse = ",")), paste0(clean[[1]], ",", clean[[2]], c("", " ")), ",", ",")
+  lines <- c(
+    paste0("\ufeff", paste(names, collapse = ",")),
+    paste0(clean[[1]], ",", clean[[2]], c("", " ")),
+    ",",
+    ","
+  )
   writeLines(lines, file, sep = "\r\n", useBytes = TRUE)
   formula <- reformulate("`age group`", as.name(names[1]))
   fit <- quick(fit_zip, formula, read.csv(file, check.names = FALSE))
@@ -45,10 +59,20 @@ test_that("numbers that were read as text do not become a factor", {
 
 test_that("all parts use the same rows, and predictions keep missing ones in place", {
   sweets$age[c(2, 5)] <- NA
-  expect_message(fit <- fit_zip(n_buy ~ price | age, sweets, seed = 1), "Dropped 2 rows with missing values in age")
+  expect_message(
+    fit <- fit_zip(n_buy ~ price | age, sweets, seed = 1),
+    "Dropped 2 rows with missing values in age"
+  )
   expect_identical(fit$draws, fit_zip(n_buy ~ price | age, sweets[-c(2, 5), ], seed = 1)$draws)
   expect_equal(nobs(fit), 998)
-  for (values in list(fitted(fit), residuals(fit), predict(fit)$upper, membership(fit)$class, log_lik(fit)[1, ], fitted(fit, sweets))) {
+  for (values in list(
+    fitted(fit),
+    residuals(fit),
+    predict(fit)$upper,
+    membership(fit)$class,
+    log_lik(fit)[1, ],
+    fitted(fit, sweets)
+  )) {
     expect_equal(which(is.na(values)), c(2, 5))
   }
   expect_equal(nrow(loo(fit)$pointwise), 998)
@@ -59,7 +83,10 @@ test_that("all parts use the same rows, and predictions keep missing ones in pla
 
 test_that("aliased columns are named, and priors and predictions still work", {
   sweets$twice <- 2 * sweets$price
-  expect_message(fit <- fit_zip(n_buy ~ price + twice, sweets, prior = b_twice ~ normal(0, 1), seed = 1), "b_twice is aliased")
+  expect_message(
+    fit <- fit_zip(n_buy ~ price + twice, sweets, prior = b_twice ~ normal(0, 1), seed = 1),
+    "b_twice is aliased"
+  )
   expect_converged(fit)
   expect_near(fitted(fit), fitted(fit_zip(n_buy ~ price, sweets, seed = 1)), 0.03)
   cells <- data.frame(y = 1:30, a = c("p", "p", "q"), b = c("r", "s", "r"))

@@ -1,7 +1,12 @@
 # What all lectures share. Each language's file sets `words`, the text inside the plots.
 library(mazeru)
 knitr::opts_chunk$set(
-  collapse = TRUE, comment = "#>", dev = "ragg_png", fig.width = 6.5, fig.height = 2.8, dpi = 96
+  collapse = TRUE,
+  comment = "#>",
+  dev = "ragg_png",
+  fig.width = 6.5,
+  fig.height = 2.8,
+  dpi = 96
 )
 options(mc.cores = 2, width = 90, cli.progress_show_after = Inf)
 ggplot2::theme_set(ggplot2::theme_minimal())

@@ -63,7 +63,11 @@ impl Fields {
 
     pub fn count(&self, name: &str) -> Result<usize> {
         let number = self.number(name)?;
-        if number >= 0.0 && number.fract() == 0.0 { Ok(number as usize) } else { Err(damaged(name)) }
+        if number >= 0.0 && number.fract() == 0.0 {
+            Ok(number as usize)
+        } else {
+            Err(damaged(name))
+        }
     }
 
     /// A seed, which may be negative.

@@ -12,11 +12,13 @@ fn prior(fields: &Fields) -> Result<Prior> {
 }
 
 fn predictor(fields: &Fields) -> Result<PredictorSpec> {
-    let (means, scales, priors) = (fields.numbers("means")?, fields.numbers("scales")?, fields.lists("priors")?);
+    let (means, scales, priors) =
+        (fields.numbers("means")?, fields.numbers("scales")?, fields.lists("priors")?);
     if means.len() != priors.len() || scales.len() != priors.len() {
         return Err(damaged("priors"));
     }
-    let column = |j: usize| Ok(ColumnSpec { mean: means[j], scale: scales[j], prior: prior(&priors[j])? });
+    let column =
+        |j: usize| Ok(ColumnSpec { mean: means[j], scale: scales[j], prior: prior(&priors[j])? });
     Ok(PredictorSpec {
         columns: (0..priors.len()).map(column).collect::<Result<_>>()?,
         intercept: fields.flag("intercept")?,
@@ -45,7 +47,10 @@ fn response(fields: &Fields) -> Result<ResponseSpec> {
 }
 
 fn item(fields: &Fields) -> Result<ItemSpec> {
-    Ok(ItemSpec { alpha: fields.numbers("alpha")?.to_vec(), scores: fields.numbers("scores")?.to_vec() })
+    Ok(ItemSpec {
+        alpha: fields.numbers("alpha")?.to_vec(),
+        scores: fields.numbers("scores")?.to_vec(),
+    })
 }
 
 fn components(fields: &Fields) -> Result<ComponentSpec> {
@@ -53,7 +58,9 @@ fn components(fields: &Fields) -> Result<ComponentSpec> {
     let responses = || list.iter().map(response).collect::<Result<_>>();
     Ok(match fields.text("kind")? {
         _ if list.is_empty() => return Err(damaged("responses")),
-        "categorical" => ComponentSpec::Categorical { items: list.iter().map(item).collect::<Result<_>>()? },
+        "categorical" => {
+            ComponentSpec::Categorical { items: list.iter().map(item).collect::<Result<_>>()? }
+        }
         "multinormal" => ComponentSpec::Multinormal {
             responses: responses()?,
             lkj: fields.number("lkj")?,
@@ -82,7 +89,9 @@ fn zeros(fields: &Fields) -> Result<ZeroSpec> {
         "inflated" => ZeroSpec::Inflated {
             zi: gate("zi")?,
             per_group: fields.flag("per_group")?,
-            individual: fields.optional("individual", Fields::numbers)?.and_then(|ab| ab.try_into().ok()),
+            individual: fields
+                .optional("individual", Fields::numbers)?
+                .and_then(|ab| ab.try_into().ok()),
         },
         "hurdle" => ZeroSpec::Hurdle { hu: gate("hu")? },
         "zero_one" => ZeroSpec::ZeroOne { zoi: gate("zoi")?, coi: gate("coi")? },
@@ -117,7 +126,12 @@ fn covariates(fields: &Fields) -> Result<Covariates<'_>> {
 impl Table {
     pub fn new(table: &Robj) -> Result<Self> {
         let fields = Fields::new(table)?;
-        Ok(Self { mean: fields.list("mean")?, mixing: fields.list("mixing")?, gates: fields.lists("gates")?, fields })
+        Ok(Self {
+            mean: fields.list("mean")?,
+            mixing: fields.list("mixing")?,
+            gates: fields.lists("gates")?,
+            fields,
+        })
     }
 
     pub fn data(&self) -> Result<Data<'_>> {

@@ -51,7 +51,8 @@ fn settings(settings: &Robj) -> mazeru_core::Result<Settings> {
 #[extendr]
 fn core_sample(spec: Robj, table: Robj, sampling: Robj, run: Robj) -> Robj {
     answer(|| {
-        let (spec, table, settings) = (description::spec(&spec)?, Table::new(&table)?, settings(&sampling)?);
+        let (spec, table, settings) =
+            (description::spec(&spec)?, Table::new(&table)?, settings(&sampling)?);
         let data = table.data()?;
         let (fit, spare) = supervise(&run, |monitor| {
             let model = Model::new(&spec, &data)?;
@@ -85,12 +86,19 @@ fn core_sample(spec: Robj, table: Robj, sampling: Robj, run: Robj) -> Robj {
 #[extendr]
 fn core_evidence(spec: Robj, table: Robj, request: Robj, run: Robj) -> Robj {
     answer(|| {
-        let (spec, table, request) = (description::spec(&spec)?, Table::new(&table)?, Fields::new(&request)?);
+        let (spec, table, request) =
+            (description::spec(&spec)?, Table::new(&table)?, Fields::new(&request)?);
         let (data, draws) = (table.data()?, request.numbers("draws")?);
         let (iterations, seed) = (request.count("iterations")?, request.seed()?);
         let evidence = supervise(&run, |monitor| {
             let model = Model::new(&spec, &data)?;
-            evidence::log_evidence(&model, monitor, &recover(&model.space, draws)?, iterations, seed)
+            evidence::log_evidence(
+                &model,
+                monitor,
+                &recover(&model.space, draws)?,
+                iterations,
+                seed,
+            )
         })?;
         Ok(vec![evidence.estimate, evidence.standard_error])
     })

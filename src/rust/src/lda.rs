@@ -14,7 +14,16 @@ use mazeru_core::lda::{Priors, gibbs, variational};
 fn corpus(table: &Fields) -> Result<(Corpus, Priors<'_>)> {
     let priors = Priors { alpha: table.numbers("alpha")?, beta: table.numbers("beta")? };
     let (customers, items) = (table.integers("customer")?, table.integers("item")?);
-    Ok((Corpus::new(customers, items, table.numbers("frequency")?, table.count("customers")?, priors)?, priors))
+    Ok((
+        Corpus::new(
+            customers,
+            items,
+            table.numbers("frequency")?,
+            table.count("customers")?,
+            priors,
+        )?,
+        priors,
+    ))
 }
 
 #[extendr]
@@ -30,9 +39,11 @@ fn core_lda_gibbs(table: Robj, sampling: Robj, run: Robj) -> Robj {
             sweeps_per_draw: sampling.count("steps_per_draw")?,
             seed: sampling.seed()?,
         };
-        let mut draws = missing_numbers(settings.chains * settings.iter_sampling * (corpus.layout.size() + 1));
+        let mut draws =
+            missing_numbers(settings.chains * settings.iter_sampling * (corpus.layout.size() + 1));
         let out = draws.as_real_slice_mut().ok_or_else(|| damaged("draws"))?;
-        let found = supervise(&run, |monitor| gibbs::sample(&corpus, priors, &settings, monitor, out))?;
+        let found =
+            supervise(&run, |monitor| gibbs::sample(&corpus, priors, &settings, monitor, out))?;
         Ok(list!(
             draws = draws,
             best_chain = found.best_chain as i32 + 1,
@@ -49,10 +60,19 @@ fn core_lda_variational(table: Robj, sampling: Robj, run: Robj) -> Robj {
         let (table, sampling) = (Fields::new(&table)?, Fields::new(&sampling)?);
         let (corpus, priors) = corpus(&table)?;
         let (starts, seed) = (sampling.count("chains")?, sampling.seed()?);
-        let mut draws = missing_numbers(starts * sampling.count("iter_sampling")? * corpus.layout.size());
+        let mut draws =
+            missing_numbers(starts * sampling.count("iter_sampling")? * corpus.layout.size());
         let out = draws.as_real_slice_mut().ok_or_else(|| damaged("draws"))?;
-        let found = supervise(&run, |monitor| variational::approximate(&corpus, priors, (starts, seed), monitor, out))?;
-        Ok(list!(draws = draws, elbo = found.elbo, starts = found.starts, converged = found.converged, means = found.means))
+        let found = supervise(&run, |monitor| {
+            variational::approximate(&corpus, priors, (starts, seed), monitor, out)
+        })?;
+        Ok(list!(
+            draws = draws,
+            elbo = found.elbo,
+            starts = found.starts,
+            converged = found.converged,
+            means = found.means
+        ))
     })
 }
 
@@ -62,14 +82,17 @@ fn core_lda_draws(table: Robj, request: Robj, run: Robj) -> Robj {
     answer(|| {
         let (table, request) = (Fields::new(&table)?, Fields::new(&request)?);
         let (corpus, _) = corpus(&table)?;
-        let chosen: Vec<usize> = request.integers("draw_ids")?.iter().map(|&id| (id - 1) as usize).collect();
+        let chosen: Vec<usize> =
+            request.integers("draw_ids")?.iter().map(|&id| (id - 1) as usize).collect();
         let cells = chosen.len() * corpus.pairs.len();
-        let draws = Draws::new(request.numbers("draws")?, request.count("count")?, chosen, corpus.layout)?;
+        let draws =
+            Draws::new(request.numbers("draws")?, request.count("count")?, chosen, corpus.layout)?;
         if request.get("reduction").is_some() {
             let reduction = reduction(&request)?;
             return Ok(supervise(&run, |monitor| draws.reduce(&corpus, reduction, monitor))?.into());
         }
-        let (mut result, seed) = (missing_numbers(cells), request.optional("seed", |request, _| request.seed())?);
+        let (mut result, seed) =
+            (missing_numbers(cells), request.optional("seed", |request, _| request.seed())?);
         let out = result.as_real_slice_mut().ok_or_else(|| damaged("draws"))?;
         supervise(&run, |monitor| match seed {
             Some(seed) => draws.replicate(&corpus, seed, monitor, out),
@@ -85,7 +108,8 @@ fn core_lda_fold_in(table: Robj, request: Robj, run: Robj) -> Robj {
     answer(|| {
         let (table, request) = (Fields::new(&table)?, Fields::new(&request)?);
         let (corpus, priors) = corpus(&table)?;
-        let topics = Topics { phi: request.numbers("phi")?, alpha: priors.alpha, seed: request.seed()? };
+        let topics =
+            Topics { phi: request.numbers("phi")?, alpha: priors.alpha, seed: request.seed()? };
         let perplexity = request.flag("perplexity")?;
         supervise(&run, |monitor| match perplexity {
             true => Ok(vec![topics.perplexity(&corpus, monitor)?]),

@@ -37,18 +37,19 @@ fn quantity(request: &Fields) -> Result<Quantity> {
 }
 
 pub fn reduction(request: &Fields) -> Result<Reduction> {
-        Ok(match request.text("reduction")? {
-            "interval" => Reduction::Interval(request.number("prob")?),
-            "loo" => Reduction::Loo(request.count("iterations")?),
-            "waic" => Reduction::Waic,
-            _ => Reduction::Mean,
-        })
+    Ok(match request.text("reduction")? {
+        "interval" => Reduction::Interval(request.number("prob")?),
+        "loo" => Reduction::Loo(request.count("iterations")?),
+        "waic" => Reduction::Waic,
+        _ => Reduction::Mean,
+    })
 }
 
 #[extendr]
 fn core_draws(spec: Robj, table: Robj, request: Robj, run: Robj) -> Robj {
     answer(|| {
-        let (spec, table, fields) = (description::spec(&spec)?, Table::new(&table)?, Fields::new(&request)?);
+        let (spec, table, fields) =
+            (description::spec(&spec)?, Table::new(&table)?, Fields::new(&request)?);
         // R's `NA` is negative.
         let from_zero = |&row: &i32| usize::try_from(row).ok()?.checked_sub(1);
         let request = ArrayRequest {
@@ -69,7 +70,8 @@ fn core_draws(spec: Robj, table: Robj, request: Robj, run: Robj) -> Robj {
 #[extendr]
 fn core_reduce(spec: Robj, table: Robj, request: Robj, run: Robj) -> Robj {
     answer(|| {
-        let (spec, table, request) = (description::spec(&spec)?, Table::new(&table)?, Fields::new(&request)?);
+        let (spec, table, request) =
+            (description::spec(&spec)?, Table::new(&table)?, Fields::new(&request)?);
         let (data, quantity, seed) = (table.data()?, quantity(&request)?, request.seed()?);
         let reported = request.numbers("draws")?;
         let reduction = reduction(&request)?;

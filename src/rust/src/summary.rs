@@ -24,14 +24,20 @@ pub fn summary_columns(summaries: &[Summary]) -> List {
 fn core_summarise(draws: &[f64], iterations: i32, chains: i32, run: Robj) -> Robj {
     answer(|| {
         let (iterations, chains) = (iterations as usize, chains as usize);
-        Ok(summary_columns(&supervise(&run, |monitor| summarise(draws, iterations, chains, monitor))?))
+        Ok(summary_columns(&supervise(&run, |monitor| {
+            summarise(draws, iterations, chains, monitor)
+        })?))
     })
 }
 
 /// The mean and central interval of each run of `count` draws.
 #[extendr]
 fn core_intervals(draws: &[f64], count: i32, prob: f64, run: Robj) -> Robj {
-    answer(|| supervise(&run, |monitor| Reduction::Interval(prob).of_columns(draws, count as usize, monitor)))
+    answer(|| {
+        supervise(&run, |monitor| {
+            Reduction::Interval(prob).of_columns(draws, count as usize, monitor)
+        })
+    })
 }
 
 #[extendr]

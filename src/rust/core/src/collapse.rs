@@ -71,11 +71,13 @@ pub fn collapse(columns: &[Column], weights: Option<&[f64]>, kinds: &mut [i32]) 
         *kind = index as i32;
     }
     drop(seen);
-    let mut order: Vec<(f64, usize)> = found.iter().map(|&(row, _)| columns[0].value(row)).zip(0..).collect();
+    let mut order: Vec<(f64, usize)> =
+        found.iter().map(|&(row, _)| columns[0].value(row)).zip(0..).collect();
     order.sort_unstable_by(|a, b| {
         a.0.total_cmp(&b.0).then_with(|| {
             let (a, b) = (found[a.1].0, found[b.1].0);
-            let orders = columns[1..].iter().map(|column| column.value(a).total_cmp(&column.value(b)));
+            let orders =
+                columns[1..].iter().map(|column| column.value(a).total_cmp(&column.value(b)));
             orders.into_iter().find(|order| order.is_ne()).unwrap_or(std::cmp::Ordering::Equal)
         })
     });

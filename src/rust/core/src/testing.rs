@@ -9,6 +9,7 @@ pub fn seeded(cases: u32) -> Config {
 
 pub fn permutations(k: usize) -> Vec<Vec<usize>> {
     let codes = 0..k.pow(k as u32);
-    let digits = |code: usize| (0..k).map(|place| code / k.pow(place as u32) % k).collect::<Vec<_>>();
+    let digits =
+        |code: usize| (0..k).map(|place| code / k.pow(place as u32) % k).collect::<Vec<_>>();
     codes.map(digits).filter(|order| (0..k).all(|item| order.contains(&item))).collect()
 }

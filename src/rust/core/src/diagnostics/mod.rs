@@ -114,7 +114,8 @@ impl Ranks {
         let mut keys: Vec<(i64, u32)> = draws.iter().map(|&x| sort_key(x)).zip(0..).collect();
         keys.sort_unstable_by_key(|key| key.0);
         let sorted: Vec<(f64, u32)> = keys.iter().map(|&(_, i)| (draws[i as usize], i)).collect();
-        let quantile = |sorted: &[(f64, u32)], p| interpolate(draws.len(), p, |rank| sorted[rank].0);
+        let quantile =
+            |sorted: &[(f64, u32)], p| interpolate(draws.len(), p, |rank| sorted[rank].0);
         let (q5, median, q95) = [0.05, 0.5, 0.95].map(|p| quantile(&sorted, p)).into();
         // Two sorted runs, which the stable sort merges in one pass.
         let mut folded: Vec<_> = sorted.iter().map(|&(x, i)| ((x - median).abs(), i)).collect();
@@ -124,7 +125,10 @@ impl Ranks {
         let bulk = self.normalised(&sorted);
         let tail = |limit: f64| {
             let kept = draws.iter().zip(&self.places).filter(|(_, place)| place.is_some());
-            effective_size(&kept.map(|(&x, _)| f64::from(x <= limit)).collect::<Vec<_>>(), self.half)
+            effective_size(
+                &kept.map(|(&x, _)| f64::from(x <= limit)).collect::<Vec<_>>(),
+                self.half,
+            )
         };
         let both = |a: f64, b: f64, pick: fn(f64, f64) -> f64| {
             if a.is_nan() || b.is_nan() { f64::NAN } else { pick(a, b) }

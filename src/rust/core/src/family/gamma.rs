@@ -1,9 +1,9 @@
 //! Positive amounts with mean `mu = exp(eta)` and variance `mu^2 / shape`.
 
+use super::tails::gamma_tails;
 use super::{Dispersion, Family, Link, Narrowest, Observation, Setting, Term};
 use crate::random::{Rng, gamma};
 use crate::vector::math::{HALF_LN_TAU, exp_m1, stirling_rest};
-use super::tails::gamma_tails;
 
 pub struct Gamma;
 

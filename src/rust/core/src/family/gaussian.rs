@@ -1,9 +1,9 @@
 //! Normal measurements with mean `mu = eta` and standard deviation `sigma`.
 
+use super::tails::normal_tails;
 use super::{Dispersion, Family, Link, Narrowest, Observation, Setting, Term};
 use crate::random::{Rng, normal};
 use crate::vector::math::HALF_LN_TAU;
-use super::tails::normal_tails;
 
 pub struct Gaussian;
 

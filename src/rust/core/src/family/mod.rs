@@ -248,7 +248,8 @@ fn fill<F: Family + ?Sized>(
     by_dispersion: &mut [f64],
 ) {
     let len = value.len();
-    let (first, second, constant) = (&rows.first[..len], &rows.second[..len], &rows.constant[..len]);
+    let (first, second, constant) =
+        (&rows.first[..len], &rows.second[..len], &rows.constant[..len]);
     let (by_eta, by_dispersion) = (&mut by_eta[..len], &mut by_dispersion[..len]);
     for i in 0..len {
         let row = Observation { first: first[i], second: second[i], constant: constant[i] };

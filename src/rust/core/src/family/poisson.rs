@@ -1,11 +1,11 @@
 //! Poisson counts with rate `lambda = exp(eta)`.
 
+use super::tails::gamma_tails;
 use super::{Dispersion, Family, Link, Observation, Setting, Term};
 use crate::random::Rng;
 use crate::vector::math::exp;
 use rand::Rng as _;
 use statrs::function::gamma::ln_gamma;
-use super::tails::gamma_tails;
 
 pub struct Poisson;
 

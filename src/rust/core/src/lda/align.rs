@@ -34,7 +34,8 @@ impl Average {
 
     /// The posterior means of `theta` and `phi`, free of the noise of drawing them.
     pub fn means(&self, priors: Priors) -> Vec<f64> {
-        let (mut means, order) = (vec![0.0; self.layout.size()], (0..self.layout.topics).collect::<Vec<_>>());
+        let (mut means, order) =
+            (vec![0.0; self.layout.size()], (0..self.layout.topics).collect::<Vec<_>>());
         self.with_counts(|counts| counts.posterior(priors, &order, super::normalise, &mut means));
         means
     }
@@ -55,22 +56,35 @@ pub struct Reference {
 impl Reference {
     /// For each topic of the reference, the one in `counts` that makes the purchases likeliest.
     /// Topics with different priors are different variables, and never trade places.
-    pub fn matching<T: Copy + Into<f64>>(&self, counts: &Counts<T>, own_alpha: &[f64], alpha: &[f64]) -> Vec<usize> {
+    pub fn matching<T: Copy + Into<f64>>(
+        &self,
+        counts: &Counts<T>,
+        own_alpha: &[f64],
+        alpha: &[f64],
+    ) -> Vec<usize> {
         let k = alpha.len();
         let mut by_topic = vec![0.0; k * k];
         for (surprise, row) in self.surprise.chunks(k).zip(counts.rows()) {
-            for (costs, &count) in by_topic.chunks_mut(k).zip(row).filter(|(_, count)| (**count).into() > 0.0) {
+            for (costs, &count) in
+                by_topic.chunks_mut(k).zip(row).filter(|(_, count)| (**count).into() > 0.0)
+            {
                 add_scaled(costs, count.into(), surprise);
             }
         }
         let forbidden = 1.0 + by_topic.iter().sum::<f64>();
-        let cost = |i: usize| if own_alpha[i % k] == alpha[i / k] { by_topic[i % k * k + i / k] } else { forbidden };
+        let cost = |i: usize| {
+            if own_alpha[i % k] == alpha[i / k] { by_topic[i % k * k + i / k] } else { forbidden }
+        };
         cheapest(&(0..k * k).map(cost).collect::<Vec<_>>(), k)
     }
 }
 
 /// An order that numbers topics with the same prior by falling size.
-pub fn by_size<T: Copy + Into<f64>>(counts: &Counts<T>, own_alpha: &[f64], alpha: &[f64]) -> Vec<usize> {
+pub fn by_size<T: Copy + Into<f64>>(
+    counts: &Counts<T>,
+    own_alpha: &[f64],
+    alpha: &[f64],
+) -> Vec<usize> {
     let mut left = crate::assignment::ascending(&counts.topic_totals(alpha.len()));
     let mut take = |alpha: &f64| {
         let place = left.iter().rposition(|&topic| own_alpha[topic] == *alpha);

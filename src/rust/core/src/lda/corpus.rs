@@ -17,25 +17,42 @@ pub struct Corpus {
 
 impl Corpus {
     /// `customers` and `items` count from 1.
-    pub fn new(customers: &[i32], items: &[i32], counts: &[f64], customer_count: usize, priors: Priors) -> Result<Self> {
+    pub fn new(
+        customers: &[i32],
+        items: &[i32],
+        counts: &[f64],
+        customer_count: usize,
+        priors: Priors,
+    ) -> Result<Self> {
         priors.check()?;
         let within = |ids: &[i32], count: usize| {
             ids.len() == counts.len() && ids.iter().all(|&id| id > 0 && id as usize <= count)
         };
         let total: f64 = counts.iter().map(|count| count.abs()).sum();
-        let sound = within(customers, customer_count) && within(items, priors.items()) && total < 2e9;
+        let sound =
+            within(customers, customer_count) && within(items, priors.items()) && total < 2e9;
         ensure(sound, "The fit is damaged: its purchases do not match its customers and items.")?;
-        let pair = |(&customer, &item): (&i32, &i32)| Pair { customer: customer as u32 - 1, item: item as u32 - 1 };
+        let pair = |(&customer, &item): (&i32, &i32)| Pair {
+            customer: customer as u32 - 1,
+            item: item as u32 - 1,
+        };
         Ok(Self {
             pairs: customers.iter().zip(items).map(pair).collect(),
             counts: counts.to_vec(),
-            layout: Layout { customers: customer_count, topics: priors.topics(), items: priors.items() },
+            layout: Layout {
+                customers: customer_count,
+                topics: priors.topics(),
+                items: priors.items(),
+            },
         })
     }
 
     /// One entry per purchase.
     pub fn purchases(&self) -> impl Iterator<Item = Pair> {
-        self.pairs.iter().zip(&self.counts).flat_map(|(&pair, &count)| std::iter::repeat_n(pair, count as usize))
+        self.pairs
+            .iter()
+            .zip(&self.counts)
+            .flat_map(|(&pair, &count)| std::iter::repeat_n(pair, count as usize))
     }
 
     /// The purchases, sorted so that a sweep walks through the larger table of counts in order, and

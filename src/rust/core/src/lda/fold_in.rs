@@ -24,19 +24,26 @@ fn baskets(corpus: &Corpus) -> Vec<Vec<usize>> {
 
 impl Topics<'_> {
     /// The posterior mean of one customer's `theta`, by Gibbs sampling under each version in turn.
-    fn shares(&self, basket: &[usize], items: usize, rng: &mut Rng, monitor: &Monitor) -> Result<Vec<f64>> {
+    fn shares(
+        &self,
+        basket: &[usize],
+        items: usize,
+        rng: &mut Rng,
+        monitor: &Monitor,
+    ) -> Result<Vec<f64>> {
         const UPDATES: usize = 10_000;
         let k = self.alpha.len();
         let versions = self.phi.chunks(k * items);
         let sweeps = ((UPDATES / basket.len().max(1)).clamp(60, 4000) / versions.len()).max(6);
-        let (mut counts, mut weights, mut total) = (self.alpha.to_vec(), vec![0.0; k], vec![0.0; k]);
+        let (mut counts, mut weights, mut total) =
+            (self.alpha.to_vec(), vec![0.0; k], vec![0.0; k]);
         let mut topics: Vec<Option<usize>> = vec![None; basket.len()];
         for phi in versions {
             for sweep in 0..sweeps {
                 for (&item, topic) in basket.iter().zip(&mut topics) {
                     if let Some(old) = *topic {
- counts[old] -= 1.0;
-}
+                        counts[old] -= 1.0;
+                    }
                     multiply(&mut weights, &counts, &phi[item * k..]);
                     counts[*topic.insert(categorical(&weights, rng))] += 1.0;
                 }
@@ -59,13 +66,16 @@ impl Topics<'_> {
         let sound = !self.phi.is_empty() && self.phi.len() % size == 0;
         crate::error::ensure(sound, "The fit is damaged: its topics do not match its items.")?;
         monitor.plan(corpus.layout.customers);
-        let each = |basket| monitor.advance(1).and_then(|()| judge(basket, &mut stream(self.seed, 0)));
+        let each =
+            |basket| monitor.advance(1).and_then(|()| judge(basket, &mut stream(self.seed, 0)));
         baskets(corpus).into_par_iter().map(each).collect()
     }
 
     /// The topic shares of each customer in turn.
     pub fn predict(&self, corpus: &Corpus, monitor: &Monitor) -> Result<Vec<f64>> {
-        let shares = |basket: Vec<usize>, rng: &mut Rng| self.shares(&basket, corpus.layout.items, rng, monitor);
+        let shares = |basket: Vec<usize>, rng: &mut Rng| {
+            self.shares(&basket, corpus.layout.items, rng, monitor)
+        };
         Ok(self.each_customer(corpus, monitor, shares)?.concat())
     }
 
@@ -75,11 +85,17 @@ impl Topics<'_> {
         let k = self.alpha.len();
         let score = |mut basket: Vec<usize>, _: &mut Rng| {
             // Baskets of one size must not all be split at the same places.
-            let rng = &mut stream(0, basket.iter().fold(0, |hash: u64, &item| hash.rotate_left(7) ^ item as u64));
+            let rng = &mut stream(
+                0,
+                basket.iter().fold(0, |hash: u64, &item| hash.rotate_left(7) ^ item as u64),
+            );
             basket.shuffle(rng);
             let (seen, scored) = basket.split_at(basket.len() / 2);
             let theta = self.shares(seen, corpus.layout.items, rng, monitor)?;
-            Ok((scored.iter().map(|&item| dot(&theta, &self.phi[item * k..]).ln()).sum::<f64>(), scored.len()))
+            Ok((
+                scored.iter().map(|&item| dot(&theta, &self.phi[item * k..]).ln()).sum::<f64>(),
+                scored.len(),
+            ))
         };
         let scores = self.each_customer(corpus, monitor, score)?;
         let (log_lik, count) = scores.iter().fold((0.0, 0), |(a, b), (x, n)| (a + x, b + n));

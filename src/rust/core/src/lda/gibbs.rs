@@ -50,14 +50,17 @@ impl<'a> Sweeper<'a> {
             totals[pair.customer as usize] += count;
             totals[layout.customers + pair.item as usize] += count;
         }
-        let limit = "One customer or item has more than 16 million purchases: fit a sample of them.";
+        let limit =
+            "One customer or item has more than 16 million purchases: fit a sample of them.";
         ensure(totals.iter().all(|&total| total < MOST_PER_ROW), limit)?;
         let beta = priors.beta.iter().map(|&beta| beta as f32).collect();
         Ok(Self { purchases: corpus.sweep_order(), beta, layout, priors, monitor })
     }
 
     pub fn fresh(&self, count: usize, seed: u64) -> Vec<State> {
-        let state = |chain| State::new(&self.purchases, self.layout, self.priors, stream(seed, chain as u64));
+        let state = |chain| {
+            State::new(&self.purchases, self.layout, self.priors, stream(seed, chain as u64))
+        };
         (0..count).into_par_iter().map(state).collect()
     }
 
@@ -73,14 +76,17 @@ impl<'a> Sweeper<'a> {
     }
 
     fn log_probability(&self, state: &mut State) -> f64 {
-        state.with_counts(|counts, alpha, _| counts.log_probability(Priors { alpha, ..self.priors }))
+        state
+            .with_counts(|counts, alpha, _| counts.log_probability(Priors { alpha, ..self.priors }))
     }
 
     /// A single start often merges two topics and splits a third, and never recovers.
     fn keep_best_start(&self, team: &mut [State], starts: usize) -> Result<()> {
         self.advance(team, START_SWEEPS)?;
         for _ in 1..starts {
-            let rival = |state: &mut State| State::new(&self.purchases, self.layout, self.priors, fork(&mut state.rng));
+            let rival = |state: &mut State| {
+                State::new(&self.purchases, self.layout, self.priors, fork(&mut state.rng))
+            };
             let mut rivals: Vec<State> = team.iter_mut().map(rival).collect();
             self.advance(&mut rivals, START_SWEEPS)?;
             for (state, mut rival) in team.iter_mut().zip(rivals) {
@@ -98,7 +104,9 @@ impl<'a> Sweeper<'a> {
             self.keep_best_start(team, settings.starts)?;
         }
         // Aligning costs about as much as sweeping one purchase per variable.
-        let affordable = self.purchases.len() * settings.sweeps_per_draw * settings.iter_warmup / self.layout.size() / 100;
+        let affordable = self.purchases.len() * settings.sweeps_per_draw * settings.iter_warmup
+            / self.layout.size()
+            / 100;
         let recorded = (settings.iter_warmup / 2).min(REFERENCE_DRAWS).min(affordable.max(2));
         for _ in recorded..settings.iter_warmup {
             self.advance(team, settings.sweeps_per_draw)?;
@@ -110,7 +118,11 @@ impl<'a> Sweeper<'a> {
                 state.with_counts(|counts, own_alpha, _| {
                     let order = match draw {
                         0 => by_size(counts, own_alpha, self.priors.alpha),
-                        _ => average.reference(self.priors).matching(counts, own_alpha, self.priors.alpha),
+                        _ => average.reference(self.priors).matching(
+                            counts,
+                            own_alpha,
+                            self.priors.alpha,
+                        ),
                     };
                     average.add(counts, &order);
                 });
@@ -131,15 +143,22 @@ impl<'a> Sweeper<'a> {
     }
 
     /// Returns each chain's draws, one after another, with its average counts.
-    fn record(&self, team: &mut [State], reference: &Reference, settings: &Settings) -> Result<Vec<(Vec<f64>, Average)>> {
+    fn record(
+        &self,
+        team: &mut [State],
+        reference: &Reference,
+        settings: &Settings,
+    ) -> Result<Vec<(Vec<f64>, Average)>> {
         let width = self.layout.size() + 1;
-        let record = |_: &State| (vec![0.0; width * settings.iter_sampling], Average::new(self.layout));
+        let record =
+            |_: &State| (vec![0.0; width * settings.iter_sampling], Average::new(self.layout));
         let mut records: Vec<_> = team.iter().map(record).collect();
         for draw in 0..settings.iter_sampling {
             self.advance(team, settings.sweeps_per_draw)?;
             for (state, (draws, average)) in team.iter_mut().zip(&mut records) {
                 state.with_counts(|counts, alpha, rng| {
-                    let (priors, out) = (Priors { alpha, ..self.priors }, &mut draws[draw * width..][..width]);
+                    let (priors, out) =
+                        (Priors { alpha, ..self.priors }, &mut draws[draw * width..][..width]);
                     let order = reference.matching(counts, alpha, self.priors.alpha);
                     average.add(counts, &order);
                     counts.posterior(priors, &order, |shapes| draw_dirichlet(shapes, rng), out);
@@ -153,16 +172,31 @@ impl<'a> Sweeper<'a> {
 }
 
 /// Fills an iterations by chains by variables array with `theta`, `phi` and `lp__`.
-pub fn sample(corpus: &Corpus, priors: Priors, settings: &Settings, monitor: &Monitor, out: &mut [f64]) -> Result<Agreement> {
+pub fn sample(
+    corpus: &Corpus,
+    priors: Priors,
+    settings: &Settings,
+    monitor: &Monitor,
+    out: &mut [f64],
+) -> Result<Agreement> {
     let (sweeper, layout) = (Sweeper::new(corpus, priors, monitor)?, corpus.layout);
     let sweeps = (settings.iter_warmup + settings.iter_sampling) * settings.sweeps_per_draw;
-    monitor.plan(settings.chains * (sweeps + if settings.starts > 1 { settings.starts * START_SWEEPS } else { 0 }));
-    let (mut states, team) = (sweeper.fresh(settings.chains, settings.seed), Sweeper::team_size(settings.chains));
+    monitor.plan(
+        settings.chains
+            * (sweeps + if settings.starts > 1 { settings.starts * START_SWEEPS } else { 0 }),
+    );
+    let (mut states, team) =
+        (sweeper.fresh(settings.chains, settings.seed), Sweeper::team_size(settings.chains));
     let averages = states.par_chunks_mut(team).map(|team| sweeper.warm_up(team, settings));
     let reference = sweeper.common_reference(&averages.collect::<Result<Vec<_>>>()?.concat());
-    let records = states.par_chunks_mut(team).map(|team| sweeper.record(team, &reference, settings));
+    let records =
+        states.par_chunks_mut(team).map(|team| sweeper.record(team, &reference, settings));
     let records: Vec<_> = records.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
-    transpose(&records.iter().flat_map(|(draws, _)| draws.chunks(layout.size() + 1)).collect::<Vec<_>>(), out, monitor)?;
+    transpose(
+        &records.iter().flat_map(|(draws, _)| draws.chunks(layout.size() + 1)).collect::<Vec<_>>(),
+        out,
+        monitor,
+    )?;
 
     let log_probability = &out[out.len() - settings.chains * settings.iter_sampling..];
     let heights: Vec<f64> = log_probability.chunks(settings.iter_sampling).map(mean).collect();
@@ -171,7 +205,10 @@ pub fn sample(corpus: &Corpus, priors: Priors, settings: &Settings, monitor: &Mo
     let (mut means, mut least) = (vec![0.0; layout.size()], vec![1.0f64; layout.topics]);
     for (_, average) in &records {
         let own = average.means(priors);
-        least.iter_mut().zip(overlap(layout, &own, &best_means)).for_each(|(least, x)| *least = least.min(x));
+        least
+            .iter_mut()
+            .zip(overlap(layout, &own, &best_means))
+            .for_each(|(least, x)| *least = least.min(x));
         crate::vector::add_scaled(&mut means, 1.0 / settings.chains as f64, &own);
     }
     Ok(Agreement { best_chain, overlap: least, means, best_means })

@@ -23,7 +23,8 @@ pub struct Priors<'a> {
 
 impl Priors<'_> {
     pub fn check(&self) -> Result<()> {
-        let positive = |values: &[f64]| !values.is_empty() && values.iter().all(|&x| x > 0.0 && x.is_finite());
+        let positive =
+            |values: &[f64]| !values.is_empty() && values.iter().all(|&x| x > 0.0 && x.is_finite());
         ensure(positive(self.alpha) && positive(self.beta), "`alpha` and `beta` must be positive.")
     }
 
@@ -111,32 +112,51 @@ impl<T: Copy + Into<f64>> Counts<'_, T> {
 
     /// The log probability of the items and their topics, with `theta` and `phi` integrated out.
     fn log_probability(&self, priors: Priors) -> f64 {
-        let (k, alpha, beta) = (priors.topics(), priors.alpha.iter().sum(), priors.beta.iter().sum());
+        let (k, alpha, beta) =
+            (priors.topics(), priors.alpha.iter().sum(), priors.beta.iter().sum());
         let customers = self.by_customer.chunks(self.stride).map(|row| {
-            let terms = row.iter().zip(priors.alpha).map(|(&count, &alpha)| ln_rising(alpha, count.into()));
+            let terms =
+                row.iter().zip(priors.alpha).map(|(&count, &alpha)| ln_rising(alpha, count.into()));
             terms.sum::<f64>() - ln_rising(alpha, row[..k].iter().map(|&count| count.into()).sum())
         });
         let items = self.by_item.chunks(self.stride).zip(priors.beta);
-        let items = items.map(|(row, &beta)| row[..k].iter().map(|&count| ln_rising(beta, count.into())).sum::<f64>());
+        let items = items.map(|(row, &beta)| {
+            row[..k].iter().map(|&count| ln_rising(beta, count.into())).sum::<f64>()
+        });
         let topics = self.topic_totals(k).into_iter().map(|total| ln_rising(beta, total));
         customers.sum::<f64>() + items.sum::<f64>() - topics.sum::<f64>()
     }
 
     /// Writes `theta` and `phi`, with topic `order[k]` as topic `k`. `settle` turns the parameters
     /// of each Dirichlet posterior into a draw, or into its mean.
-    fn posterior(&self, priors: Priors, order: &[usize], mut settle: impl FnMut(&mut [f64]), out: &mut [f64]) {
+    fn posterior(
+        &self,
+        priors: Priors,
+        order: &[usize],
+        mut settle: impl FnMut(&mut [f64]),
+        out: &mut [f64],
+    ) {
         let customers = self.by_customer.len() / self.stride;
         let layout = Layout { customers, topics: priors.topics(), items: priors.items() };
         let mut shares = vec![0.0; layout.topics];
         for (customer, row) in self.by_customer.chunks(self.stride).enumerate() {
-            shares.iter_mut().zip(order).for_each(|(share, &from)| *share = row[from].into() + priors.alpha[from]);
+            shares
+                .iter_mut()
+                .zip(order)
+                .for_each(|(share, &from)| *share = row[from].into() + priors.alpha[from]);
             settle(&mut shares);
-            shares.iter().enumerate().for_each(|(topic, &share)| out[layout.theta(customer, topic)] = share);
+            shares
+                .iter()
+                .enumerate()
+                .for_each(|(topic, &share)| out[layout.theta(customer, topic)] = share);
         }
         let mut chances = vec![0.0; layout.items];
         for (topic, &from) in order.iter().enumerate() {
             let counts = self.by_item[from..].iter().step_by(self.stride);
-            chances.iter_mut().zip(counts.zip(priors.beta)).for_each(|(p, (&count, beta))| *p = count.into() + beta);
+            chances
+                .iter_mut()
+                .zip(counts.zip(priors.beta))
+                .for_each(|(p, (&count, beta))| *p = count.into() + beta);
             settle(&mut chances);
             chances.iter().enumerate().for_each(|(item, &p)| out[layout.phi(topic, item)] = p);
         }

@@ -1,12 +1,12 @@
 //! The likelihood and the replicates of single purchases, from draws of `theta` and `phi`.
 
-use super::corpus::{Corpus, Pair};
 use super::Layout;
+use super::corpus::{Corpus, Pair};
+use crate::Monitor;
 use crate::error::{Result, ensure};
 use crate::posterior::reduce::Reduction;
 use crate::random::stream;
 use crate::vector::math::ln;
-use crate::Monitor;
 use rand::Rng as _;
 use rayon::prelude::*;
 
@@ -19,8 +19,14 @@ pub struct Draws<'a> {
 }
 
 impl<'a> Draws<'a> {
-    pub fn new(values: &'a [f64], count: usize, chosen: Vec<usize>, layout: Layout) -> Result<Self> {
-        let sound = values.len() >= count * layout.size() && chosen.iter().all(|&draw| draw < count);
+    pub fn new(
+        values: &'a [f64],
+        count: usize,
+        chosen: Vec<usize>,
+        layout: Layout,
+    ) -> Result<Self> {
+        let sound =
+            values.len() >= count * layout.size() && chosen.iter().all(|&draw| draw < count);
         ensure(sound, "The fit is damaged: its draws do not match its customers and items.")?;
         Ok(Self { values, count, chosen, layout })
     }
@@ -37,7 +43,12 @@ impl<'a> Draws<'a> {
     }
 
     /// The reduced log likelihood of each pair in turn.
-    pub fn reduce(&self, corpus: &Corpus, reduction: Reduction, monitor: &Monitor) -> Result<Vec<f64>> {
+    pub fn reduce(
+        &self,
+        corpus: &Corpus,
+        reduction: Reduction,
+        monitor: &Monitor,
+    ) -> Result<Vec<f64>> {
         monitor.plan(corpus.pairs.len());
         let mut values = vec![0.0; corpus.pairs.len() * reduction.width()];
         let rows = values.par_chunks_mut(reduction.width()).zip(&corpus.pairs);
@@ -53,7 +64,13 @@ impl<'a> Draws<'a> {
     }
 
     /// A column per pair: a new item for its customer, counted from 1.
-    pub fn replicate(&self, corpus: &Corpus, seed: u64, monitor: &Monitor, out: &mut [f64]) -> Result<()> {
+    pub fn replicate(
+        &self,
+        corpus: &Corpus,
+        seed: u64,
+        monitor: &Monitor,
+        out: &mut [f64],
+    ) -> Result<()> {
         // Replicates are made a few draws at a time, since each needs its own cumulative tables.
         const LOT: usize = 64;
         let Layout { customers, topics, items } = self.layout;
@@ -82,9 +99,19 @@ impl<'a> Draws<'a> {
             monitor.advance(1).map(|()| corpus.pairs.iter().map(buy).collect::<Vec<u32>>())
         };
         for start in (0..self.chosen.len()).step_by(LOT) {
-            let lot: Vec<Vec<u32>> = self.chosen.par_iter().enumerate().skip(start).take(LOT).map(one).collect::<Result<_>>()?;
+            let lot: Vec<Vec<u32>> = self
+                .chosen
+                .par_iter()
+                .enumerate()
+                .skip(start)
+                .take(LOT)
+                .map(one)
+                .collect::<Result<_>>()?;
             for (pair, column) in out.chunks_mut(self.chosen.len()).enumerate() {
-                column[start..].iter_mut().zip(&lot).for_each(|(to, items)| *to = f64::from(items[pair]));
+                column[start..]
+                    .iter_mut()
+                    .zip(&lot)
+                    .for_each(|(to, items)| *to = f64::from(items[pair]));
             }
         }
         Ok(())

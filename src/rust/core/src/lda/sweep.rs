@@ -94,7 +94,8 @@ impl State {
     }
 
     fn pack_alpha(&mut self) {
-        let pack = |alpha: &[f64]| Lanes::from_fn(|i| alpha.get(i).map_or(0.0, |&alpha| alpha as f32));
+        let pack =
+            |alpha: &[f64]| Lanes::from_fn(|i| alpha.get(i).map_or(0.0, |&alpha| alpha as f32));
         self.alpha_lanes = self.alpha.chunks(WIDTH).map(pack).collect();
     }
 
@@ -102,7 +103,11 @@ impl State {
     pub fn with_counts<T>(&mut self, read: impl FnOnce(&Counts<f32>, &[f64], &mut Rng) -> T) -> T {
         let flat = |rows: &[Lanes]| rows.iter().flat_map(|lanes| lanes.0).collect::<Vec<f32>>();
         let (by_customer, by_item) = (&flat(&self.by_customer), &flat(&self.by_item));
-        read(&Counts { by_customer, by_item, stride: self.totals.len() * WIDTH }, &self.alpha, &mut self.rng)
+        read(
+            &Counts { by_customer, by_item, stride: self.totals.len() * WIDTH },
+            &self.alpha,
+            &mut self.rng,
+        )
     }
 
     /// Metropolis swaps of unequal priors between topics, which single purchases cannot bring about.
@@ -114,7 +119,9 @@ impl State {
                 let gain = |topic: usize, other: usize| {
                     let counts = self.by_customer[topic / WIDTH..].iter().step_by(chunks);
                     let counts = counts.map(|lanes| f64::from(lanes.0[topic % WIDTH]));
-                    counts.map(|n| ln_rising(self.alpha[other], n) - ln_rising(self.alpha[topic], n)).sum::<f64>()
+                    counts
+                        .map(|n| ln_rising(self.alpha[other], n) - ln_rising(self.alpha[topic], n))
+                        .sum::<f64>()
                 };
                 if accepts(gain(a, b) + gain(b, a), &mut self.rng) {
                     self.alpha.swap(a, b);
@@ -139,7 +146,8 @@ impl State {
             totals.0[i] += i32::from(unit.0[i] != 0.0) * sign as i32;
         }
         self.totals[chunk] = totals;
-        let inverse = |extra: f32| Lanes::from_fn(|i| 1.0 / (totals.0[i] as f32 + (self.beta_sum + extra)));
+        let inverse =
+            |extra: f32| Lanes::from_fn(|i| 1.0 / (totals.0[i] as f32 + (self.beta_sum + extra)));
         let (now, ready) = (self.inverse[chunk], self.next_inverse[chunk]);
         self.inverse[chunk] = if sign > 0.0 {
             Lanes::from_fn(|i| if unit.0[i] != 0.0 { ready.0[i] } else { now.0[i] })
@@ -153,13 +161,17 @@ impl State {
     /// (customer's count + alpha) (item's count + beta) / (total + sum of beta).
     #[inline(always)]
     fn weigh(&mut self, pair: Pair, beta: f32, chunks: usize) {
-        let (alpha, inverse, running) = (&self.alpha_lanes[..chunks], &self.inverse[..chunks], &mut self.running[..chunks]);
+        let (alpha, inverse, running) =
+            (&self.alpha_lanes[..chunks], &self.inverse[..chunks], &mut self.running[..chunks]);
         let customer = &self.by_customer[pair.customer as usize * chunks..][..chunks];
         let item = &self.by_item[pair.item as usize * chunks..][..chunks];
         let mut sum = ZERO;
         for chunk in 0..chunks {
-            let (customer, item, alpha, inverse) = (customer[chunk], item[chunk], alpha[chunk], inverse[chunk]);
-            sum = Lanes::from_fn(|i| sum.0[i] + (customer.0[i] + alpha.0[i]) * (item.0[i] + beta) * inverse.0[i]);
+            let (customer, item, alpha, inverse) =
+                (customer[chunk], item[chunk], alpha[chunk], inverse[chunk]);
+            sum = Lanes::from_fn(|i| {
+                sum.0[i] + (customer.0[i] + alpha.0[i]) * (item.0[i] + beta) * inverse.0[i]
+            });
             running[chunk] = sum;
             // Without this the compiler shuffles lanes to suit the scalar code that follows.
             black_box(());
@@ -179,8 +191,11 @@ impl State {
         // A bit for each lane that ends beyond the target.
         let beyond = |row: usize| (rows[row].cmp_gt(targets).move_mask() as u32) << (4 * row);
         let column = (beyond(3) >> 12 | 8).trailing_zeros();
-        let lane = ((beyond(0) | beyond(1) | beyond(2) | 0xF000) & (0x1111 << column)).trailing_zeros() as usize % WIDTH;
-        let rests = [targets, targets - rows[0], targets - rows[1], targets - rows[2]].map(f32x4::to_array);
+        let lane = ((beyond(0) | beyond(1) | beyond(2) | 0xF000) & (0x1111 << column))
+            .trailing_zeros() as usize
+            % WIDTH;
+        let rests =
+            [targets, targets - rows[0], targets - rows[1], targets - rows[2]].map(f32x4::to_array);
         let target = rests.as_flattened()[lane];
         let chunk: usize = earlier.iter().map(|sum| usize::from(sum.0[lane] <= target)).sum();
         // Rounding could, once in millions of draws, point at the padding.
@@ -200,7 +215,13 @@ kernel! {
 
 /// Each stage runs for all chains before the next, so that their waits overlap.
 #[inline(always)]
-fn redraw<const TEAM: usize>(team: &mut [State; TEAM], purchases: &[Pair], start: usize, beta: &[f32], chunks: usize) {
+fn redraw<const TEAM: usize>(
+    team: &mut [State; TEAM],
+    purchases: &[Pair],
+    start: usize,
+    beta: &[f32],
+    chunks: usize,
+) {
     for chain in team.iter_mut() {
         chain.count(purchases[0], usize::from(chain.topics[start]), -1.0, chunks);
     }
@@ -226,7 +247,13 @@ fn redraw<const TEAM: usize>(team: &mut [State; TEAM], purchases: &[Pair], start
 }
 
 /// Advances each of `states` by `sweeps` sweeps.
-pub fn sweep(states: &mut [State], purchases: &[Pair], beta: &[f32], sweeps: usize, monitor: &Monitor) -> Result<()> {
+pub fn sweep(
+    states: &mut [State],
+    purchases: &[Pair],
+    beta: &[f32],
+    sweeps: usize,
+    monitor: &Monitor,
+) -> Result<()> {
     const STRETCH: usize = 1 << 15;
     for _ in 0..sweeps {
         for (stretch, purchases) in purchases.chunks(STRETCH).enumerate() {

@@ -81,19 +81,26 @@ kernel! {
 fn weigh(state: &Expected, priors: Priors, weights: &mut Expected) -> f64 {
     let (k, stride) = (priors.topics(), state.stride);
     // Padding has a prior of 1 and no count, so it adds nothing; its weight is then cleared.
-    let padded = |values: &[f64]| Buffer::from_fn(stride, |i| values.get(i).copied().unwrap_or(1.0));
-    let constant = |prior: &[f64]| ln_gamma(prior.iter().sum()) - prior.iter().map(|&x| ln_gamma(x)).sum::<f64>();
+    let padded =
+        |values: &[f64]| Buffer::from_fn(stride, |i| values.get(i).copied().unwrap_or(1.0));
+    let constant = |prior: &[f64]| {
+        ln_gamma(prior.iter().sum()) - prior.iter().map(|&x| ln_gamma(x)).sum::<f64>()
+    };
     let (alpha, mut common, mut terms) = (padded(priors.alpha), padded(&[]), padded(&[]));
     let mut elbo = k as f64 * constant(priors.beta);
     let (alpha_sum, alpha_constant) = (sum(priors.alpha), constant(priors.alpha));
-    for (counts, weights) in state.by_customer.chunks(stride).zip(weights.by_customer.chunks_mut(stride)) {
+    for (counts, weights) in
+        state.by_customer.chunks(stride).zip(weights.by_customer.chunks_mut(stride))
+    {
         let total = alpha_sum + sum(counts);
         common.fill(digamma(total));
-        elbo += expect(counts, &alpha, &common, weights, &mut terms) - ln_gamma(total) + alpha_constant;
+        elbo +=
+            expect(counts, &alpha, &common, weights, &mut terms) - ln_gamma(total) + alpha_constant;
         weights[k..].fill(0.0);
     }
     let beta_sum = sum(priors.beta);
-    let totals: Vec<f64> = state.counts().topic_totals(k).iter().map(|total| total + beta_sum).collect();
+    let totals: Vec<f64> =
+        state.counts().topic_totals(k).iter().map(|total| total + beta_sum).collect();
     let digammas = padded(&totals.iter().map(|&total| digamma(total)).collect::<Vec<_>>());
     let items = state.by_item.chunks(stride).zip(weights.by_item.chunks_mut(stride));
     common.fill(1.0);
@@ -104,12 +111,23 @@ fn weigh(state: &Expected, priors: Priors, weights: &mut Expected) -> f64 {
     elbo - totals.iter().map(|&total| ln_gamma(total)).sum::<f64>()
 }
 
-fn ascend(corpus: &Corpus, priors: Priors, start: &Counts<f32>, monitor: &Monitor) -> Result<(Vec<f64>, Expected)> {
+fn ascend(
+    corpus: &Corpus,
+    priors: Priors,
+    start: &Counts<f32>,
+    monitor: &Monitor,
+) -> Result<(Vec<f64>, Expected)> {
     let stride = priors.topics().next_multiple_of(LANES);
     let widen = |counts: &[f32]| {
-        Buffer::from_fn(counts.len() / start.stride * stride, |i| f64::from(counts[i / stride * start.stride + i % stride]))
+        Buffer::from_fn(counts.len() / start.stride * stride, |i| {
+            f64::from(counts[i / stride * start.stride + i % stride])
+        })
     };
-    let expected = || Expected { by_customer: widen(start.by_customer), by_item: widen(start.by_item), stride };
+    let expected = || Expected {
+        by_customer: widen(start.by_customer),
+        by_item: widen(start.by_item),
+        stride,
+    };
     let (mut state, mut weights) = (expected(), expected());
     let (mut normalisers, mut trace) = (vec![0.0; corpus.pairs.len()], Vec::new());
     while trace.len() < MOST_ITERATIONS && !has_converged(&trace) {
@@ -135,7 +153,9 @@ pub fn approximate(
     let (sweeper, size) = (Sweeper::new(corpus, priors, monitor)?, corpus.layout.size());
     monitor.plan(2 * START_SWEEPS * starts);
     let mut states = sweeper.fresh(starts, seed);
-    states.par_chunks_mut(Sweeper::team_size(starts)).try_for_each(|team| sweeper.advance(team, START_SWEEPS))?;
+    states
+        .par_chunks_mut(Sweeper::team_size(starts))
+        .try_for_each(|team| sweeper.advance(team, START_SWEEPS))?;
     let climb = |mut state: super::sweep::State| {
         state.with_counts(|counts, alpha, _| {
             let (trace, expected) = ascend(corpus, Priors { alpha, ..priors }, counts, monitor)?;
@@ -144,7 +164,8 @@ pub fn approximate(
             Ok((trace, sorted))
         })
     };
-    let mut results: Vec<(Vec<f64>, Average)> = states.into_par_iter().map(climb).collect::<Result<_>>()?;
+    let mut results: Vec<(Vec<f64>, Average)> =
+        states.into_par_iter().map(climb).collect::<Result<_>>()?;
     let last: Vec<f64> = results.iter().map(|(trace, _)| trace[trace.len() - 1]).collect();
     let (elbo, best) = results.swap_remove(crate::assignment::ascending(&last)[starts - 1]);
     drop(results);
@@ -158,5 +179,10 @@ pub fn approximate(
         })
     })?;
     transpose(&draws.chunks(size).collect::<Vec<_>>(), out, monitor)?;
-    Ok(Approximation { converged: has_converged(&elbo), elbo, starts: last, means: best.means(priors) })
+    Ok(Approximation {
+        converged: has_converged(&elbo),
+        elbo,
+        starts: last,
+        means: best.means(priors),
+    })
 }

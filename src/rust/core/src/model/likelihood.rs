@@ -89,7 +89,13 @@ impl Batch {
     }
 
     /// Adds the gradient by the working parameters, using up the evaluation.
-    pub fn add_gradient(&self, space: &Space, working: &[f64], at: &mut Evaluation, slope: &mut [f64]) {
+    pub fn add_gradient(
+        &self,
+        space: &Space,
+        working: &[f64],
+        at: &mut Evaluation,
+        slope: &mut [f64],
+    ) {
         add_gradient(self, space, working, at, slope);
     }
 }

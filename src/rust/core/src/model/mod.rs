@@ -54,7 +54,8 @@ impl<'a> Model<'a> {
     pub fn cost(&self) -> f64 {
         let k = self.k() as f64;
         let batch_cost = |batch: &Batch| {
-            let gates = batch.gates.iter().map(|gate| 1.5 + 0.2 * gate.design.varying_columns() as f64);
+            let gates =
+                batch.gates.iter().map(|gate| 1.5 + 0.2 * gate.design.varying_columns() as f64);
             let per_row = k * (batch.rows.cost() + 0.6) + gates.sum::<f64>();
             60.0 * k + per_row * batch.block.rows.padded() as f64
         };

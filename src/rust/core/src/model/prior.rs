@@ -2,10 +2,10 @@
 
 use crate::error::{Error, Result, ensure};
 use crate::family::Link;
+use crate::family::tails::{gamma_tails, normal_tails};
 use crate::vector::math::{HALF_LN_TAU, logistic};
 use statrs::function::beta::{checked_beta_reg, ln_beta};
 use statrs::function::gamma::ln_gamma;
-use crate::family::tails::{gamma_tails, normal_tails};
 
 #[derive(Clone, Copy, Debug)]
 enum Law {

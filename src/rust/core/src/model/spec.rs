@@ -15,9 +15,18 @@ pub struct Spec {
 #[derive(Clone)]
 pub enum ComponentSpec {
     /// One family for each response; responses are independent within a class.
-    Regression { family: &'static dyn Family, responses: Vec<ResponseSpec> },
-    Multinormal { responses: Vec<ResponseSpec>, lkj: f64, shared: bool },
-    Categorical { items: Vec<ItemSpec> },
+    Regression {
+        family: &'static dyn Family,
+        responses: Vec<ResponseSpec>,
+    },
+    Multinormal {
+        responses: Vec<ResponseSpec>,
+        lkj: f64,
+        shared: bool,
+    },
+    Categorical {
+        items: Vec<ItemSpec>,
+    },
 }
 
 #[derive(Clone)]
@@ -84,9 +93,18 @@ pub enum SharesSpec {
 pub enum ZeroSpec {
     None,
     /// `individual` holds the beta prior of a `zi` per unit; `zi` is then fixed at its mean.
-    Inflated { zi: PredictorSpec, per_group: bool, individual: Option<[f64; 2]> },
-    Hurdle { hu: PredictorSpec },
-    ZeroOne { zoi: PredictorSpec, coi: PredictorSpec },
+    Inflated {
+        zi: PredictorSpec,
+        per_group: bool,
+        individual: Option<[f64; 2]>,
+    },
+    Hurdle {
+        hu: PredictorSpec,
+    },
+    ZeroOne {
+        zoi: PredictorSpec,
+        coi: PredictorSpec,
+    },
 }
 
 impl ZeroSpec {

@@ -74,7 +74,10 @@ impl Case {
         let components = match family {
             Some(family) => {
                 let dispersed = !matches!(kind, "poisson" | "binomial");
-                ComponentSpec::Regression { family, responses: vec![response(columns, dispersed, rng)] }
+                ComponentSpec::Regression {
+                    family,
+                    responses: vec![response(columns, dispersed, rng)],
+                }
             }
             None if kind == "multi" => ComponentSpec::Multinormal {
                 responses: (0..3).map(|_| response(1, true, rng)).collect(),
@@ -87,13 +90,18 @@ impl Case {
             }
         };
         let mut mixing = PredictorSpec { location: 0.0, natural: false, ..predictor(columns, rng) };
-        mixing.columns.iter_mut().for_each(|c| c.prior = Prior::new("normal", &[0.0, 2.0]).unwrap());
+        mixing
+            .columns
+            .iter_mut()
+            .for_each(|c| c.prior = Prior::new("normal", &[0.0, 2.0]).unwrap());
         let shares =
             [SharesSpec::Dirichlet(1.5), SharesSpec::Individual(1.0), SharesSpec::Softmax(mixing)];
         let discrete = family.is_some_and(|family| family.is_discrete());
         let (gate, coi) = (predictor(columns, rng), predictor(columns, rng));
         let zeros = match rng.random_range(0..3) {
-            1 if discrete => ZeroSpec::Inflated { zi: gate, per_group: rng.random(), individual: None },
+            1 if discrete => {
+                ZeroSpec::Inflated { zi: gate, per_group: rng.random(), individual: None }
+            }
             1 if kind == "beta" => ZeroSpec::ZeroOne { zoi: gate, coi },
             2 if family.is_some() && kind != "gaussian" => ZeroSpec::Hurdle { hu: gate },
             _ => ZeroSpec::None,
@@ -113,7 +121,9 @@ impl Case {
             x: (0..ROWS * 4).map(|i| if i < ROWS { 1.0 } else { 0.5 * normal(rng) }).collect(),
             frequency: (0..ROWS).map(|_| f64::from(rng.random_range(1..4))).collect(),
             trials: vec![5.0; ROWS],
-            group: rng.random::<bool>().then(|| (0..ROWS).map(|_| rng.random_range(0..12)).collect()),
+            group: rng
+                .random::<bool>()
+                .then(|| (0..ROWS).map(|_| rng.random_range(0..12)).collect()),
         }
     }
 

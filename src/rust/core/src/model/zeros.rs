@@ -55,8 +55,10 @@ pub fn gates(spec: &ZeroSpec, data: &Data, block: &Block) -> Result<Vec<Gate>> {
             let units = block.units();
             let all_zero = |unit: usize| {
                 // In a group, a row with no frequency is there only to be predicted.
-                let ignored = |row: usize| block.groups.is_some() && block.rows.frequency[row] == 0.0;
-                unit < units.sources.len() && block.rows_of(unit).all(|row| zero[row] > 0.0 || ignored(row))
+                let ignored =
+                    |row: usize| block.groups.is_some() && block.rows.frequency[row] == 0.0;
+                unit < units.sources.len()
+                    && block.rows_of(unit).all(|row| zero[row] > 0.0 || ignored(row))
             };
             let column = |yes| Buffer::from_fn(units.padded(), |u| f64::from(all_zero(u) == yes));
             vec![(Role::InflatesUnits, column(true), column(false))]

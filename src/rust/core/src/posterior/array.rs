@@ -1,14 +1,18 @@
 //! Lays a quantity out as a draws by rows by columns array.
 
-use super::{Classes, Quantity};
 use super::individual::draw_own_weights;
 use super::predict::Prediction;
+use super::{Classes, Quantity};
+use crate::Monitor;
 use crate::error::{Result, ensure};
 use crate::model::Model;
-use crate::model::data::Data;
+use crate::model::data::{Data, Units};
+use crate::model::parameters::Space;
 use crate::model::spec::Spec;
 use crate::random::stream;
-use crate::Monitor;
+
+/// Rows of the array that are prepared at a time, where each is evaluated on its own.
+const LOT: usize = 1 << 15;
 
 pub struct ArrayRequest<'a> {
     pub quantity: Quantity,
@@ -25,55 +29,66 @@ pub struct ArrayRequest<'a> {
 /// Where the draws of one row and column go.
 struct Slot<'a> {
     place: usize,
+    row: usize,
     column: usize,
     draws: &'a mut [f64],
 }
 
 pub fn fill(spec: &Spec, data: &Data, request: &ArrayRequest, monitor: &Monitor, array: &mut [f64]) -> Result<()> {
-    let &ArrayRequest { quantity, ref rows, seed, .. } = request;
+    let &ArrayRequest { quantity, ref rows, .. } = request;
     data.check(spec.components.responses(), spec.zeros.gates().len())?;
-    let mut places: Vec<(usize, usize)> =
-        rows.iter().enumerate().filter_map(|(place, row)| Some((place, (*row)?))).collect();
-    ensure(places.iter().all(|&(_, row)| row < data.rows()), "The fit is damaged: a row is out of range.")?;
+    let draws = &super::recover(&Space::new(spec)?, request.draws)?;
+    let (count, columns) = (draws.len(), quantity.columns(spec));
+    let sound = array.len() == count * rows.len() * columns && rows.iter().flatten().all(|&row| row < data.rows());
+    ensure(sound, "The fit is damaged: its parts disagree in size.")?;
+
     // Equal rows are evaluated once, but each has replicates of its own.
     let replicate = matches!(quantity, Quantity::Replicate(_));
-    places.sort_by_key(|&(_, row)| (data.group.map(|group| group[row]), row));
-    let units = if replicate {
-        let mut wanted: Vec<usize> = places.iter().map(|&(_, row)| row).collect();
-        // A group's class depends on its history: the rows that have a frequency.
-        if data.group.is_some() && quantity != Quantity::Replicate(Classes::Fresh) {
-            wanted.extend((0..data.rows()).filter(|&row| data.frequency[row] > 0.0));
-            wanted.sort_unstable();
+    let lot = if data.group.is_none() && (replicate || data.rows() < LOT / 16) { LOT } else { rows.len().max(1) };
+    let mut layers: Vec<_> = array.chunks_mut((count * rows.len()).max(1)).map(|layer| layer.chunks_mut(count)).collect();
+    for (start, rows) in (0..).step_by(lot).zip(rows.chunks(lot)) {
+        let mut slots = Vec::with_capacity(rows.len() * columns);
+        for (place, row) in (start..).zip(rows) {
+            for (column, layer) in layers.iter_mut().enumerate() {
+                slots.extend(layer.next().zip(*row).map(|(draws, row)| Slot { place, row, column, draws }));
+            }
         }
-        data.units(wanted.into_iter())
-    } else {
-        data.all_units()
-    };
-    let model = &Model::over(spec, data, &units)?;
-    let draws = &super::recover(&model.space, request.draws)?;
-    let (count, columns) = (draws.len(), quantity.columns(model));
-    ensure(array.len() == count * rows.len() * columns, "The fit is damaged: its parts disagree in size.")?;
-
-    let mut unclaimed: Vec<Option<&mut [f64]>> = array.chunks_mut(count).map(Some).collect();
-    let mut slots = Vec::with_capacity(unclaimed.len());
-    for &(place, _) in &places {
-        let slot = |column| Some(Slot { place, column, draws: unclaimed[column * rows.len() + place].take()? });
-        slots.extend((0..columns).filter_map(slot));
+        slots.sort_by_key(|slot| (data.group.map(|group| group[slot.row]), slot.row));
+        let units = if replicate { replicated_units(data, quantity, &slots) } else { data.all_units() };
+        let model = &Model::over(spec, data, &units)?;
+        let seed = request.seed.wrapping_add((start as u64) << 32);
+        fill_slots(&Prediction { model, monitor, draws, quantity, seed }, request, &mut slots)?;
     }
-    let prediction = Prediction { model, monitor, draws, quantity, seed };
-    let (mut rest, mut sinks) = (&mut slots[..], Vec::new());
+    Ok(())
+}
+
+fn replicated_units(data: &Data, quantity: Quantity, slots: &[Slot]) -> Units {
+    let mut wanted: Vec<usize> = slots.iter().filter(|slot| slot.column == 0).map(|slot| slot.row).collect();
+    // A group's class depends on its history: the rows that have a frequency.
+    if data.group.is_some() && quantity != Quantity::Replicate(Classes::Fresh) {
+        wanted.extend((0..data.rows()).filter(|&row| data.frequency[row] > 0.0));
+        wanted.sort_unstable();
+    }
+    data.units(wanted.into_iter())
+}
+
+/// `slots` are in the order in which the model holds their rows.
+fn fill_slots(prediction: &Prediction, request: &ArrayRequest, mut slots: &mut [Slot]) -> Result<()> {
+    let (spec, count) = (prediction.model.spec, prediction.draws.len());
+    let columns = request.quantity.columns(spec);
+    let most = if matches!(request.quantity, Quantity::Replicate(_)) { columns } else { usize::MAX };
+    let mut sinks = Vec::new();
     for source in prediction.sources() {
-        let equal = rest.iter().take_while(|slot| rows[slot.place] == Some(source));
-        let taken = equal.take(if replicate { columns } else { usize::MAX }).count();
-        let (own, others) = rest.split_at_mut(taken);
+        let taken = slots.iter().take(most).take_while(|slot| slot.row == source).count();
+        let (own, others) = slots.split_at_mut(taken);
         sinks.push(own);
-        rest = others;
+        slots = others;
     }
     prediction.with_draws(&mut sinks, |table, slots| {
-        for slots in slots.chunks_mut(columns).take_while(|_| monitor.check().is_ok()) {
+        for slots in slots.chunks_mut(columns).take_while(|_| prediction.monitor.check().is_ok()) {
             let own = request.own_weights.map(|streams| {
                 let mut own = table.to_vec();
-                draw_own_weights(spec, &mut own, &mut stream(seed, streams[slots[0].place] as u64));
+                draw_own_weights(spec, &mut own, &mut stream(request.seed, streams[slots[0].place] as u64));
                 own
             });
             for slot in slots {

@@ -1,5 +1,6 @@
 //! The marginal likelihood, by bridge sampling between the draws and an atlas fitted to them.
 
+use crate::Monitor;
 use crate::diagnostics::{effective_size, mean, variance};
 use crate::error::{Error, Result, ensure};
 use crate::model::{Evaluator, Model};
@@ -8,7 +9,6 @@ use crate::sampler::atlas::Atlas;
 use crate::sampler::chart::Chart;
 use crate::sampler::slots::Slots;
 use crate::vector::math::logistic;
-use crate::Monitor;
 use nalgebra::DMatrix;
 use rayon::prelude::*;
 
@@ -43,7 +43,11 @@ pub fn log_evidence(
     // An atlas flatters the draws that it was fitted to, so each half of every chain has one job.
     let half = iterations / 2;
     let part = |range: std::ops::Range<usize>| -> Vec<&[f64]> {
-        draws.chunks(iterations).flat_map(|chain| &chain[range.clone()]).map(Vec::as_slice).collect()
+        draws
+            .chunks(iterations)
+            .flat_map(|chain| &chain[range.clone()])
+            .map(Vec::as_slice)
+            .collect()
     };
     let (training, held_out) = (part(0..iterations - half), part(iterations - half..iterations));
     let proposals = held_out.len() * if model.cost() < 1e4 { 8 } else { 1 };
@@ -87,7 +91,8 @@ impl Bridge<'_> {
     /// A mixture, for awkward shapes, and one chart from gradients, for many dimensions.
     fn atlases(&self, draws: &[&[f64]], rng: &mut Rng) -> Result<Vec<Atlas>> {
         let dimension = draws[0].len();
-        let few: Vec<&[f64]> = draws.iter().step_by(draws.len().div_ceil(200 + 4 * dimension)).copied().collect();
+        let few: Vec<&[f64]> =
+            draws.iter().step_by(draws.len().div_ceil(200 + 4 * dimension)).copied().collect();
         let workspace = || Evaluator::new(self.model, self.monitor, usize::MAX);
         let gradient = |evaluator: &mut Evaluator, draw: &&[f64]| {
             let mut gradient = vec![0.0; dimension];
@@ -100,11 +105,15 @@ impl Bridge<'_> {
         let spread = |i: usize, j: usize| {
             if i == j { variance(&few.iter().map(|draw| draw[j]).collect::<Vec<_>>()) } else { 0.0 }
         };
-        let rough = Chart::from_covariance(few[0].to_vec(), DMatrix::from_fn(dimension, dimension, spread));
+        let rough =
+            Chart::from_covariance(few[0].to_vec(), DMatrix::from_fn(dimension, dimension, spread));
         let normal = (0..3).fold(rough, |chart, _| chart?.refitted(&few, &gradients));
         let some: Vec<&[f64]> = draws.iter().step_by(draws.len().div_ceil(6000)).copied().collect();
         let count = Atlas::affordable_charts(some.len(), dimension).max(2);
-        let atlases = [normal.map(|chart| Atlas::of_modes(vec![chart], vec![1.0])), Atlas::learn(&some, count, rng)];
+        let atlases = [
+            normal.map(|chart| Atlas::of_modes(vec![chart], vec![1.0])),
+            Atlas::learn(&some, count, rng),
+        ];
         Ok(atlases.into_iter().flatten().collect())
     }
 
@@ -112,7 +121,9 @@ impl Bridge<'_> {
     fn propose(&self, atlas: &Atlas, count: usize, rng: &mut Rng) -> Result<Vec<f64>> {
         let lot = |mut rng: Rng| {
             let (mut points, mut location) = (vec![0.0; LOT * atlas.dimension()], atlas.location());
-            points.chunks_mut(atlas.dimension()).for_each(|point| atlas.draw(point, &mut location, &mut rng));
+            points
+                .chunks_mut(atlas.dimension())
+                .for_each(|point| atlas.draw(point, &mut location, &mut rng));
             let points: Vec<&[f64]> = points.chunks(atlas.dimension()).collect();
             let mut ratios = self.heights(&points)?;
             for (ratio, point) in ratios.iter_mut().zip(points) {
@@ -133,7 +144,10 @@ fn solve(at_draws: &[f64], chain_length: usize, at_proposals: &[f64]) -> Evidenc
     // The chance that a point came from the other sample, if the evidence is `estimate`.
     let confusions = |estimate: f64| -> (Vec<f64>, Vec<f64>) {
         let chance = |ratio: &f64| logistic(ratio - estimate + ln_odds);
-        (at_draws.iter().map(|r| chance(r).q).collect(), at_proposals.iter().map(|r| chance(r).p).collect())
+        (
+            at_draws.iter().map(|r| chance(r).q).collect(),
+            at_proposals.iter().map(|r| chance(r).p).collect(),
+        )
     };
     let mut estimate = crate::diagnostics::quantile(&mut at_draws.to_vec(), 0.5);
     for _ in 0..200 {

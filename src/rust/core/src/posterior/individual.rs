@@ -19,7 +19,10 @@ pub fn draw_own_weights(spec: &Spec, table: &mut [f64], rng: &mut Rng) {
         let class = categorical(&membership, rng);
         if let SharesSpec::Individual(alpha) = spec.shares {
             let weights = dirichlet((0..k).map(|c| alpha + f64::from(c == class)), rng);
-            weights.into_iter().enumerate().for_each(|(c, weight)| table[c * draws + draw] = weight);
+            weights
+                .into_iter()
+                .enumerate()
+                .for_each(|(c, weight)| table[c * draws + draw] = weight);
         }
         if let ZeroSpec::Inflated { individual: Some([a, b]), .. } = spec.zeros {
             let shapes = [a + f64::from(class == k), b + f64::from(class < k)];

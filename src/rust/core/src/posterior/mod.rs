@@ -16,7 +16,11 @@ use crate::error::{Result, ensure};
 use crate::model::parameters::Space;
 
 /// A column-major table of the reported parameters, `lprior` and `lp__`.
-pub fn report(space: &Space, free: &[Vec<f64>], log_density: impl Iterator<Item = f64>) -> Vec<f64> {
+pub fn report(
+    space: &Space,
+    free: &[Vec<f64>],
+    log_density: impl Iterator<Item = f64>,
+) -> Vec<f64> {
     let (draws, width) = (free.len(), space.width());
     let mut table = vec![0.0; draws * (width + 2)];
     let (mut working, mut row) = (vec![0.0; width], vec![0.0; width + 2]);
@@ -35,7 +39,8 @@ pub fn report(space: &Space, free: &[Vec<f64>], log_density: impl Iterator<Item 
 /// The working parameters of each row of a column-major table of reported ones.
 pub fn recover(space: &Space, table: &[f64]) -> Result<Vec<Vec<f64>>> {
     let draws = table.len() / space.width();
-    let whole = draws > 0 && table.len() == draws * space.width() && !table.iter().any(|x| x.is_nan());
+    let whole =
+        draws > 0 && table.len() == draws * space.width() && !table.iter().any(|x| x.is_nan());
     ensure(whole, "The fit is damaged: its draws do not match its model.")?;
     let row = |draw: usize| table[draw..].iter().step_by(draws).copied().collect::<Vec<_>>();
     Ok((0..draws).map(|draw| space.recovered(&row(draw))).collect())

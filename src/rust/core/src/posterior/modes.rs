@@ -23,19 +23,27 @@ pub fn distinct(modes: &Atlas, seated: &[&[f64]], labelled: &[Vec<f64>]) -> Vec<
     groups.retain(|group| !group.is_empty());
     let moments = |group: &Vec<usize>| -> Vec<(f64, f64)> {
         let column = |j: usize| group.iter().map(|&draw| labelled[draw][j]).collect::<Vec<_>>();
-        (0..labelled[0].len()).map(column).map(|x| (mean(&x), variance(&x).max(0.0).sqrt())).collect()
+        (0..labelled[0].len())
+            .map(column)
+            .map(|x| (mean(&x), variance(&x).max(0.0).sqrt()))
+            .collect()
     };
     loop {
         groups.sort_by_key(|group| std::cmp::Reverse(group.len()));
         let moments: Vec<_> = groups.iter().map(moments).collect();
         let distance = |a: usize, b: usize| {
-            let gaps = moments[a].iter().zip(&moments[b]).map(|(a, b)| (a.0 - b.0).abs() / (a.1 + b.1));
+            let gaps =
+                moments[a].iter().zip(&moments[b]).map(|(a, b)| (a.0 - b.0).abs() / (a.1 + b.1));
             gaps.fold(0.0, f64::max)
         };
-        let rare = |group: usize| (groups[group].len() as f64) < (LEAST_SHARE * seated.len() as f64).max(10.0);
+        let rare = |group: usize| {
+            (groups[group].len() as f64) < (LEAST_SHARE * seated.len() as f64).max(10.0)
+        };
         let pairs = (0..groups.len()).flat_map(|b| (0..b).map(move |a| (a, b)));
         let mergeable = pairs.filter(|&(a, b)| rare(b) || distance(a, b) < DISTINCT);
-        let Some((a, b)) = mergeable.min_by(|x, y| distance(x.0, x.1).total_cmp(&distance(y.0, y.1))) else {
+        let Some((a, b)) =
+            mergeable.min_by(|x, y| distance(x.0, x.1).total_cmp(&distance(y.0, y.1)))
+        else {
             break;
         };
         let merged = groups.remove(b);

@@ -42,7 +42,8 @@ impl Prediction<'_> {
     ) -> Result<()> {
         self.monitor.plan(self.model.batches.len() * self.draws.len());
         let share = |batch| {
-            let (own, rest) = std::mem::take(&mut sinks).split_at_mut(self.entries(batch).sources.len());
+            let (own, rest) =
+                std::mem::take(&mut sinks).split_at_mut(self.entries(batch).sources.len());
             sinks = rest;
             own
         };
@@ -66,10 +67,14 @@ impl Prediction<'_> {
     }
 
     /// Hands `take` all draws of each entry, column after column, with that entry's sink.
-    pub fn with_draws<S: Send>(&self, sinks: &mut [S], take: impl Fn(&mut [f64], &mut S) + Sync) -> Result<()> {
+    pub fn with_draws<S: Send>(
+        &self,
+        sinks: &mut [S],
+        take: impl Fn(&mut [f64], &mut S) + Sync,
+    ) -> Result<()> {
         // Draws are turned around in tiles, so that each write fills a cache line.
         const TILE: usize = 8;
-        let (count, columns) = (self.draws.len(), self.quantity.columns(self.model));
+        let (count, columns) = (self.draws.len(), self.quantity.columns(self.model.spec));
         self.each_batch(sinks, |index, sinks| {
             let padded = self.entries(&self.model.batches[index]).padded();
             let mut table = vec![0.0; sinks.len() * columns * count];
@@ -81,7 +86,10 @@ impl Prediction<'_> {
                     for (entry, table) in table.chunks_mut(columns * count).enumerate() {
                         for (column, table) in table.chunks_mut(count).enumerate() {
                             let values = tile[column * padded + entry..].iter().step_by(size);
-                            table[draw - within..=draw].iter_mut().zip(values).for_each(|(to, x)| *to = *x);
+                            table[draw - within..=draw]
+                                .iter_mut()
+                                .zip(values)
+                                .for_each(|(to, x)| *to = *x);
                         }
                     }
                 }
@@ -93,14 +101,16 @@ impl Prediction<'_> {
 
     /// The posterior means: a row of columns for each entry.
     pub fn means(&self) -> Result<Vec<f64>> {
-        let columns = self.quantity.columns(self.model);
+        let columns = self.quantity.columns(self.model.spec);
         let mut means = vec![0.0; self.count() * columns];
         self.each_batch(&mut means.chunks_mut(columns).collect::<Vec<_>>(), |index, sinks| {
             let padded = self.entries(&self.model.batches[index]).padded();
             let (mut totals, share) = (vec![0.0; columns * padded], 1.0 / self.draws.len() as f64);
             self.each_draw(index, |_, values| add_scaled(&mut totals, share, values))?;
             for (entry, sink) in sinks.iter_mut().enumerate() {
-                sink.iter_mut().zip(totals[entry..].iter().step_by(padded)).for_each(|(to, x)| *to = *x);
+                sink.iter_mut()
+                    .zip(totals[entry..].iter().step_by(padded))
+                    .for_each(|(to, x)| *to = *x);
             }
             Ok(())
         })?;

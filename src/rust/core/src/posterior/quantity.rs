@@ -3,7 +3,7 @@
 use crate::model::Model;
 use crate::model::component::Property;
 use crate::model::likelihood::{Batch, Evaluation, class};
-use crate::model::spec::{SharesSpec, ZeroSpec};
+use crate::model::spec::{SharesSpec, Spec, ZeroSpec};
 use crate::model::zeros::Role;
 use crate::random::{Rng, categorical};
 use crate::vector::Buffer;
@@ -41,11 +41,11 @@ impl Quantity {
         matches!(self, Self::LogLikelihood | Self::Membership(_))
     }
 
-    pub fn columns(self, model: &Model) -> usize {
+    pub fn columns(self, spec: &Spec) -> usize {
         match self {
             Self::LogLikelihood | Self::Structural(_) => 1,
-            Self::Membership(_) => model.k() + 1,
-            _ => model.spec.components.responses(),
+            Self::Membership(_) => spec.k + 1,
+            _ => spec.components.responses(),
         }
     }
 }
@@ -68,7 +68,8 @@ impl<'a> Reader<'a> {
     pub fn new(model: &'a Model<'a>, batch: &'a Batch, quantity: Quantity) -> Self {
         let (block, len) = (&batch.block, batch.block.rows.padded());
         let units = 0..block.units().sources.len();
-        let mut unit_of_row: Vec<usize> = units.flat_map(|u| block.rows_of(u).map(move |_| u)).collect();
+        let mut unit_of_row: Vec<usize> =
+            units.flat_map(|u| block.rows_of(u).map(move |_| u)).collect();
         unit_of_row.resize(len, 0);
         Self {
             model,
@@ -78,7 +79,7 @@ impl<'a> Reader<'a> {
             unit_of_row,
             column: Buffer::zeros(len),
             members: vec![Vec::new(); model.k()],
-            values: Buffer::zeros(quantity.columns(model) * len),
+            values: Buffer::zeros(quantity.columns(model.spec) * len),
         }
     }
 
@@ -130,7 +131,10 @@ impl<'a> Reader<'a> {
         let inflated = batch.gate(Role::InflatesUnits).is_some();
         let (components, structural) = self.classes.split_at_mut(k * units);
         if inflated && classes == Classes::Conditional {
-            structural.iter_mut().zip(at.counted.iter()).for_each(|(p, counted)| *p = 1.0 - counted);
+            structural
+                .iter_mut()
+                .zip(at.counted.iter())
+                .for_each(|(p, counted)| *p = 1.0 - counted);
         } else if inflated {
             structural.copy_from_slice(&at.chances[0].p[..units]);
         }
@@ -150,13 +154,17 @@ impl<'a> Reader<'a> {
         let (k, units, at) = (self.model.k(), self.batch.block.units().padded(), &self.evaluation);
         let counted = if inflated { at.counted[unit] } else { 1.0 };
         let (zi_if_zero, zi_if_counted) = match self.model.spec.zeros {
-            ZeroSpec::Inflated { individual: Some([a, b]), .. } => ((a + 1.0) / (a + b + 1.0), a / (a + b + 1.0)),
+            ZeroSpec::Inflated { individual: Some([a, b]), .. } => {
+                ((a + 1.0) / (a + b + 1.0), a / (a + b + 1.0))
+            }
             _ => (self.structural(unit), self.structural(unit)),
         };
         self.classes[k * units + unit] = (1.0 - counted) * zi_if_zero + counted * zi_if_counted;
         for entry in (0..k).map(|c| c * units + unit) {
             let informed = match self.model.spec.shares {
-                SharesSpec::Individual(alpha) => (alpha + at.membership[entry]) / (k as f64 * alpha + 1.0),
+                SharesSpec::Individual(alpha) => {
+                    (alpha + at.membership[entry]) / (k as f64 * alpha + 1.0)
+                }
                 _ => at.weight[entry],
             };
             self.classes[entry] = (1.0 - counted) * (1.0 - zi_if_zero) * at.weight[entry]
@@ -186,8 +194,16 @@ impl<'a> Reader<'a> {
         for (response, out) in self.values.chunks_mut(len).enumerate() {
             for (c, shares) in self.classes.chunks(units).take(model.k()).enumerate() {
                 let class = class(&model.space, working, c);
-                batch.rows.describe(class, response, property, column, &mut self.evaluation.scratch);
-                for ((out, value), &unit) in out.iter_mut().zip(column.iter()).zip(&self.unit_of_row) {
+                batch.rows.describe(
+                    class,
+                    response,
+                    property,
+                    column,
+                    &mut self.evaluation.scratch,
+                );
+                for ((out, value), &unit) in
+                    out.iter_mut().zip(column.iter()).zip(&self.unit_of_row)
+                {
                     *out += shares[unit] * value;
                 }
             }
@@ -213,7 +229,8 @@ impl<'a> Reader<'a> {
             let structural = self.structural(self.unit_of_row[row]);
             let passed = 1.0 - zero - one;
             let components = if passed > 0.0 { passed * self.values[row] } else { 0.0 };
-            self.values[row] = components + (zero + passed * structural) * certain(0.0) + one * certain(1.0);
+            self.values[row] =
+                components + (zero + passed * structural) * certain(0.0) + one * certain(1.0);
         }
     }
 

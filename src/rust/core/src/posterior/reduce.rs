@@ -1,8 +1,8 @@
 //! Reduces the draws of each row to a few numbers, without holding those of all rows.
 
 use super::predict::Prediction;
-use crate::{Monitor, Result};
 use crate::diagnostics::{mean, psis, quantile};
+use crate::{Monitor, Result};
 
 #[derive(Clone, Copy)]
 pub enum Reduction {
@@ -29,11 +29,22 @@ impl Reduction {
         match self {
             Self::Mean => out[0] = mean(draws),
             Self::Interval(p) => {
-                out.copy_from_slice(&[mean(draws), quantile(draws, 0.5 - 0.5 * p), quantile(draws, 0.5 + 0.5 * p)]);
+                out.copy_from_slice(&[
+                    mean(draws),
+                    quantile(draws, 0.5 - 0.5 * p),
+                    quantile(draws, 0.5 + 0.5 * p),
+                ]);
             }
             Self::Loo(iterations) => {
                 let x = psis::leave_out(draws, iterations);
-                out.copy_from_slice(&[x.elpd, x.mcse, x.lpd, x.pareto_k, x.effective_size, x.relative_efficiency]);
+                out.copy_from_slice(&[
+                    x.elpd,
+                    x.mcse,
+                    x.lpd,
+                    x.pareto_k,
+                    x.effective_size,
+                    x.relative_efficiency,
+                ]);
             }
             Self::Waic => out.copy_from_slice(&psis::waic(draws)),
         }
@@ -43,7 +54,9 @@ impl Reduction {
     pub fn of_columns(self, draws: &[f64], count: usize, monitor: &Monitor) -> Result<Vec<f64>> {
         let mut values = vec![0.0; draws.len() / count * self.width()];
         let mut columns = draws.chunks(count).zip(values.chunks_mut(self.width()));
-        columns.try_for_each(|(draws, out)| monitor.check().map(|()| self.of(&mut draws.to_vec(), out)))?;
+        columns.try_for_each(|(draws, out)| {
+            monitor.check().map(|()| self.of(&mut draws.to_vec(), out))
+        })?;
         Ok(values)
     }
 
@@ -52,12 +65,16 @@ impl Reduction {
         if let Self::Mean = self {
             return prediction.means();
         }
-        let width = self.width() * prediction.quantity.columns(prediction.model);
+        let width = self.width() * prediction.quantity.columns(prediction.model.spec);
         let mut values = vec![0.0; prediction.count() * width];
-        prediction.with_draws(&mut values.chunks_mut(width).collect::<Vec<_>>(), |table, out| {
-            let columns = table.chunks_mut(prediction.draws.len()).zip(out.chunks_mut(self.width()));
-            columns.for_each(|(draws, out)| self.of(draws, out));
-        })?;
+        prediction.with_draws(
+            &mut values.chunks_mut(width).collect::<Vec<_>>(),
+            |table, out| {
+                let columns =
+                    table.chunks_mut(prediction.draws.len()).zip(out.chunks_mut(self.width()));
+                columns.for_each(|(draws, out)| self.of(draws, out));
+            },
+        )?;
         Ok(values)
     }
 }

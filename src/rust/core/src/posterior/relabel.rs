@@ -2,10 +2,10 @@
 
 use crate::assignment::{ascending, cheapest};
 use crate::family::Link;
+use crate::model::Model;
 use crate::model::likelihood::Evaluation;
 use crate::model::parameters::Coefficients;
 use crate::model::spec::ComponentSpec;
-use crate::model::Model;
 use crate::vector::{add_scaled, dot, sum};
 use crate::{Monitor, Result};
 use rayon::prelude::*;
@@ -65,7 +65,9 @@ fn numbering_keys(model: &Model, draws: &[Vec<f64>]) -> Result<Vec<f64>> {
             let mean = Coefficients::new(&response.mean, Link::Identity)?;
             for draw in draws {
                 space.decode(draw, &mut working);
-                keys.iter_mut().enumerate().for_each(|(c, key)| *key += mean.average(&working[space.own(c)]));
+                keys.iter_mut()
+                    .enumerate()
+                    .for_each(|(c, key)| *key += mean.average(&working[space.own(c)]));
             }
             return Ok(keys);
         }
@@ -89,11 +91,14 @@ fn numbering_keys(model: &Model, draws: &[Vec<f64>]) -> Result<Vec<f64>> {
 /// Writes each component's membership probabilities for all units, a row per component.
 fn claims(model: &Model, free: &[f64], evaluation: &mut Evaluation) -> Vec<f64> {
     let count: usize = model.batches.iter().map(|batch| batch.block.units().sources.len()).sum();
-    let (working, mut claims, mut done) = (model.space.decoded(free), vec![0.0; model.k() * count], 0);
+    let (working, mut claims, mut done) =
+        (model.space.decoded(free), vec![0.0; model.k() * count], 0);
     for batch in &model.batches {
         batch.evaluate(&model.space, &working, evaluation);
         let (units, padded) = (batch.block.units().sources.len(), batch.block.units().padded());
-        for (claims, membership) in claims.chunks_mut(count).zip(evaluation.membership.chunks(padded)) {
+        for (claims, membership) in
+            claims.chunks_mut(count).zip(evaluation.membership.chunks(padded))
+        {
             claims[done..][..units].copy_from_slice(&membership[..units]);
         }
         done += units;
@@ -128,19 +133,22 @@ fn align(model: &Model, monitor: &Monitor, draws: &mut [Vec<f64>]) -> Result<()>
     let rows = witnesses(model, &draws[draws.len() / 2]);
     let sample = &Model::over(model.spec, model.data, &model.data.units(rows.into_iter()))?;
     let units = sample.batches.iter().map(|batch| batch.block.units());
-    let frequency: Vec<f64> = units.flat_map(|units| &units.frequency[..units.sources.len()]).copied().collect();
+    let frequency: Vec<f64> =
+        units.flat_map(|units| &units.frequency[..units.sources.len()]).copied().collect();
     let count = frequency.len();
     let workspace = || Evaluation::new(&sample.batches, k);
     let surprise = |average: &[f64]| -> Vec<f64> {
         average.iter().zip(frequency.iter().cycle()).map(|(p, f)| -f * (p + 1e-6).ln()).collect()
     };
     let matching = |surprise: &[f64], claims: &[f64]| {
-        let costs = surprise.chunks(count).flat_map(|slot| claims.chunks(count).map(move |c| dot(slot, c)));
+        let costs =
+            surprise.chunks(count).flat_map(|slot| claims.chunks(count).map(move |c| dot(slot, c)));
         cheapest(&costs.collect::<Vec<_>>(), k)
     };
 
     let thinned = draws.par_iter().step_by(draws.len().div_ceil(REFERENCE_DRAWS));
-    let examples: Vec<_> = thinned.map_init(workspace, |at, draw| claims(sample, draw, at)).collect();
+    let examples: Vec<_> =
+        thinned.map_init(workspace, |at, draw| claims(sample, draw, at)).collect();
     let mut reference = surprise(&examples[examples.len() / 2]);
     let mut orders = Vec::new();
     for _ in 0..20 {

@@ -20,7 +20,10 @@ pub fn has_spare_component(model: &Model, monitor: &Monitor, peak: &[f64]) -> Re
         let mut start = vec![0.0; smaller.space.width()];
         for (to, from) in (0..k).filter(|&c| c != dropped).enumerate() {
             start[smaller.space.own(to)].copy_from_slice(&working[space.own(from)]);
-            start[smaller.space.share(to)].iter_mut().zip(&working[space.share(from)]).for_each(|(to, x)| *to = *x);
+            start[smaller.space.share(to)]
+                .iter_mut()
+                .zip(&working[space.share(from)])
+                .for_each(|(to, x)| *to = *x);
         }
         start[smaller.space.shared()].copy_from_slice(&working[space.shared()]);
         for gate in 0..spec.zeros.gates().len() {

@@ -2,10 +2,10 @@
 //! It proposes jumps, picks the chart for NUTS, and is the bridge to the evidence.
 
 use super::chart::{Chart, scatter};
+use super::distances::ChartLanes;
 use crate::random::{Rng, categorical, gamma, normal};
 use crate::vector::math::{exp, ln, select};
 use crate::vector::{Buffer, LANES, sum};
-use super::distances::ChartLanes;
 use rand::Rng as _;
 use statrs::function::gamma::ln_gamma;
 
@@ -41,7 +41,8 @@ impl Atlas {
         let peak = |(chart, weight): (&Chart, &f64)| constant + weight.ln() - chart.ln_volume;
         let mut ln_peaks: Vec<f64> = charts.iter().zip(&weights).map(peak).collect();
         ln_peaks.resize(charts.len().next_multiple_of(LANES), f64::NEG_INFINITY);
-        let lanes = charts.chunks(LANES).filter(|_| charts.len() > 3).map(ChartLanes::new).collect();
+        let lanes =
+            charts.chunks(LANES).filter(|_| charts.len() > 3).map(ChartLanes::new).collect();
         Self { charts, weights, degrees_of_freedom, ln_peaks, lanes }
     }
 
@@ -57,7 +58,8 @@ impl Atlas {
         let (mean, sum) = scatter(draws);
         let overall = sum / draws.len() as f64;
         let whole = Chart::from_covariance(mean.as_slice().to_vec(), overall.clone())?;
-        let seed = |_| Chart { centre: draws[rng.random_range(0..draws.len())].to_vec(), ..whole.clone() };
+        let seed =
+            |_| Chart { centre: draws[rng.random_range(0..draws.len())].to_vec(), ..whole.clone() };
         let degrees_of_freedom = 4.0 + 0.5 * size as f64;
         let mut atlas = Self::new((0..count).map(seed).collect(), vec![1.0; count], 1e3);
         for round in 0..if count > 1 { 12 } else { 1 } {
@@ -65,7 +67,11 @@ impl Atlas {
             let mut location = atlas.location();
             for &draw in draws {
                 atlas.locate(draw, &mut location);
-                let chart = if round == 0 { location.likeliest() } else { categorical(&location.shares, rng) };
+                let chart = if round == 0 {
+                    location.likeliest()
+                } else {
+                    categorical(&location.shares, rng)
+                };
                 members[chart].push(draw);
             }
             let fit = |members: &Vec<&[f64]>| {
@@ -73,8 +79,11 @@ impl Atlas {
                 let covariance = (sum + &overall * 0.01) / count;
                 Some((Chart::from_covariance(mean.as_slice().to_vec(), covariance)?, count))
             };
-            let (charts, weights): (Vec<_>, _) =
-                members.iter().filter(|members| members.len() > 2 * size + 4).filter_map(fit).unzip();
+            let (charts, weights): (Vec<_>, _) = members
+                .iter()
+                .filter(|members| members.len() > 2 * size + 4)
+                .filter_map(fit)
+                .unzip();
             charts.first()?;
             atlas = Self::new(charts, weights, 3.0 * degrees_of_freedom);
         }
@@ -107,7 +116,12 @@ impl Atlas {
         let mut shares = Buffer::zeros(self.ln_peaks.len());
         shares[0] = 1.0;
         let size = self.dimension();
-        Location { ln_density: 0.0, shares, z: vec![0.0; size], scratch: Buffer::zeros(size * LANES) }
+        Location {
+            ln_density: 0.0,
+            shares,
+            z: vec![0.0; size],
+            scratch: Buffer::zeros(size * LANES),
+        }
     }
 
     pub fn locate(&self, point: &[f64], at: &mut Location) {
@@ -135,7 +149,10 @@ impl Atlas {
 
 impl Location {
     pub fn likeliest(&self) -> usize {
-        (0..self.shares.len()).rev().max_by(|&a, &b| self.shares[a].total_cmp(&self.shares[b])).unwrap_or(0)
+        (0..self.shares.len())
+            .rev()
+            .max_by(|&a, &b| self.shares[a].total_cmp(&self.shares[b]))
+            .unwrap_or(0)
     }
 }
 

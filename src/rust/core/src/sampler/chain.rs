@@ -5,10 +5,10 @@ use super::atlas::{Atlas, Location};
 use super::nursery::Nursery;
 use super::nuts::{Nuts, Point, Trajectory};
 use super::slots::Slots;
-use crate::{Monitor, Result};
 use crate::model::Evaluator;
-use rand::seq::IndexedMutRandom;
 use crate::random::{Rng, accepts, categorical};
+use crate::{Monitor, Result};
+use rand::seq::IndexedMutRandom;
 
 /// What one iteration does.
 #[derive(Clone, Copy, Debug)]
@@ -50,7 +50,6 @@ pub struct Tally {
     pub divergences: usize,
     pub jumps: usize,
     pub accepted_jumps: usize,
-    pub accepted_rebirths: usize,
     /// Steps after which another seating was not negligible.
     pub doubts: usize,
 }
@@ -63,7 +62,6 @@ impl std::iter::Sum for Tally {
             divergences: a.divergences + b.divergences,
             jumps: a.jumps + b.jumps,
             accepted_jumps: a.accepted_jumps + b.accepted_jumps,
-            accepted_rebirths: a.accepted_rebirths + b.accepted_rebirths,
             doubts: a.doubts + b.doubts,
         })
     }
@@ -100,7 +98,12 @@ impl<'a, 'm> Chain<'a, 'm> {
         walker: &'a mut Walker,
     ) -> Self {
         let point = Point::at(walker.position.clone(), &mut evaluator);
-        let state = |point| State { point, has_gradient: true, ln_seating: 0.0, location: atlas.location() };
+        let state = |point| State {
+            point,
+            has_gradient: true,
+            ln_seating: 0.0,
+            location: atlas.location(),
+        };
         let mut chain = Self {
             nuts: Nuts::new(atlas.dimension()),
             proposed: state(point.clone()),
@@ -160,7 +163,8 @@ impl<'a, 'm> Chain<'a, 'm> {
         let chart = &atlas.charts[index];
         proposed.point.copy_from(&current.point);
         let settings = (chart.step, self.recipe.max_depth);
-        self.trajectory = self.nuts.transition(&mut proposed.point, evaluator, chart, settings, rng);
+        self.trajectory =
+            self.nuts.transition(&mut proposed.point, evaluator, chart, settings, rng);
         self.tally.trajectories += 1;
         self.tally.leapfrogs += self.trajectory.leapfrogs;
         self.tally.divergences += usize::from(self.trajectory.divergent);
@@ -189,7 +193,8 @@ impl<'a, 'm> Chain<'a, 'm> {
         proposed.ln_seating = self.slots.ln_probability(position);
         proposed.point.log_density = self.evaluator.log_density(position, None);
         atlas.locate(position, &mut proposed.location);
-        let excess = |state: &State| state.point.log_density + state.ln_seating - state.location.ln_density;
+        let excess =
+            |state: &State| state.point.log_density + state.ln_seating - state.location.ln_density;
         if accepts(excess(proposed) - excess(current), rng) {
             self.tally.accepted_jumps += 1;
             std::mem::swap(current, proposed);
@@ -207,7 +212,6 @@ impl<'a, 'm> Chain<'a, 'm> {
         proposed.point.log_density = evaluator.log_density(position, None);
         let height = |state: &State| state.point.log_density + state.ln_seating;
         if accepts(height(proposed) - height(current) + hastings, rng) {
-            self.tally.accepted_rebirths += 1;
             self.atlas.locate(&proposed.point.position, &mut proposed.location);
             std::mem::swap(current, proposed);
         }

@@ -101,7 +101,8 @@ impl Chart {
             (mean, (sum + prior) / (vectors.len() as f64 + PRIOR_DRAWS))
         };
         let (mean, spread) = covariance(points, &|point, z| _ = self.whiten(point, z));
-        let (pull, pulls) = covariance(gradients, &|g, out| self.transposed.add_product(1.0, g, out));
+        let (pull, pulls) =
+            covariance(gradients, &|g, out| self.transposed.add_product(1.0, g, out));
         let spread = spread.cholesky()?.unpack();
         let inner = spread.transpose() * pulls * &spread;
         let root = spread * spectral_root(inner, |value| value.max(1e-12).powf(-0.25))?;

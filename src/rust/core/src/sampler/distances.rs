@@ -17,10 +17,13 @@ impl ChartLanes {
         let size = charts[0].centre.len();
         let lane = |i: usize| i % LANES % charts.len();
         let inverses: Vec<_> = charts.iter().map(Chart::inverse_factor).collect();
-        let entries: Vec<_> = (0..size).flat_map(|row| (0..=row).map(move |column| (row, column))).collect();
+        let entries: Vec<_> =
+            (0..size).flat_map(|row| (0..=row).map(move |column| (row, column))).collect();
         Self {
             centres: Buffer::from_fn(size * LANES, |i| charts[lane(i)].centre[i / LANES]),
-            inverses: Buffer::from_fn(entries.len() * LANES, |i| inverses[lane(i)][entries[i / LANES]]),
+            inverses: Buffer::from_fn(entries.len() * LANES, |i| {
+                inverses[lane(i)][entries[i / LANES]]
+            }),
         }
     }
 

@@ -110,8 +110,7 @@ pub fn sample(model: &Model, settings: &Settings, monitor: &Monitor) -> Result<F
 
     for round in 0..if plan.calm { 0 } else { MOST_PILOTS } {
         let run = plan.pilot(if round == 0 { PILOT / 2 } else { PILOT })?;
-        let (rate, _rhat) = Labelled::new(model, monitor, &run, judged)?.mixing();
-        debug(&plan, &run, rate, _rhat);
+        let (rate, _) = Labelled::new(model, monitor, &run, judged)?.mixing();
         if rate > WANTED_RATE && run.tally.divergences == 0 {
             break;
         }
@@ -128,12 +127,14 @@ pub fn sample(model: &Model, settings: &Settings, monitor: &Monitor) -> Result<F
         let run = plan.run(settings.chains, settings.iter_sampling)?;
         let labelled = Labelled::new(model, monitor, &run, judged)?;
         let (rate, rhat) = labelled.mixing();
-        debug(&plan, &run, rate, rhat);
         // Short runs cannot tell slow mixing from noise.
         let draws = run.draws.len();
         let enough = if plan.was_costly(&run) { 0.5 * ENOUGH_RATE } else { ENOUGH_RATE };
         let slow = (draws >= 400 && rate < enough) || (draws >= 2000 && rhat > 1.008);
-        if !(slow || plan.can_avoid_divergences(&run)) || attempt == MOST_RUNS || plan.exhausted(&run) {
+        if !(slow || plan.can_avoid_divergences(&run))
+            || attempt == MOST_RUNS
+            || plan.exhausted(&run)
+        {
             break (run, labelled);
         }
         attempt += 1;
@@ -146,7 +147,7 @@ pub fn sample(model: &Model, settings: &Settings, monitor: &Monitor) -> Result<F
         }
     };
     let positions: Vec<&[f64]> = run.draws.iter().map(|draw| &draw.position[..]).collect();
-    let mode_of_draw = modes::distinct(plan.modes(), &positions, &labelled.free);
+    let mode_of_draw = modes::distinct(plan.seated_modes(), &positions, &labelled.free);
     let shown = match settings.labelling {
         Labelling::None => Labelled::new(model, monitor, &run, Labelling::None)?,
         _ => labelled,
@@ -157,16 +158,12 @@ pub fn sample(model: &Model, settings: &Settings, monitor: &Monitor) -> Result<F
         trajectories: run.draws.iter().map(|draw| draw.trajectory).collect(),
         divergence_rate: run.tally.divergences as f64 / run.tally.trajectories as f64,
         modes: mode_of_draw,
-        peak: modes.iter().max_by(|a, b| a.height.total_cmp(&b.height)).map_or_else(Vec::new, |mode| mode.chart.centre.clone()),
+        peak: modes
+            .iter()
+            .max_by(|a, b| a.height.total_cmp(&b.height))
+            .map_or_else(Vec::new, |mode| mode.chart.centre.clone()),
         iter_warmup: plan.iter_warmup,
         steps_per_draw: plan.recipe.steps,
         jumps_per_step: plan.recipe.jumps,
     })
-}
-
-fn debug(plan: &Plan, run: &Run, rate: f64, rhat: f64) {
-    if std::env::var("MAZERU_DEBUG").is_ok() {
-        let t = run.tally;
-        eprintln!("  n={} modes={} charts={} {:?} rate={rate:.3} rhat={rhat:.3} leap={:.1} div={} reb={} jumpacc={:.3} step={:.3} t={:?}", run.draws.len(), plan.modes().charts.len(), plan.atlas.charts.len(), plan.recipe, t.leapfrogs as f64 / t.trajectories as f64, t.divergences, t.accepted_rebirths * 100 / t.trajectories, t.accepted_jumps as f64 / t.jumps as f64, plan.atlas.charts[0].step, std::time::SystemTime::now().duration_since(std::time::UNIX_EPOCH).unwrap().as_millis() % 100000);
-    }
 }

@@ -25,10 +25,12 @@ impl Nursery {
     /// A nursery for each light slot, learnt from the draws and from the modes.
     pub fn learn(model: &Model, draws: &[Vec<f64>], modes: &Atlas, rng: &mut Rng) -> Vec<Self> {
         let space = &model.space;
-        let units: f64 = model.batches.iter().flat_map(|batch| batch.block.units().frequency.iter()).sum();
+        let units: f64 =
+            model.batches.iter().flat_map(|batch| batch.block.units().frequency.iter()).sum();
         let light = LIGHT_SHARE.max(LIGHT_UNITS / units).min(0.5 / model.k() as f64);
-        let from_modes: Vec<Vec<f64>> =
-            (0..draws.len() / 3).map(|_| modes.charts[categorical(&modes.weights, rng)].draw(1.0, rng)).collect();
+        let from_modes: Vec<Vec<f64>> = (0..draws.len() / 3)
+            .map(|_| modes.charts[categorical(&modes.weights, rng)].draw(1.0, rng))
+            .collect();
         let learn = |slot: usize| {
             let extract = |draw: &Vec<f64>| {
                 let mut component = Vec::new();
@@ -36,7 +38,8 @@ impl Nursery {
                 component
             };
             let mut components: Vec<Vec<f64>> = draws.iter().map(extract).collect();
-            let mut log_odds: Vec<f64> = components.iter().filter_map(|c| c.last().copied()).collect();
+            let mut log_odds: Vec<f64> =
+                components.iter().filter_map(|c| c.last().copied()).collect();
             if quantile(&mut log_odds, 0.1) > light.ln() {
                 return None;
             }
@@ -44,7 +47,12 @@ impl Nursery {
             let components: Vec<&[f64]> = components.iter().map(Vec::as_slice).collect();
             let count = Atlas::affordable_charts(components.len(), components[0].len());
             let atlas = Atlas::learn(&components, count, rng)?;
-            Some(Self { slot, location: atlas.location(), component: components[0].to_vec(), atlas })
+            Some(Self {
+                slot,
+                location: atlas.location(),
+                component: components[0].to_vec(),
+                atlas,
+            })
         };
         (0..model.k()).filter(|_| space.has_shares()).filter_map(learn).collect()
     }

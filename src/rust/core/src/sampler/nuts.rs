@@ -196,7 +196,8 @@ impl Nuts {
                 heads_forward = !heads_forward;
                 std::mem::swap(&mut whole.first, &mut whole.last);
             }
-            let (end, step) = if heads_forward { (&mut *forward, step) } else { (&mut *backward, -step) };
+            let (end, step) =
+                if heads_forward { (&mut *forward, step) } else { (&mut *backward, -step) };
             if !builder.grow(end, step, builder.report.depth, trees) {
                 break;
             }
@@ -233,7 +234,8 @@ mod tests {
         let (mut target, mut nuts, mut rng) = (Known(density), Nuts::new(2), stream(1, 0));
         let (mut point, mut divergences) = (Point::at(vec![0.5; 2], &mut target), 0);
         let mut draw = |_| {
-            let report = nuts.transition(&mut point, &mut target, &chart, (step, MAX_DEPTH), &mut rng);
+            let report =
+                nuts.transition(&mut point, &mut target, &chart, (step, MAX_DEPTH), &mut rng);
             divergences += usize::from(report.divergent);
             [point.position[0], point.position[1]]
         };

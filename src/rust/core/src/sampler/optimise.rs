@@ -11,7 +11,12 @@ const LONGEST_MOVE: f64 = 1.0;
 
 /// Climbs until the log density is expected to rise by less than `tolerance`. `chart`, if given, is
 /// a guess at the posterior's shape.
-pub fn climb(target: &mut impl Target, start: Vec<f64>, chart: Option<&Chart>, tolerance: f64) -> Point {
+pub fn climb(
+    target: &mut impl Target,
+    start: Vec<f64>,
+    chart: Option<&Chart>,
+    tolerance: f64,
+) -> Point {
     let size = start.len();
     let mut point = Point::at(start, target);
     let mut next = point.clone();
@@ -20,7 +25,8 @@ pub fn climb(target: &mut impl Target, start: Vec<f64>, chart: Option<&Chart>, t
         DMatrix::identity(size, size) * scale
     };
     let mut inverse = chart.map_or_else(|| steepest(&point), |c| &c.factor * c.factor.transpose());
-    let (mut direction, mut change, mut mapped) = (vec![0.0; size], vec![0.0; size], vec![0.0; size]);
+    let (mut direction, mut change, mut mapped) =
+        (vec![0.0; size], vec![0.0; size], vec![0.0; size]);
     let mut quiet_steps = 0;
     for _ in 0..300 + 10 * size {
         product(inverse.as_slice(), &point.gradient, &mut direction);
@@ -37,6 +43,12 @@ pub fn climb(target: &mut impl Target, start: Vec<f64>, chart: Option<&Chart>, t
         let curvature = dot(&direction, &change);
         if curvature > 1e-10 * rise * length {
             product(inverse.as_slice(), &change, &mut mapped);
+            // BFGS is slow to widen a guess that is too narrow, so all of it is widened at once.
+            let widening = (curvature / dot(&change, &mapped)).clamp(1.0, 10.0);
+            if widening > 1.0 {
+                inverse *= widening;
+                mapped.iter_mut().for_each(|x| *x *= widening);
+            }
             update(inverse.as_mut_slice(), &direction, &mapped, curvature, dot(&change, &mapped));
         }
     }
@@ -100,7 +112,8 @@ pub fn laplace(target: &mut impl Target, point: &Point) -> Option<Chart> {
             moved.position.copy_from_slice(&point.position);
             moved.position[j] += step;
             moved.refresh(target);
-            (0..size).for_each(|i| curvature[(i, j)] = (point.gradient[i] - moved.gradient[i]) / step);
+            (0..size)
+                .for_each(|i| curvature[(i, j)] = (point.gradient[i] - moved.gradient[i]) / step);
             // A very narrow posterior needs a second, shorter step.
             let short = 1e-3 / curvature[(j, j)].abs().sqrt();
             if short > step {

@@ -62,13 +62,17 @@ impl<'a> Plan<'a> {
         let (k, dimension) = (model.k(), model.space.dimension());
         let count = settings.chains.max(LEAST_WALKERS);
         let usual = if model.cost() > 10.0 * COSTLY { 60 } else { 120 } + dimension.min(300);
-        let polish = |mode: &Mode| (model.cost() > COSTLY).then(|| nearly_normal(model, monitor, mode, rng))?;
+        let polish = |mode: &Mode| {
+            (model.cost() > COSTLY).then(|| nearly_normal(model, monitor, mode, rng))?
+        };
         let polished: Option<Vec<Mode>> = modes.iter().map(polish).collect();
         let modes = polished.as_deref().unwrap_or(modes);
-        let iter_warmup = settings.iter_warmup.unwrap_or(if polished.is_some() { 15 } else { usual });
+        let iter_warmup =
+            settings.iter_warmup.unwrap_or(if polished.is_some() { 15 } else { usual });
         monitor.plan(iter_warmup * modes.len());
         // Laplace's masses are rough, so they are flattened.
-        let weights: Vec<f64> = modes.iter().map(|m| (0.5 * (m.ln_mass() - modes[0].ln_mass())).exp()).collect();
+        let weights: Vec<f64> =
+            modes.iter().map(|m| (0.5 * (m.ln_mass() - modes[0].ln_mass())).exp()).collect();
         let visit = |(index, mode)| {
             explore(model, monitor, mode, (if index == 0 { count } else { 2 }, iter_warmup), rng)
         };
@@ -83,7 +87,9 @@ impl<'a> Plan<'a> {
         let walkers: Vec<Walker> = (0..count).map(walker).collect();
         let clear = explored[0].ends.iter().all(|end| slots.ln_probability(end) > -0.01);
         // Cheap pilots cost less than a run that turns out to mix slowly between modes.
-        let calm = clear && explored.iter().all(|mode| mode.calm) && (modes.len() <= 2 || model.cost() > COSTLY);
+        let calm = clear
+            && explored.iter().all(|mode| mode.calm)
+            && (modes.len() <= 2 || model.cost() > COSTLY);
         let modes = Atlas::of_modes(explored.into_iter().map(|mode| mode.chart).collect(), weights);
         let atlas = slots.cover(&modes, rng);
         let recipe = Recipe {
@@ -94,15 +100,29 @@ impl<'a> Plan<'a> {
             max_depth: if calm { MAX_DEPTH } else { 8 },
         };
         let (seated_modes, memory) = (atlas.clone(), Vec::new());
-        let mut plan =
-            Self { model, monitor, settings, modes, seated_modes, atlas, slots, nurseries: Vec::new(), walkers, memory, acceptance: 0.85, recipe, calm, iter_warmup };
+        let mut plan = Self {
+            model,
+            monitor,
+            settings,
+            modes,
+            seated_modes,
+            atlas,
+            slots,
+            nurseries: Vec::new(),
+            walkers,
+            memory,
+            acceptance: 0.85,
+            recipe,
+            calm,
+            iter_warmup,
+        };
         if calm {
             plan.try_jumps()?;
         }
         Ok(plan)
     }
 
-    pub fn modes(&self) -> &Atlas {
+    pub fn seated_modes(&self) -> &Atlas {
         &self.seated_modes
     }
 
@@ -139,17 +159,26 @@ impl<'a> Plan<'a> {
         let Self { model, monitor, atlas, slots, nurseries, recipe, .. } = self;
         let run_chain = |walker: &mut Walker| {
             let evaluator = Evaluator::new(model, monitor, chains);
-            Chain::new(evaluator, atlas, slots.clone(), nurseries.clone(), *recipe, walker).run(iterations, monitor)
+            Chain::new(evaluator, atlas, slots.clone(), nurseries.clone(), *recipe, walker)
+                .run(iterations, monitor)
         };
-        let results: Vec<_> = self.walkers[..chains].par_iter_mut().map(run_chain).collect::<Result<_>>()?;
+        let results: Vec<_> =
+            self.walkers[..chains].par_iter_mut().map(run_chain).collect::<Result<_>>()?;
         let tally: Tally = results.iter().map(|(_, tally)| *tally).sum();
         let draws = results.into_iter().flat_map(|(draws, _)| draws).collect();
-        Ok(Run { chains, draws, tally, seated_clearly: atlas.charts.len() == 1 && tally.doubts == 0 })
+        Ok(Run {
+            chains,
+            draws,
+            tally,
+            seated_clearly: atlas.charts.len() == 1 && tally.doubts == 0,
+        })
     }
 
     /// Rough nanoseconds that a step took in `run`.
     fn step_cost(&self, run: &Run) -> f64 {
-        let evaluations = (run.tally.leapfrogs + run.tally.jumps + run.tally.trajectories * self.recipe.rebirths) as f64;
+        let evaluations = (run.tally.leapfrogs
+            + run.tally.jumps
+            + run.tally.trajectories * self.recipe.rebirths) as f64;
         let work = evaluations * self.model.cost() + run.tally.jumps as f64 * self.atlas.cost();
         work / (run.draws.len() * self.recipe.steps) as f64
     }
@@ -172,7 +201,9 @@ impl<'a> Plan<'a> {
 
     /// With one chart, a few divergences mean only that the step is a little long.
     pub fn can_avoid_divergences(&self, run: &Run) -> bool {
-        run.tally.divergences > 0 && self.atlas.charts.len() == 1 && self.model.cost() < 10.0 * COSTLY
+        run.tally.divergences > 0
+            && self.atlas.charts.len() == 1
+            && self.model.cost() < 10.0 * COSTLY
     }
 
     pub fn shorten_steps(&mut self) {
@@ -207,8 +238,13 @@ impl<'a> Plan<'a> {
         let jump_cost = 0.7 + self.atlas.cost() / self.model.cost();
         let proposals = ((0.8 * leapfrogs.min(40.0) / jump_cost) as usize).max(4);
         let rebirths = if self.nurseries.is_empty() { 0 } else { proposals / 2 };
-        self.recipe =
-            Recipe { jumps: proposals - rebirths, rebirths, nuts_period: 1, max_depth: LOCAL_DEPTH, ..self.recipe };
+        self.recipe = Recipe {
+            jumps: proposals - rebirths,
+            rebirths,
+            nuts_period: 1,
+            max_depth: LOCAL_DEPTH,
+            ..self.recipe
+        };
         self.monitor.check()
     }
 
@@ -216,7 +252,8 @@ impl<'a> Plan<'a> {
     fn tune_steps(&mut self, rng: &mut Rng) {
         let Self { model, monitor, atlas, .. } = self;
         let acceptance = self.acceptance;
-        let mut members: Vec<(Vec<&Vec<f64>>, Rng)> = atlas.charts.iter().map(|_| (Vec::new(), fork(rng))).collect();
+        let mut members: Vec<(Vec<&Vec<f64>>, Rng)> =
+            atlas.charts.iter().map(|_| (Vec::new(), fork(rng))).collect();
         let mut location = atlas.location();
         for draw in &self.memory {
             atlas.locate(draw, &mut location);

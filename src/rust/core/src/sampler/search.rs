@@ -49,7 +49,9 @@ pub fn find_modes(model: &Model, monitor: &Monitor, rng: &mut Rng) -> Result<Vec
     let (mut round, mut fruitless) = (0, 0);
     // Where there is a second mode there are often more.
     let thorough = if model.cost() < 1e4 { 4 } else { 1 };
-    while fruitless < patience * if has_rival(&peaks) { thorough } else { 1 } && round < 8 * patience {
+    while fruitless < patience * if has_rival(&peaks) { thorough } else { 1 }
+        && round < 8 * patience
+    {
         let streams: Vec<Rng> = (0..ROUND).map(|_| fork(rng)).collect();
         let climb_from = |(index, mut rng): (usize, Rng)| {
             let rank = (rng.random::<f64>().powi(3) * peaks.len().min(4) as f64) as usize;
@@ -64,7 +66,9 @@ pub fn find_modes(model: &Model, monitor: &Monitor, rng: &mut Rng) -> Result<Vec
         monitor.check()?;
         (round, fruitless) = (round + 1, fruitless + 1);
         for point in found {
-            if peaks.iter().all(|peak| !same_peak(model, peak, &point)) && point.log_density.is_finite() {
+            if peaks.iter().all(|peak| !same_peak(model, peak, &point))
+                && point.log_density.is_finite()
+            {
                 if point.log_density > peaks[0].log_density - NEGLIGIBLE {
                     fruitless = 0;
                 }
@@ -76,7 +80,8 @@ pub fn find_modes(model: &Model, monitor: &Monitor, rng: &mut Rng) -> Result<Vec
     let modes = weigh(model, monitor, peaks);
     monitor.check()?;
     if modes.is_empty() {
-        let cause = "The posterior density could not be computed: the priors are too far from the data.";
+        let cause =
+            "The posterior density could not be computed: the priors are too far from the data.";
         return Err(Error::Invalid(cause.into()));
     }
     Ok(modes)
@@ -99,7 +104,8 @@ fn same_peak(model: &Model, a: &Point, b: &Point) -> bool {
 /// Polishes the highest peaks, and keeps the distinct ones with enough mass.
 fn weigh(model: &Model, monitor: &Monitor, mut peaks: Vec<Point>) -> Vec<Mode> {
     // A wide mode can hold more mass than a much higher, narrow one.
-    let lowest = peaks[0].log_density - 3.0 * NEGLIGIBLE - 2.0 * model.space.component_dimension() as f64;
+    let lowest =
+        peaks[0].log_density - 3.0 * NEGLIGIBLE - 2.0 * model.space.component_dimension() as f64;
     peaks.retain(|peak| peak.log_density > lowest);
     peaks.truncate(3 * MOST_MODES);
     let siblings = peaks.len();
@@ -125,7 +131,9 @@ fn weigh(model: &Model, monitor: &Monitor, mut peaks: Vec<Point>) -> Vec<Mode> {
         }
         let repeats = modes.iter().any(|known| {
             let mut centre = mode.chart.centre.clone();
-            model.space.permute(&Slots::around(&model.space, &known.chart).best(&centre), &mut centre);
+            model
+                .space
+                .permute(&Slots::around(&model.space, &known.chart).best(&centre), &mut centre);
             known.chart.whiten(&centre, &mut z) < 1.0 && (known.height - mode.height).abs() < 1.0
         });
         if !repeats && modes.len() < MOST_MODES {
@@ -151,7 +159,9 @@ fn draw_seed(model: &Model, working: &[f64], misfit: bool, rng: &mut Rng) -> See
     let mut log_lik = Vec::new();
     let mut units = Vec::new();
     let only = (!misfit).then(|| rng.random_range(0..model.batches.len()));
-    for (index, batch) in model.batches.iter().enumerate().filter(|(i, _)| only.is_none_or(|only| only == *i)) {
+    for (index, batch) in
+        model.batches.iter().enumerate().filter(|(i, _)| only.is_none_or(|only| only == *i))
+    {
         batch.evaluate(&model.space, working, &mut evaluation);
         for unit in 0..batch.block.units().sources.len() {
             log_lik.push(evaluation.log_lik[unit] / batch.block.rows_of(unit).len() as f64);

@@ -58,8 +58,13 @@ impl<'a> Slots<'a> {
             let table: Vec<Vec<f64>> = draws.iter().map(features).collect();
             let column = |j: usize| table.iter().map(|row| row[j]).collect::<Vec<_>>();
             let columns: Vec<_> = (0..table[0].len()).map(column).collect();
-            let variances: Vec<_> = columns.iter().map(|x| crate::diagnostics::variance(x)).collect();
-            Self::new(space, columns.iter().map(|x| crate::diagnostics::mean(x)).collect(), &variances)
+            let variances: Vec<_> =
+                columns.iter().map(|x| crate::diagnostics::variance(x)).collect();
+            Self::new(
+                space,
+                columns.iter().map(|x| crate::diagnostics::mean(x)).collect(),
+                &variances,
+            )
         };
         let (mut slots, rng) = (describe(draws), &mut fork(rng));
         for round in 0..4 {
@@ -150,7 +155,11 @@ impl<'a> Slots<'a> {
         let (mut order, mut set) = (vec![0; k], (1usize << k) - 1);
         for slot in (0..k).rev() {
             let weight = |c: usize| {
-                if set >> c & 1 == 1 { self.features[slot * k + c] * self.ways[set ^ (1 << c)] } else { 0.0 }
+                if set >> c & 1 == 1 {
+                    self.features[slot * k + c] * self.ways[set ^ (1 << c)]
+                } else {
+                    0.0
+                }
             };
             let weights: [f64; MOST_SUMMED] = std::array::from_fn(weight);
             order[slot] = categorical(&weights, rng);
@@ -166,7 +175,11 @@ impl<'a> Slots<'a> {
     }
 
     fn relabelled(&self, chart: &Chart, order: &[usize]) -> Chart {
-        if order.is_sorted() { chart.clone() } else { chart.mapped(|x| self.space.permute(order, x)) }
+        if order.is_sorted() {
+            chart.clone()
+        } else {
+            chart.mapped(|x| self.space.permute(order, x))
+        }
     }
 
     /// A copy of each chart for every seating that its draws often take. A mode unlike the slots
@@ -175,7 +188,8 @@ impl<'a> Slots<'a> {
         const TRIALS: usize = 60;
         let (mut charts, mut weights) = (Vec::new(), Vec::new());
         for (chart, weight) in modes.charts.iter().zip(&modes.weights) {
-            let mut orders: Vec<_> = (0..TRIALS).map(|_| self.draw(&chart.draw(1.2, rng), rng)).collect();
+            let mut orders: Vec<_> =
+                (0..TRIALS).map(|_| self.draw(&chart.draw(1.2, rng), rng)).collect();
             orders.sort_unstable();
             let mut seatings: Vec<_> = orders.chunk_by(|a, b| a == b).collect();
             seatings.sort_by_key(|seating| std::cmp::Reverse(seating.len()));
@@ -187,5 +201,3 @@ impl<'a> Slots<'a> {
         Atlas::of_modes(charts, weights)
     }
 }
-
-

@@ -29,7 +29,8 @@ pub fn adapt(
     let (mut visited, mut divergences) = (Vec::<Point>::new(), 0);
     for iteration in 0..iterations {
         let mut point = next_start(evaluator, visited.last(), rng);
-        let trajectory = nuts.transition(&mut point, evaluator, chart, (ln_step.exp(), max_depth), rng);
+        let trajectory =
+            nuts.transition(&mut point, evaluator, chart, (ln_step.exp(), max_depth), rng);
         let age = iteration as f64 + 1.0;
         ln_step += 1.5 * (trajectory.acceptance - acceptance) / (age + 2.0).sqrt();
         average += (ln_step - average) * 3.0 / (age + 2.0);
@@ -45,14 +46,16 @@ pub fn nearly_normal(model: &Model, monitor: &Monitor, mode: &Mode, rng: &mut Rn
     const MOST_VARIANCE: [f64; 2] = [1.0, 0.15];
     let mut chart = mode.chart.clone();
     for most_variance in MOST_VARIANCE {
-        let draws: Vec<Vec<f64>> = (0..40 + 3 * chart.centre.len()).map(|_| chart.draw(1.0, rng)).collect();
+        let draws: Vec<Vec<f64>> =
+            (0..40 + 3 * chart.centre.len()).map(|_| chart.draw(1.0, rng)).collect();
         let lot = |draws: &[Vec<f64>]| {
             let evaluator = &mut Evaluator::new(model, monitor, usize::MAX);
             draws.iter().map(|draw| Point::at(draw.clone(), evaluator)).collect::<Vec<_>>()
         };
         let points: Vec<Point> = draws.par_chunks(16).flat_map_iter(lot).collect();
         let mut z = chart.centre.clone();
-        let misfit = |point: &Point| point.log_density + 0.5 * chart.whiten(&point.position, &mut z);
+        let misfit =
+            |point: &Point| point.log_density + 0.5 * chart.whiten(&point.position, &mut z);
         let spread = variance(&points.iter().map(misfit).collect::<Vec<_>>());
         chart = (spread < most_variance).then(|| refit(&chart, points.iter()))??;
     }
@@ -61,7 +64,8 @@ pub fn nearly_normal(model: &Model, monitor: &Monitor, mode: &Mode, rng: &mut Rn
 
 /// None if there are too few points to improve on the chart.
 fn refit<'a>(chart: &Chart, points: impl Iterator<Item = &'a Point>) -> Option<Chart> {
-    let (points, gradients): (Vec<_>, Vec<_>) = points.map(|point| (&point.position[..], &point.gradient[..])).unzip();
+    let (points, gradients): (Vec<_>, Vec<_>) =
+        points.map(|point| (&point.position[..], &point.gradient[..])).unzip();
     (points.len() >= 20 + chart.centre.len() / 2).then(|| chart.refitted(&points, &gradients))?
 }
 
@@ -100,8 +104,11 @@ pub fn explore(
     for (window, length) in windows.into_iter().enumerate().filter(|&(_, length)| length > 0) {
         let acceptance = if divergences > 0 { 0.9 } else { 0.8 };
         let walk = |(point, evaluator, rng): &mut (Point, Evaluator, Rng)| {
-            let resume = |_: &mut Evaluator, last: Option<&Point>, _: &mut Rng| last.unwrap_or(point).clone();
-            let stretch = adapt(evaluator, &chart, (length, acceptance, MAX_DEPTH - 2), resume, rng);
+            let resume = |_: &mut Evaluator, last: Option<&Point>, _: &mut Rng| {
+                last.unwrap_or(point).clone()
+            };
+            let stretch =
+                adapt(evaluator, &chart, (length, acceptance, MAX_DEPTH - 2), resume, rng);
             *point = stretch.visited[length - 1].clone();
             stretch
         };
@@ -109,7 +116,8 @@ pub fn explore(
         monitor.advance(length)?;
         divergences += stretches.iter().map(|stretch| stretch.divergences).sum::<usize>();
         let step = (stretches.iter().map(|s| s.step.ln()).sum::<f64>() / walkers as f64).exp();
-        let settled = stretches.iter().flat_map(|s| &s.visited[if window == 0 { length / 3 } else { 0 }..]);
+        let settled =
+            stretches.iter().flat_map(|s| &s.visited[if window == 0 { length / 3 } else { 0 }..]);
         if window < 2 && iterations >= 40 {
             chart = refit(&chart, settled).unwrap_or(chart);
         }

@@ -39,8 +39,9 @@ impl Categorical {
             });
         }
         let indicators = items.iter().flat_map(|Item { answers, levels, .. }| {
-            (0..levels.len())
-                .map(|level| Buffer::from_fn(answers.len(), |i| f64::from(answers[i] == level as f64)))
+            (0..levels.len()).map(|level| {
+                Buffer::from_fn(answers.len(), |i| f64::from(answers[i] == level as f64))
+            })
         });
         Self { indicators: Design::new(0.0, indicators, None), items }
     }

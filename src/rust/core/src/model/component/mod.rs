@@ -68,7 +68,14 @@ pub trait Rows: Send + Sync {
     );
 
     /// Draws every response of the chosen rows into `out`, which has a column per response.
-    fn draw(&self, class: Class, rows: &[usize], out: &mut [f64], scratch: &mut [f64], rng: &mut Rng);
+    fn draw(
+        &self,
+        class: Class,
+        rows: &[usize],
+        out: &mut [f64],
+        scratch: &mut [f64],
+        rng: &mut Rng,
+    );
 
     /// Moves a component onto one row, and narrows it by a factor of `exp(-narrowing)`.
     fn centre_on(&self, row: usize, narrowing: f64, own: &mut [f64]);

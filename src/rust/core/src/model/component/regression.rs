@@ -16,7 +16,8 @@ use std::sync::OnceLock;
 
 struct Response {
     y: Buffer,
-    observations: Observations,
+    /// Made on first use, since predictions do without.
+    observations: OnceLock<Observations>,
     design: Design,
     coefficients: Coefficients,
     /// Its stretch of a component's parameters: the coefficients, then any log dispersion.
@@ -44,7 +45,8 @@ impl Regression {
         Block { rows, .. }: &Block,
     ) -> Result<Self> {
         let trials = rows.gather(|row| data.trials(row));
-        let included = rows.gather(|row| f64::from(zeros.reaches_components(data.response(0)[row])));
+        let included =
+            rows.gather(|row| f64::from(zeros.reaches_components(data.response(0)[row])));
         let mut responses: Vec<Response> = Vec::new();
         for (index, spec) in specs.iter().enumerate() {
             let coefficients = Coefficients::new(&spec.mean, family.link())?;
@@ -52,7 +54,7 @@ impl Regression {
             let start = responses.last().map_or(0, |response| response.parameters.end);
             let dispersed = spec.dispersion.is_some();
             responses.push(Response {
-                observations: Observations::new(family, &y, &trials),
+                observations: OnceLock::new(),
                 design: Design::standardised(&coefficients, data.mean, data.rows(), rows)?,
                 parameters: start..start + coefficients.count() + usize::from(dispersed),
                 y,
@@ -120,7 +122,8 @@ kernel! {
             let mut terms = Terms { value, by_eta, by_dispersion };
             let eta = response.design.predict_compact(&class.own[response.parameters.clone()], eta);
             let dispersion = response.dispersion(class);
-            rows.family.terms(&response.observations, eta, dispersion, terms.reborrow());
+            let observe = || Observations::new(rows.family, &response.y, &rows.trials);
+            rows.family.terms(response.observations.get_or_init(observe), eta, dispersion, terms.reborrow());
             if rows.truncated {
                 rows.terms_at_zero(eta, dispersion, at_zero.reborrow());
                 truncate(&mut terms, &at_zero);
@@ -213,7 +216,14 @@ impl Rows for Regression {
         log_density(self, class, out, kept, scratch);
     }
 
-    fn add_gradient(&self, _: Class, weight: &[f64], kept: &[f64], scratch: &mut [f64], slope: Slope) {
+    fn add_gradient(
+        &self,
+        _: Class,
+        weight: &[f64],
+        kept: &[f64],
+        scratch: &mut [f64],
+        slope: Slope,
+    ) {
         add_gradient(self, weight, kept, scratch, slope.own);
     }
 
@@ -228,7 +238,14 @@ impl Rows for Regression {
         describe(self, class, &self.responses[response], property, out, scratch);
     }
 
-    fn draw(&self, class: Class, rows: &[usize], out: &mut [f64], scratch: &mut [f64], rng: &mut Rng) {
+    fn draw(
+        &self,
+        class: Class,
+        rows: &[usize],
+        out: &mut [f64],
+        scratch: &mut [f64],
+        rng: &mut Rng,
+    ) {
         let len = self.trials.len();
         for (index, (response, out)) in self.responses.iter().zip(out.chunks_mut(len)).enumerate() {
             let (eta, scratch) = scratch.split_at_mut(len);

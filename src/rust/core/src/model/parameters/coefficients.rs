@@ -151,7 +151,8 @@ impl Parameters for Coefficients {
             gradient[j] = slope[j];
             if column.positive {
                 // Only a very vague prior reaches so far, and the predictor would overflow there.
-                total.jacobian += if working[j] < 1e50 { working[j].ln() } else { f64::NEG_INFINITY };
+                total.jacobian +=
+                    if working[j] < 1e50 { working[j].ln() } else { f64::NEG_INFINITY };
                 gradient[j] = slope[j] * working[j] + 1.0;
             }
         }

@@ -52,7 +52,8 @@ impl Covariance {
                 ln_normaliser += mass_above_cut(&prior, rounding.ln(), shapes).ln();
             }
             let ln_spread = response.mean.spread.ln();
-            let cut = spec.rounding.map(|rounding| Cut { ln: rounding.ln() - ln_spread, side: 1.0 });
+            let cut =
+                spec.rounding.map(|rounding| Cut { ln: rounding.ln() - ln_spread, side: 1.0 });
             measurements.push(Measurement { prior, ln_spread, cut });
         }
         Ok(Self { measurements, lkj, ln_normaliser })
@@ -164,10 +165,12 @@ impl Parameters for Covariance {
         let size = self.measurements.len();
         let sd = |j: usize| reported[j] / self.measurements[j].ln_spread.exp();
         let rho = |j: usize, l: usize| reported[size + lower_index(j.max(l), j.min(l))];
-        let covariance =
-            DMatrix::from_fn(size, size, |j, l| sd(j) * sd(l) * if j == l { 1.0 } else { rho(j, l) });
+        let covariance = DMatrix::from_fn(size, size, |j, l| {
+            sd(j) * sd(l) * if j == l { 1.0 } else { rho(j, l) }
+        });
         let identity = DMatrix::identity(size, size);
-        let Some(whitener) = covariance.cholesky().and_then(|c| c.l().solve_lower_triangular(&identity))
+        let Some(whitener) =
+            covariance.cholesky().and_then(|c| c.l().solve_lower_triangular(&identity))
         else {
             return working.fill(f64::NAN);
         };

@@ -237,7 +237,9 @@ impl Space {
     fn odds_against_rest(&self, free: &[f64], component: usize) -> f64 {
         let others = (0..self.k).filter(|&c| c != component).map(|c| self.log_odds(free, c, 0));
         let largest = others.clone().fold(f64::NEG_INFINITY, f64::max);
-        self.log_odds(free, component, 0) - largest - others.map(|x| (x - largest).exp()).sum::<f64>().ln()
+        self.log_odds(free, component, 0)
+            - largest
+            - others.map(|x| (x - largest).exp()).sum::<f64>().ln()
     }
 
     /// One component's own free parameters, followed by its log odds against the others.
@@ -252,7 +254,9 @@ impl Space {
         let size = self.own.free;
         free[component * size..][..size].copy_from_slice(&values[..size]);
         let change = values[size] - self.odds_against_rest(free, component);
-        let odds = free[self.shared_end.free..self.shares_end.free].iter_mut().step_by(self.shares_columns());
+        let odds = free[self.shared_end.free..self.shares_end.free]
+            .iter_mut()
+            .step_by(self.shares_columns());
         for (c, odds) in (1..).zip(odds) {
             *odds += change * (f64::from(c == component) - f64::from(component == 0));
         }
