@@ -108,3 +108,25 @@ update_formula <- function(arguments, formula) {
   arguments$formula <- formula_of(if (is_call_to(rhs, "|")) rhs else merged(old, rhs), lhs, env)
   arguments
 }
+
+#' @rdname update.mazeru_mixture
+#' @export
+update.mazeru_lda <- function(object, formula., ...) { # nolint: object_name_linter.
+  arguments <- refit_arguments(check_fit(object))
+  changes <- collect_changes("fit_lda", ...)
+  if (!missing(formula.)) {
+    changes$values$formula <- formula.
+  }
+  if (!is.null(changes$values$formula)) {
+    if (inherits(changes$values$formula, "formula") && !is.null(arguments$formula)) {
+      changes$values$formula <- update_formula(arguments, changes$values$formula)$formula
+    }
+    arguments$cells <- NULL
+  }
+  if (is_count_matrix(changes$values$formula) || is_count_matrix(changes$values$data)) {
+    arguments[c("weights", "weights_expression", "data")] <- NULL
+    arguments$formula <- changes$values$formula <- changes$values$data %||% changes$values$formula
+    changes$values$data <- NULL
+  }
+  fit_topics(apply_changes(arguments, changes, parent.frame()))
+}

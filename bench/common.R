@@ -17,9 +17,9 @@ public_data <- function(name, package) {
 # Runs only the cases whose names match the script's first argument.
 chosen <- function(cases) cases[grep(c(commandArgs(TRUE), "")[1], names(cases))]
 
-# `k` well-separated, correlated normal clusters.
-clusters <- function(rows, measurements, k) {
-  centres <- matrix(stats::rnorm(k * measurements, sd = 4), k)
+# `k` correlated normal clusters, whose centres have a standard deviation of `distance`.
+clusters <- function(rows, measurements, k, distance = 4) {
+  centres <- matrix(stats::rnorm(k * measurements, sd = distance), k)
   noise <- matrix(stats::rnorm(rows * measurements), rows) %*% chol(0.5 * diag(measurements) + 0.5)
   as.data.frame(centres[sample(k, rows, replace = TRUE), , drop = FALSE] + noise)
 }

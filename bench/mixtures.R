@@ -104,6 +104,8 @@ many <- counts(1e6)
 three <- stats::rnorm(1e4, sample(c(-4, 0, 5), 1e4, replace = TRUE))
 small <- clusters(200, 5, 3)
 large <- clusters(1e4, 5, 3)
+small_near <- clusters(200, 5, 3, distance = 1)
+large_near <- clusters(1e4, 5, 3, distance = 1)
 articles <- public_data("bioChemists", "pscl")
 visits <- public_data("NMES1988", "AER")[c(
   "visits",
@@ -134,6 +136,14 @@ cases <- list(
   "Gaussian, k = 3, n = 10,000" = alist(
     fit_mixture(three, k = 3, family = "gaussian"),
     bayesm(three, 3)
+  ),
+  "5 overlapping, n = 200" = alist(
+    fit_mixture(small_near, k = 3, family = "gaussian"),
+    bayesm(small_near, 3)
+  ),
+  "5 overlapping, n = 10,000" = alist(
+    fit_mixture(large_near, k = 3, family = "gaussian"),
+    bayesm(large_near, 3)
   ),
   "5 measurements, n = 200" = alist(
     fit_mixture(small, k = 3, family = "gaussian"),

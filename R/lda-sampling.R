@@ -1,0 +1,132 @@
+# Runs the topic samplers within their budgets, and assembles the fit.
+
+# Fills in the sampling settings that the user left open, from the budgets of sweeps and memory.
+lda_effort <- function(sampling, purchases, variables) {
+  sweeps <- min(max(1e7 / purchases, 1000), 10000)
+  warmup <- max(500, sweeps / 5)
+  affordable <- min(max(lda_defaults$numbers %/% (sampling$chains * variables), 6), 1000)
+  sampling$budgeted <- is.null(sampling$iter_sampling) && affordable < 1000
+  sampling$starts <- if (is.null(sampling$iter_warmup) && purchases <= lda_defaults$small) 4 else 1
+  sampling$iter_sampling <- as.integer(
+    sampling$iter_sampling %||% min(affordable, if (purchases > lda_defaults$small) 500)
+  )
+  sampling$steps_per_draw <- sampling$steps_per_draw %||%
+    max(1, round((sweeps - warmup) / sampling$iter_sampling))
+  sampling$iter_warmup <- sampling$iter_warmup %||% ceiling(warmup / sampling$steps_per_draw)
+  sampling
+}
+
+sample_topics <- function(arguments, purchases, table, settings) {
+  count <- sum(table$frequency)
+  variables <- arguments$k * (as.double(table$customers) + length(table$beta))
+  sampling <- lda_effort(settings, count, variables)
+  check_cells(
+    (2 * sampling$iter_sampling + 10) * sampling$chains * variables,
+    "The sampler",
+    "Lower {.arg iter_sampling} and raise {.arg steps_per_draw}, or use fewer topics or items."
+  )
+  open <- is.null(c(settings$iter_warmup, settings$iter_sampling, settings$steps_per_draw)) &&
+    count <= lda_defaults$small
+  repeat {
+    fit <- lda_fit(arguments, purchases, table, sampling)
+    updates <- count * sampling$steps_per_draw * (sampling$iter_warmup + sampling$iter_sampling)
+    hopeful <- open &&
+      arguments$method == "gibbs" &&
+      !sampling$budgeted &&
+      4 * updates <= lda_defaults$most_updates
+    if (!hopeful || sampling$steps_per_draw > 100 || length(convergence_problems(fit)) == 0) {
+      return(fit)
+    }
+    sampling$steps_per_draw <- 4 * sampling$steps_per_draw
+  }
+}
+
+lda_fit <- function(arguments, purchases, table, sampling) {
+  approximate <- arguments$method == "vb"
+  run <- function(core, ...) supervised(core, ..., label = "Fitting topics", cores = sampling$cores)
+  result <- run(if (approximate) core_lda_variational else core_lda_gibbs, table, sampling)
+  summary <- run(core_summarise, result$draws, sampling$iter_sampling, sampling$chains)
+  shared <- result$overlap >= lda_defaults$overlap
+  chains <- if (all(shared)) seq_len(sampling$chains) else result$best_chain
+  if (!all(shared)) {
+    own <- matrix(result$draws, sampling$iter_sampling)[, seq(
+      chains,
+      length(result$draws) / sampling$iter_sampling,
+      sampling$chains
+    )]
+    summary[1:6] <- run(core_summarise, own, sampling$iter_sampling, 1L)[1:6]
+  }
+  if (approximate) {
+    summary[7:9] <- list(rep(NA_real_, length(summary$mean)))
+  }
+  k <- seq_len(arguments$k)
+  variables <- c(
+    paste0("theta[", seq_len(table$customers), rep(paste0(",", k, "]"), each = table$customers)),
+    paste0(paste0("phi[", k, ","), rep(paste0(seq_along(table$beta), "]"), each = arguments$k)),
+    if (!approximate) "lp__"
+  )
+  # Many draws average out their own noise. With few, the exact conditional means are much closer.
+  many <- sampling$iter_sampling * length(chains) >= lda_defaults$many_draws
+  means <- if (many) {
+    summary$mean[seq_along(result$means)]
+  } else if (all(shared)) {
+    result$means
+  } else {
+    result$best_means
+  }
+  new_fit(
+    "mazeru_lda",
+    result$draws,
+    variables,
+    summary,
+    sampling[c("chains", "iter_warmup", "iter_sampling", "steps_per_draw", "seed", "budgeted")],
+    arguments = arguments,
+    table = table,
+    customers = purchases$customers,
+    items = purchases$items,
+    names = purchases$names,
+    priors = lda_priors(arguments, table),
+    means = means,
+    reported_chains = chains,
+    overlap = result$overlap,
+    approximate = approximate,
+    elbo = result$elbo,
+    vb = result[c("starts", "converged")[approximate]]
+  )
+}
+
+lda_priors <- function(arguments, table) {
+  describe <- function(x) {
+    if (all(x == x[1])) {
+      x <- x[1]
+    }
+    sub(
+      "\\)$",
+      if (length(x) > 10) ", ...)" else ")",
+      format_prior(new_prior("dirichlet", utils::head(x, 10)))
+    )
+  }
+  new_frame(list(
+    variable = c("theta", "phi"),
+    prior = c(describe(table$alpha), describe(table$beta)),
+    source = ifelse(c(is.null(arguments$alpha), is.null(arguments$beta)), "default", "user"),
+    note = c("alpha", "beta")
+  ))
+}
+
+#' @export
+is_intact.mazeru_lda <- function(fit) { # nolint: object_name_linter.
+  size <- fit$arguments$k * (length(fit$customers) + length(fit$items))
+  all(
+    c("arguments", "table", "names", "priors", "reported_chains", "approximate") %in% names(fit),
+    length(fit$means) == size,
+    nrow(fit$summary) == size + !fit$approximate,
+    length(fit$table$alpha) == fit$arguments$k,
+    length(fit$table$beta) == length(fit$items),
+    identical(fit$table$customers, length(fit$customers)),
+    length(fit$table$index) > 0,
+    length(fit$reported_chains) > 0,
+    fit$reported_chains %in% seq_len(fit$sampling$chains),
+    length(size) == 1
+  )
+}

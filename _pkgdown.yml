@@ -1,0 +1,38 @@
+destination: site
+
+template:
+  bootstrap: 5
+
+reference:
+  - title: Fit
+    contents: [fit_mixture, fit_zip, fit_lda, update.mazeru_mixture]
+  - title: Read a fit
+    contents:
+      - summary.mazeru_fit
+      - coef.mazeru_fit
+      - as.array.mazeru_fit
+      - prior_summary.mazeru_fit
+      - membership
+      - starts_with("tidy")
+  - title: Predict
+    contents:
+      - starts_with("predict")
+      - posterior_predict.mazeru_mixture
+  - title: Check and compare
+    contents: [pp_check.mazeru_fit, loo.mazeru_fit, log_evidence, choose_k]
+  - title: Plot
+    contents:
+      - starts_with("plot")
+  - title: Teach
+    contents: [log_sum_exp, simulate_lda, sweets, baskets]
+  - title: Manual
+    contents:
+      - starts_with("mazeru_")
+
+articles:
+  - title: Lectures
+    navbar: ~
+    contents: [mixing, zeros, topics]
+  - title: 講義
+    navbar: 日本語
+    contents: [mixing-ja, zeros-ja, topics-ja]
