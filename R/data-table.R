@@ -6,7 +6,7 @@
 collapse_rows <- function(columns, rows, weights = NULL) {
   codes <- lapply(columns, function(x) {
     if (is.character(x)) {
-      x <- match(x, sort(unique(as.vector(x)), method = "radix"))
+      x <- match(x, sort(unique(as.vector(x))))
     }
     if (is.logical(x)) as.integer(x) else x
   })

@@ -20,6 +20,7 @@
 #'   With `group`, a customer in the fitted data is judged by that history, and a new one gets the
 #'   shares.
 #' @param resp A string or number that picks one of several responses, or `NULL`.
+#' @param re_formula Ignored, since there are no random effects. tidybayes passes it.
 #' @param transform `TRUE` to apply the inverse link.
 #' @param component A whole number: which component. Needed when `k > 1`.
 #' @param ... Must be empty, except that `predictive_draws()` passes it to `posterior_predict()`.
@@ -42,7 +43,8 @@ posterior_predict.mazeru_mixture <- function(
   draw_ids = NULL,
   ...,
   conditional = FALSE,
-  resp = NULL
+  resp = NULL,
+  re_formula = NULL
 ) {
   check_no_dots(...)
   predicted_draws(object, "replicate", newdata, ndraws, draw_ids, conditional, resp)
@@ -57,7 +59,8 @@ posterior_epred.mazeru_mixture <- function(
   draw_ids = NULL,
   ...,
   conditional = FALSE,
-  resp = NULL
+  resp = NULL,
+  re_formula = NULL
 ) {
   check_no_dots(...)
   predicted_draws(object, "mean", newdata, ndraws, draw_ids, conditional, resp)
@@ -83,7 +86,8 @@ posterior_linpred.mazeru_mixture <- function(
   draw_ids = NULL,
   ...,
   component = NULL,
-  resp = NULL
+  resp = NULL,
+  re_formula = NULL
 ) {
   check_no_dots(...)
   check_flag(transform)

@@ -15,7 +15,8 @@
   draw_ids = NULL,
   ...,
   conditional = FALSE,
-  resp = NULL
+  resp = NULL,
+  re_formula = NULL
 )
 
 \method{posterior_epred}{mazeru_mixture}(
@@ -25,7 +26,8 @@
   draw_ids = NULL,
   ...,
   conditional = FALSE,
-  resp = NULL
+  resp = NULL,
+  re_formula = NULL
 )
 
 \method{posterior_linpred}{mazeru_mixture}(
@@ -36,7 +38,8 @@
   draw_ids = NULL,
   ...,
   component = NULL,
-  resp = NULL
+  resp = NULL,
+  re_formula = NULL
 )
 
 \method{log_lik}{mazeru_mixture}(object, newdata = NULL, ndraws = NULL, draw_ids = NULL, ...)
@@ -60,6 +63,8 @@ With \code{group}, a customer in the fitted data is judged by that history, and 
 shares.}
 
 \item{resp}{A string or number that picks one of several responses, or \code{NULL}.}
+
+\item{re_formula}{Ignored, since there are no random effects. tidybayes passes it.}
 
 \item{transform}{\code{TRUE} to apply the inverse link.}
 

@@ -37,7 +37,7 @@ test_that("any kind of table or column gives the result of a plain one", {
 test_that("a CSV as Excel saves it gives the fit of a clean one, with its names intact", {
   skip_if_not(l10n_info()$`UTF-8`)
   names <- c("\u8cfc\u5165\u6570", "age group")
-  clean <- stats::setNames(data.frame(sweets$n_buy, ifelse(sweets$age > 45, "old", "young")), names)
+  clean <- stats::setNames(data.frame(sweets$n_buy, ifelse(sweets$age > 45, "old", "\u82e5\u624b")), names)
   file <- withr::local_tempfile(fileext = ".csv")
   lines <- c(
     paste0("\ufeff", paste(names, collapse = ",")),
@@ -49,7 +49,7 @@ test_that("a CSV as Excel saves it gives the fit of a clean one, with its names 
   formula <- reformulate("`age group`", as.name(names[1]))
   fit <- quick(fit_zip, formula, read.csv(file, check.names = FALSE))
   expect_identical(fit$draws, quick(fit_zip, formula, clean)$draws)
-  expect_match(printed(fit), paste0(names[1], " ~.*b_age groupyoung.*"))
+  expect_match(printed(fit), paste0(names[1], " ~.*b_age group(old|\u82e5\u624b).*"))
 })
 
 test_that("numbers that were read as text do not become a factor", {

@@ -34,10 +34,12 @@ test_that("loo() and waic() equal the loo package's", {
   )
   for (fit in fits) {
     log_lik <- log_lik(fit)
-    chain <- rep(seq_len(ncol(fit$draws)), each = nrow(fit$draws))
+    efficiency <- apply(exp(log_lik), 2, function(x) {
+      quietly(posterior::ess_mean(matrix(x, nrow(fit$draws)))) / length(x)
+    })
     peer <- quietly(loo::loo(
       log_lik,
-      r_eff = loo::relative_eff(exp(log_lik), chain, cores = 1),
+      r_eff = efficiency,
       cores = 1
     ))
     ours <- quietly(loo(fit))

@@ -19,7 +19,7 @@ test_that("bayesplot plots the fit, its replicates and its diagnostics", {
 })
 
 test_that("loo compares and weights fits", {
-  criteria <- list(zip = quietly(loo(zip)), mixture = loo(mixture))
+  criteria <- list(zip = quietly(loo(zip)), mixture = quietly(loo(mixture)))
   expect_lt(loo::loo_compare(criteria)[2, "elpd_diff"], -20)
   expect_gt(loo::loo_model_weights(criteria)[["mixture"]], 0.9)
 })
@@ -60,6 +60,7 @@ test_that("emmeans works on the linear predictor and on the mean", {
 
 test_that("marginaleffects predicts and compares with the draws", {
   skip_if_not_installed("marginaleffects")
+  skip_if_not_installed("collapse")
   expect_equal(
     marginaleffects::predictions(mixture, newdata = grid)$estimate,
     apply(posterior_epred(mixture, grid), 2, median)

@@ -35,6 +35,16 @@ pub fn summarise(
     draws.par_chunks(iterations * chains).map(summary).collect()
 }
 
+/// The effective size of chains that are split in halves, without the middle draw of an odd one.
+fn split_effective_size(draws: impl Iterator<Item = f64>, iterations: usize) -> f64 {
+    let (mut draws, half): (Vec<f64>, _) = (draws.collect(), iterations / 2);
+    if iterations % 2 == 1 {
+        let mut places = (0..iterations).cycle();
+        draws.retain(|_| places.next() != Some(half));
+    }
+    effective_size(&draws, half)
+}
+
 pub fn mean(values: &[f64]) -> f64 {
     crate::vector::sum(values) / values.len() as f64
 }
@@ -70,6 +80,7 @@ fn sort_key(x: f64) -> i64 {
 
 /// Rank normalisation for chains that are split in halves.
 struct Ranks {
+    iterations: usize,
     half: usize,
     /// Each draw's place among the split chains. The middle draw of an odd chain has none.
     places: Vec<Option<u32>>,
@@ -91,6 +102,7 @@ impl Ranks {
             -std::f64::consts::SQRT_2 * erfc_inv(2.0 * p)
         };
         Self {
+            iterations,
             half,
             places: (0..iterations * chains).map(place).collect(),
             scores: (0..(2 * count).saturating_sub(1)).map(score).collect(),
@@ -124,11 +136,7 @@ impl Ranks {
 
         let bulk = self.normalised(&sorted);
         let tail = |limit: f64| {
-            let kept = draws.iter().zip(&self.places).filter(|(_, place)| place.is_some());
-            effective_size(
-                &kept.map(|(&x, _)| f64::from(x <= limit)).collect::<Vec<_>>(),
-                self.half,
-            )
+            split_effective_size(draws.iter().map(|&x| f64::from(x <= limit)), self.iterations)
         };
         let both = |a: f64, b: f64, pick: fn(f64, f64) -> f64| {
             if a.is_nan() || b.is_nan() { f64::NAN } else { pick(a, b) }

@@ -1,7 +1,7 @@
 //! Leave-one-out cross-validation of one unit by Pareto smoothed importance sampling, and WAIC,
 //! as the loo package defines them.
 
-use super::{effective_size, variance};
+use super::{split_effective_size, variance};
 use crate::vector::math::{exp, ln_1p};
 use crate::vector::{dot, sum};
 
@@ -25,7 +25,7 @@ pub fn waic(log_lik: &[f64]) -> [f64; 2] {
 pub fn leave_out(log_lik: &[f64], iterations: usize) -> LeftOut {
     let draws = log_lik.len() as f64;
     let (likelihood, scale) = exponentiated(log_lik, 1.0);
-    let efficiency = effective_size(&likelihood, iterations) / draws;
+    let efficiency = split_effective_size(likelihood.iter().copied(), iterations) / draws;
     let efficiency = if efficiency.is_nan() { 1.0 } else { efficiency };
     let (mut weights, weight_scale) = exponentiated(log_lik, -1.0);
     // A raw weight times its likelihood is the same for all draws; smoothing changes only a few.

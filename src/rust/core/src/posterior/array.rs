@@ -34,27 +34,47 @@ struct Slot<'a> {
     draws: &'a mut [f64],
 }
 
-pub fn fill(spec: &Spec, data: &Data, request: &ArrayRequest, monitor: &Monitor, array: &mut [f64]) -> Result<()> {
+pub fn fill(
+    spec: &Spec,
+    data: &Data,
+    request: &ArrayRequest,
+    monitor: &Monitor,
+    array: &mut [f64],
+) -> Result<()> {
     let &ArrayRequest { quantity, ref rows, .. } = request;
     data.check(spec.components.responses(), spec.zeros.gates().len())?;
     let draws = &super::recover(&Space::new(spec)?, request.draws)?;
     let (count, columns) = (draws.len(), quantity.columns(spec));
-    let sound = array.len() == count * rows.len() * columns && rows.iter().flatten().all(|&row| row < data.rows());
+    let sound = array.len() == count * rows.len() * columns
+        && rows.iter().flatten().all(|&row| row < data.rows());
     ensure(sound, "The fit is damaged: its parts disagree in size.")?;
 
     // Equal rows are evaluated once, but each has replicates of its own.
     let replicate = matches!(quantity, Quantity::Replicate(_));
-    let lot = if data.group.is_none() && (replicate || data.rows() < LOT / 16) { LOT } else { rows.len().max(1) };
-    let mut layers: Vec<_> = array.chunks_mut((count * rows.len()).max(1)).map(|layer| layer.chunks_mut(count)).collect();
+    let lot = if data.group.is_none() && (replicate || data.rows() < LOT / 16) {
+        LOT
+    } else {
+        rows.len().max(1)
+    };
+    let mut layers: Vec<_> = array
+        .chunks_mut((count * rows.len()).max(1))
+        .map(|layer| layer.chunks_mut(count))
+        .collect();
     for (start, rows) in (0..).step_by(lot).zip(rows.chunks(lot)) {
         let mut slots = Vec::with_capacity(rows.len() * columns);
         for (place, row) in (start..).zip(rows) {
             for (column, layer) in layers.iter_mut().enumerate() {
-                slots.extend(layer.next().zip(*row).map(|(draws, row)| Slot { place, row, column, draws }));
+                slots.extend(layer.next().zip(*row).map(|(draws, row)| Slot {
+                    place,
+                    row,
+                    column,
+                    draws,
+                }));
             }
         }
         slots.sort_by_key(|slot| (data.group.map(|group| group[slot.row]), slot.row));
-        let units = if replicate { replicated_units(data, quantity, &slots) } else { data.all_units() };
+        let units =
+            if replicate { replicated_units(data, quantity, &slots) } else { data.all_units() };
         let model = &Model::over(spec, data, &units)?;
         let seed = request.seed.wrapping_add((start as u64) << 32);
         fill_slots(&Prediction { model, monitor, draws, quantity, seed }, request, &mut slots)?;
@@ -63,7 +83,8 @@ pub fn fill(spec: &Spec, data: &Data, request: &ArrayRequest, monitor: &Monitor,
 }
 
 fn replicated_units(data: &Data, quantity: Quantity, slots: &[Slot]) -> Units {
-    let mut wanted: Vec<usize> = slots.iter().filter(|slot| slot.column == 0).map(|slot| slot.row).collect();
+    let mut wanted: Vec<usize> =
+        slots.iter().filter(|slot| slot.column == 0).map(|slot| slot.row).collect();
     // A group's class depends on its history: the rows that have a frequency.
     if data.group.is_some() && quantity != Quantity::Replicate(Classes::Fresh) {
         wanted.extend((0..data.rows()).filter(|&row| data.frequency[row] > 0.0));
@@ -73,10 +94,15 @@ fn replicated_units(data: &Data, quantity: Quantity, slots: &[Slot]) -> Units {
 }
 
 /// `slots` are in the order in which the model holds their rows.
-fn fill_slots(prediction: &Prediction, request: &ArrayRequest, mut slots: &mut [Slot]) -> Result<()> {
+fn fill_slots(
+    prediction: &Prediction,
+    request: &ArrayRequest,
+    mut slots: &mut [Slot],
+) -> Result<()> {
     let (spec, count) = (prediction.model.spec, prediction.draws.len());
     let columns = request.quantity.columns(spec);
-    let most = if matches!(request.quantity, Quantity::Replicate(_)) { columns } else { usize::MAX };
+    let most =
+        if matches!(request.quantity, Quantity::Replicate(_)) { columns } else { usize::MAX };
     let mut sinks = Vec::new();
     for source in prediction.sources() {
         let taken = slots.iter().take(most).take_while(|slot| slot.row == source).count();
@@ -88,11 +114,17 @@ fn fill_slots(prediction: &Prediction, request: &ArrayRequest, mut slots: &mut [
         for slots in slots.chunks_mut(columns).take_while(|_| prediction.monitor.check().is_ok()) {
             let own = request.own_weights.map(|streams| {
                 let mut own = table.to_vec();
-                draw_own_weights(spec, &mut own, &mut stream(request.seed, streams[slots[0].place] as u64));
+                draw_own_weights(
+                    spec,
+                    &mut own,
+                    &mut stream(request.seed, streams[slots[0].place] as u64),
+                );
                 own
             });
             for slot in slots {
-                slot.draws.copy_from_slice(&own.as_deref().unwrap_or(table)[slot.column * count..][..count]);
+                slot.draws.copy_from_slice(
+                    &own.as_deref().unwrap_or(table)[slot.column * count..][..count],
+                );
             }
         }
     })
