@@ -74,7 +74,7 @@
 #' @param prior_only `TRUE` to sample the prior and ignore the likelihood.
 #' @return A fit of class `mazeru_mixture`: a plain list that survives [saveRDS()]. Read it with
 #'   [summary.mazeru_fit()], [membership()], [predict.mazeru_mixture()],
-#'   [posterior_predict.mazeru_mixture()], [plot.mazeru_mixture()] and [loo.mazeru_mixture()].
+#'   [posterior_predict.mazeru_mixture()], [plot.mazeru_mixture()] and [loo.mazeru_fit()].
 #' @seealso [fit_zip()] for excess zeros; [mazeru_diagnostics]; [mazeru_limits].
 #' @examples
 #' fit <- fit_mixture(n_buy ~ 1, sweets, k = 2)

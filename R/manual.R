@@ -44,10 +44,11 @@
 #' | A categorical `prob` | `dirichlet(1)` |
 #' | `rho` | `lkj(2)` |
 #'
-#' `v` is `s^2 / 8`, or `s^2 / 50` with covariates, where `s` is the standard deviation of a normal
-#' whose densest tenth is as narrow as that of the residuals. Unlike their overall spread, it stays
-#' near the width of one component however far apart the components lie. Amounts are measured on
-#' the log scale for this, and proportions as `2 * asin(sqrt(y))`.
+#' `v` is `s^2 / 2`, or `s^2 / 12` with covariates, where `s` is the standard deviation of the
+#' tallest hump of the residuals: a fifth of the widest window that is half as dense as its peak.
+#' Unlike their overall spread, it stays near the width of one component however far apart the
+#' components lie. Amounts are measured on the log scale for this, and proportions as
+#' `2 * asin(sqrt(y))`.
 #'
 #' `dirichlet(4)` counts as three more units in each component than a flat prior does. Under a flat
 #' one, a spare component costs the evidence so little that [choose_k()] often picks one too many.

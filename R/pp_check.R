@@ -37,10 +37,7 @@ pp_check.mazeru_fit <- function( # nolint: object_name_linter.
   if (is.character(type)) {
     type <- sub("^ppc_", "", type)
   }
-  type <- check_choice(
-    type,
-    sub("^ppc_", "", grep("^ppc_", sort(getNamespaceExports("bayesplot")), value = TRUE))
-  )
+  type <- check_choice(type, sub("^ppc_", "", as.character(bayesplot::available_ppc())))
   plot <- getExportedValue("bayesplot", paste0("ppc_", type))
   wanted <- names(formals(plot))
   uses_loo <- any(c("lw", "psis_object") %in% wanted)

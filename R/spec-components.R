@@ -125,7 +125,7 @@ dispersion_spec <- function(y, rows, family, k, table, book, suffix, fallback) {
   gap <- if (length(y) > 0) rounding_gap(y, table$frequency[rows])
   scales <- residual_scales(y, rows, family, table, gap, fallback)
   # Lines that cross leave residuals far wider than the scatter about either.
-  variance <- scales[["local"]]^2 / if (is_plain(table$mean)) 8 else 50
+  variance <- scales[["local"]]^2 / if (is_plain(table$mean)) 2 else 12
   name <- family$dispersion
   default <- if (name == "sigma") {
     new_prior("inv_gamma", 1, variance, squared = TRUE)

@@ -49,17 +49,20 @@ least_squares <- function(x, frequency, y = NULL) {
   list(aliased = colnames(x)[aliased], residuals = y)
 }
 
-# The standard deviation of a normal whose densest tenth is as narrow as that of `x`. Unlike the
-# overall spread, it stays near the width of one component however far apart the components lie.
+# The standard deviation of the tallest hump of `x`. Unlike the overall spread, it stays near the
+# width of one component, however many there are and however far apart they lie. The densest window
+# is widened until it is half as dense, which for a normal takes five standard deviations.
 local_scale <- function(x, frequency, gap) {
   order <- order(x)
-  x <- x[order]
   passed <- cumsum(frequency[order])
-  total <- passed[length(passed)]
-  count <- min(total, max(total / 10, 5))
-  last <- findInterval(passed - frequency[order] + count, passed, left.open = TRUE) + 1
-  width <- min((x[last] - x), na.rm = TRUE) + gap
-  width / (2 * stats::qnorm(0.5 + 0.5 * count / (total + 1)))
+  size <- min(sum(frequency), 2000)
+  places <- (seq_len(size) - 0.5) / size * sum(frequency)
+  x <- x[order][findInterval(places, passed) + 1]
+  fewest <- max(4, min(size / 10, max(size / 40, 20)))
+  spans <- unique(pmin(round(fewest * 1.25^(0:30)), size - 1))
+  widths <- vapply(spans, function(span) min(diff(x, span)), 0) + gap
+  dense <- cumprod(widths / spans <= 2 * widths[1] / spans[1]) == 1
+  max(widths[dense] / 5, gap)
 }
 
 # The smallest gap between distinct values if any value is tied, which shows that they were rounded.

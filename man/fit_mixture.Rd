@@ -84,7 +84,7 @@ labels and leaves them so, to show label switching.}
 \value{
 A fit of class \code{mazeru_mixture}: a plain list that survives \code{\link[=saveRDS]{saveRDS()}}. Read it with
 \code{\link[=summary.mazeru_fit]{summary.mazeru_fit()}}, \code{\link[=membership]{membership()}}, \code{\link[=predict.mazeru_mixture]{predict.mazeru_mixture()}},
-\code{\link[=posterior_predict.mazeru_mixture]{posterior_predict.mazeru_mixture()}}, \code{\link[=plot.mazeru_mixture]{plot.mazeru_mixture()}} and \code{\link[=loo.mazeru_mixture]{loo.mazeru_mixture()}}.
+\code{\link[=posterior_predict.mazeru_mixture]{posterior_predict.mazeru_mixture()}}, \code{\link[=plot.mazeru_mixture]{plot.mazeru_mixture()}} and \code{\link[=loo.mazeru_fit]{loo.mazeru_fit()}}.
 }
 \description{
 Each row, or each \code{group}, belongs to one of \code{k} hidden classes, and each class has its own

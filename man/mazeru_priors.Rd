@@ -51,10 +51,11 @@ deviations and its farthest distance from \code{m}; but for the Gaussian family,
 }
 
 
-\code{v} is \code{s^2 / 8}, or \code{s^2 / 50} with covariates, where \code{s} is the standard deviation of a normal
-whose densest tenth is as narrow as that of the residuals. Unlike their overall spread, it stays
-near the width of one component however far apart the components lie. Amounts are measured on
-the log scale for this, and proportions as \code{2 * asin(sqrt(y))}.
+\code{v} is \code{s^2 / 2}, or \code{s^2 / 12} with covariates, where \code{s} is the standard deviation of the
+tallest hump of the residuals: a fifth of the widest window that is half as dense as its peak.
+Unlike their overall spread, it stays near the width of one component however far apart the
+components lie. Amounts are measured on the log scale for this, and proportions as
+\code{2 * asin(sqrt(y))}.
 
 \code{dirichlet(4)} counts as three more units in each component than a flat prior does. Under a flat
 one, a spare component costs the evidence so little that \code{\link[=choose_k]{choose_k()}} often picks one too many.

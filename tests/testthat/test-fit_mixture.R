@@ -118,3 +118,11 @@ test_that("wrong arguments are refused", {
   expect_refusal(fit_zip(n_buy ~ 1, sweets, family = "gamma"), "fit_hurdle")
   expect_refusal(fit_mixture(n_buy ~ 1, sweets[0, ]), "no rows")
 })
+
+test_that("many clusters are all found, and the default prior does not widen them", {
+  set.seed(1)
+  fit <- fit_mixture(rnorm(1200, 1:12 * 8), k = 12, family = "gaussian", seed = 1)
+  expect_converged(fit)
+  expect_near(coef(fit)[1:12], 1:12 * 8, 0.4)
+  expect_near(mean(coef(fit)[13:24]), 1, 0.08)
+})

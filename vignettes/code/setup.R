@@ -6,7 +6,7 @@ knitr::opts_chunk$set(
   dev = "ragg_png",
   fig.width = 6.5,
   fig.height = 2.8,
-  dpi = 96
+  dpi = 80
 )
 options(mc.cores = 2, width = 90, cli.progress_show_after = Inf)
 ggplot2::theme_set(ggplot2::theme_minimal())
