@@ -127,6 +127,13 @@ impl Chart {
         colour(self, z, point);
     }
 
+    /// Whether this chart lies where `other` does, and is not much wider.
+    pub fn resembles(&self, other: &Self) -> bool {
+        let size = self.centre.len() as f64;
+        let distance = other.whiten(&self.centre, &mut self.centre.clone());
+        distance < size && self.ln_volume - other.ln_volume < 0.25 * size
+    }
+
     /// A normal draw, `spread` times as wide as the chart.
     pub fn draw(&self, spread: f64, rng: &mut Rng) -> Vec<f64> {
         let z: Vec<f64> = self.centre.iter().map(|_| spread * normal(rng)).collect();

@@ -3,6 +3,7 @@
 use super::Settings;
 use super::atlas::Atlas;
 use super::chain::{Chain, Draw, Recipe, Tally, Walker};
+use super::chart::Chart;
 use super::nursery::Nursery;
 use super::nuts::{MAX_DEPTH, Point};
 use super::search::Mode;
@@ -90,7 +91,19 @@ impl<'a> Plan<'a> {
         let calm = clear
             && explored.iter().all(|mode| mode.calm)
             && (modes.len() <= 2 || model.cost() > COSTLY);
-        let modes = Atlas::of_modes(explored.into_iter().map(|mode| mode.chart).collect(), weights);
+        // Walkers can leave a mode for a wider neighbour, and its chart with them.
+        let charts =
+            explored.into_iter().zip(modes).zip(weights).flat_map(|((explored, mode), weight)| {
+                let left = modes.len() > 1 && !explored.chart.resembles(&mode.chart);
+                let laplace =
+                    left.then(|| Chart { step: 0.5 * mode.chart.step, ..mode.chart.clone() });
+                [Some(explored.chart), laplace]
+                    .into_iter()
+                    .flatten()
+                    .map(move |chart| (chart, weight))
+            });
+        let (charts, weights) = charts.unzip();
+        let modes = Atlas::of_modes(charts, weights);
         let atlas = slots.cover(&modes, rng);
         let recipe = Recipe {
             steps: settings.steps_per_draw.unwrap_or(1),
