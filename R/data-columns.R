@@ -62,6 +62,27 @@ plain_text <- function(x) {
   replace(x, x == "", NA)
 }
 
+# "Light", "light." and a full-width spelling are three levels to R, and usually one to the user.
+# They are not merged, since case can be meant.
+note_lookalikes <- function(values, name) {
+  if (is.factor(values)) {
+    values <- levels(values)
+  }
+  values <- if (is.character(values)) values[utf8::utf8_valid(values)] else character()
+  if (length(values) < 2) {
+    return(invisible())
+  }
+  keys <- sub("[.]$", "", utf8::utf8_normalize(values, map_case = TRUE, map_compat = TRUE))
+  alike <- values[keys %in% keys[duplicated(keys)]]
+  if (length(alike) > 0) {
+    note(c(
+      "{.field {name}} has values that differ only in case, width or a full stop:
+       {.val {utils::head(alike, 6)}}.",
+      i = "They count as different. If they mean the same, spell them alike."
+    ))
+  }
+}
+
 # Refuses the first row at which `bad` holds. `rows` are the rows' numbers in the user's data.
 refuse_row <- function(bad, name, values, rows, problem, advice = NULL) {
   bad <- which(bad)

@@ -79,6 +79,7 @@ learn_answers <- function(responses, used) {
       if (!is.factor(x) && !is.character(x) && all(levels %in% 0:1)) {
         levels <- 0:1
       }
+      note_lookalikes(levels, name)
       if (length(levels) == 0) {
         refuse("{.field {name}} has no answers: every value is missing.")
       }

@@ -113,6 +113,7 @@ training_data <- function(arguments) {
   }
   distinct <- keep_distinct(distinct, keep)
   table <- finish_table(distinct, numbers(distinct), recipe)
+  note_lookalikes(table$ids, deparse1(recipe$group))
   dropped <- if (all(keep)) 0 else sum(is.na(table$index))
   if (length(missing) > 0) {
     note("Dropped {dropped} row{?s} with missing values in {.field {names(missing)}}.")

@@ -101,6 +101,7 @@ learn_levels <- function(x, name, used) {
   if (is.logical(x)) {
     levels <- c("FALSE", "TRUE")
   }
+  note_lookalikes(levels, name)
   if (length(levels) < 2) {
     refuse("{.field {name}} has the one level {.val {levels}}, so leave it out of the formula.")
   }

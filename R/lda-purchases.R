@@ -93,6 +93,7 @@ frame_purchases <- function(variables, columns, weights, env, na_action = "exclu
       refuse_row(is.infinite(x), name, x, seq_along(x), "must hold ids")
     }
     ids <- id_levels(x[keep])
+    note_lookalikes(ids, name)
     list(ids = ids, codes = replace(match(x, ids), !keep, NA))
   }
   item <- code(values[[1]], names[[1]])

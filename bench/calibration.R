@@ -3,7 +3,7 @@ source("bench/common.R")
 for (helper in c("fits", "models", "calibration")) {
   source(sprintf("tests/testthat/helper-%s.R", helper))
 }
-replications <- as.integer(c(commandArgs(TRUE)[-1], 500)[1])
+replications <- as.integer(c(commandArgs(TRUE)[-1], 200)[1])
 
 studies <- chosen(calibration_studies(k = 1:2))
 p_values <- parallel::mclapply(

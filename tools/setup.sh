@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
 # Sourced from the repository's root: installs the Debian packages that are missing, those in
-# `extra_packages` too, and then this package into the library `.library/`.
+# `extra_packages` too, and then this package into the library `.rlib/`.
 set -euo pipefail
-export LANG=C.UTF-8 R_LIBS="$PWD/.library"
+export LANG=C.UTF-8 R_LIBS="$PWD/.rlib"
 
 missing=()
 for package in r-base-dev r-cran-{bayesplot,cli,codetools,future.apply,generics,ggplot2,loo} \
-  r-cran-{parallelly,posterior,rlang,rstantools,withr} fonts-dejavu-core "${extra_packages[@]}"; do
+  r-cran-{parallelly,posterior,rlang,rstantools,utf8,withr} fonts-dejavu-core "${extra_packages[@]}"; do
   dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' || missing+=("$package")
 done
 if ((${#missing[@]})); then

@@ -37,7 +37,8 @@ test_that("any kind of table or column gives the result of a plain one", {
 test_that("a CSV as Excel saves it gives the fit of a clean one, with its names intact", {
   skip_if_not(l10n_info()$`UTF-8`)
   names <- c("\u8cfc\u5165\u6570", "age group")
-  clean <- stats::setNames(data.frame(sweets$n_buy, ifelse(sweets$age > 45, "old", "\u82e5\u624b")), names)
+  ages <- ifelse(sweets$age > 45, "old", "\u82e5\u624b")
+  clean <- stats::setNames(data.frame(sweets$n_buy, ages), names)
   file <- withr::local_tempfile(fileext = ".csv")
   lines <- c(
     paste0("\ufeff", paste(names, collapse = ",")),
@@ -106,4 +107,9 @@ test_that("the dot leaves out the response, the weights and the group", {
   fit <- fit_zip(n_buy ~ . - segment, sweets, weights = n, group = ~id, seed = 1)
   expect_named(coef(fit), c("b_Intercept", "b_age", "b_price", "zi"))
   expect_equal(nobs(fit), 2000)
+})
+
+test_that("levels that look alike are pointed out", {
+  data <- data.frame(y = 1:12, shop = c("north", "North.", "south"))
+  expect_message(fit_mixture(y ~ shop, data, k = 1, seed = 1), "differ only in case")
 })
