@@ -182,7 +182,15 @@ impl State {
     #[inline(always)]
     fn pick(&mut self, chunks: usize) -> usize {
         let (lanes, earlier) = (&self.running[chunks - 1].0, &self.running[..chunks - 1]);
-        let quad = |row: usize| f32x4::from([0, 1, 2, 3].map(|column| lanes[4 * row + column]));
+        // `array::map` may not be inlined, which would cost two thirds of the speed.
+        let quad = |row: usize| {
+            f32x4::from([
+                lanes[4 * row],
+                lanes[4 * row + 1],
+                lanes[4 * row + 2],
+                lanes[4 * row + 3],
+            ])
+        };
         let upper = quad(0) + quad(1);
         let rows = [quad(0), upper, upper + quad(2), upper + (quad(2) + quad(3))];
         let [a, b, c, d] = rows[3].to_array();
@@ -194,9 +202,8 @@ impl State {
         let lane = ((beyond(0) | beyond(1) | beyond(2) | 0xF000) & (0x1111 << column))
             .trailing_zeros() as usize
             % WIDTH;
-        let rests =
-            [targets, targets - rows[0], targets - rows[1], targets - rows[2]].map(f32x4::to_array);
-        let target = rests.as_flattened()[lane];
+        let rests = [targets, targets - rows[0], targets - rows[1], targets - rows[2]];
+        let target = rests[lane / 4].as_array_ref()[lane % 4];
         let chunk: usize = earlier.iter().map(|sum| usize::from(sum.0[lane] <= target)).sum();
         // Rounding could, once in millions of draws, point at the padding.
         (chunk * WIDTH + lane).min(self.alpha.len() - 1)
