@@ -1,6 +1,7 @@
 # LDA beside tomotopy and topicmodels. Needs topicmodels, and tomotopy in the Python that the
 # environment variable PYTHON names.
 source("bench/common.R")
+invisible(loadNamespace("topicmodels"))
 set.seed(1)
 
 # Customers from the first nine tenths are fitted, and the others held out.

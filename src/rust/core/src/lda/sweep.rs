@@ -58,8 +58,6 @@ pub struct State {
     totals: Vec<Totals>,
     /// 1 / (each topic's total + the sum of beta).
     inverse: Vec<Lanes>,
-    /// The same after one more purchase, so that the next draw need not wait for a division.
-    next_inverse: Vec<Lanes>,
     alpha_lanes: Vec<Lanes>,
     running: Vec<Lanes>,
     beta_sum: f32,
@@ -79,7 +77,6 @@ impl State {
             by_item: vec![ZERO; layout.items * chunks],
             totals: vec![Totals([0; WIDTH]); chunks],
             inverse: vec![Lanes([1.0 / beta_sum; WIDTH]); chunks],
-            next_inverse: vec![Lanes([1.0 / (beta_sum + 1.0); WIDTH]); chunks],
             alpha_lanes: Vec::new(),
             running: vec![ZERO; chunks],
             beta_sum,
@@ -146,15 +143,7 @@ impl State {
             totals.0[i] += i32::from(unit.0[i] != 0.0) * sign as i32;
         }
         self.totals[chunk] = totals;
-        let inverse =
-            |extra: f32| Lanes::from_fn(|i| 1.0 / (totals.0[i] as f32 + (self.beta_sum + extra)));
-        let (now, ready) = (self.inverse[chunk], self.next_inverse[chunk]);
-        self.inverse[chunk] = if sign > 0.0 {
-            Lanes::from_fn(|i| if unit.0[i] != 0.0 { ready.0[i] } else { now.0[i] })
-        } else {
-            inverse(0.0)
-        };
-        self.next_inverse[chunk] = inverse(1.0);
+        self.inverse[chunk] = Lanes::from_fn(|i| 1.0 / (totals.0[i] as f32 + self.beta_sum));
     }
 
     /// Running sums, chunk by chunk, of each topic's weight:
@@ -202,8 +191,9 @@ impl State {
         let lane = ((beyond(0) | beyond(1) | beyond(2) | 0xF000) & (0x1111 << column))
             .trailing_zeros() as usize
             % WIDTH;
-        let rests = [targets, targets - rows[0], targets - rows[1], targets - rows[2]];
-        let target = rests[lane / 4].as_array_ref()[lane % 4];
+        let rest = |passed: f32x4| (targets - passed).to_array();
+        let rests = [targets.to_array(), rest(rows[0]), rest(rows[1]), rest(rows[2])];
+        let target = rests.as_flattened()[lane];
         let chunk: usize = earlier.iter().map(|sum| usize::from(sum.0[lane] <= target)).sum();
         // Rounding could, once in millions of draws, point at the padding.
         (chunk * WIDTH + lane).min(self.alpha.len() - 1)
@@ -217,6 +207,17 @@ kernel! {
             2 => redraw(team, purchases, start, beta, 2),
             chunks => redraw(team, purchases, start, beta, chunks),
         }
+    }
+}
+
+/// Asks for rows that a later purchase will need.
+#[inline(always)]
+fn prefetch(_row: &[Lanes]) {
+    #[cfg(target_arch = "x86_64")]
+    for lanes in _row {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        // SAFETY: a prefetch is only a hint, and every x86-64 processor has it.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(lanes).cast()) };
     }
 }
 
@@ -235,6 +236,12 @@ fn redraw<const TEAM: usize>(
     for (place, &pair) in purchases.iter().enumerate() {
         for chain in team.iter_mut() {
             chain.weigh(pair, beta[pair.item as usize], chunks);
+        }
+        if let Some(&later) = purchases.get(place + 3) {
+            for chain in team.iter() {
+                prefetch(&chain.by_customer[later.customer as usize * chunks..][..chunks]);
+                prefetch(&chain.by_item[later.item as usize * chunks..][..chunks]);
+            }
         }
         // Taking out the next purchase need not wait for this one's draw.
         if let Some(&next) = purchases.get(place + 1) {

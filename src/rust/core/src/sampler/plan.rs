@@ -149,7 +149,7 @@ impl<'a> Plan<'a> {
         let (jumps, nuts_period) = match acceptance {
             0.85.. if self.model.cost() > COSTLY => (1, 16),
             0.75.. => (2, 4),
-            0.55.. if self.model.cost() > COSTLY => (3, 4),
+            0.55.. if self.model.cost() > COSTLY => (3, 2),
             0.2.. => (2, 1),
             _ => (0, 1),
         };
