@@ -2,7 +2,9 @@
 # Builds the Rust library for src/Makevars, from src/, and copies it there. The argument, if any, is
 # a target triple. A tarball with vendored crates builds offline, and leaves nothing behind.
 set -e
-PATH="$PATH:$HOME/.cargo/bin"
+cd ..
+. ./configure >/dev/null
+cd src
 target_dir="${CARGO_TARGET_DIR:-$PWD/rust/target}"
 triple="$1"
 set -- build --lib --release --locked --manifest-path rust/Cargo.toml

@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
-# Sourced from the repository's root: installs the Debian packages that are missing, those in
-# `extra_packages` too, and then this package into the library `.rlib/`.
+# Sourced from the repository's root: finds Rust, installs the Debian packages that are missing, those
+# in `extra_packages` too, and then this package into the library `.rlib/`.
 set -euo pipefail
 export LANG=C.UTF-8 R_LIBS="$PWD/.rlib"
+source ./configure
 
 missing=()
 for package in r-base-dev r-cran-{bayesplot,cli,codetools,future.apply,generics,ggplot2,loo} \
