@@ -11,9 +11,10 @@ three_kinds <- update(zip, k = 2)
 print(three_kinds)
 print(loo::loo_compare(list(mixture = loo(fit), zip = loo(zip), three_kinds = loo(three_kinds))))
 
+ggplot2::theme_set(ggplot2::theme_minimal())
 plots <- list(
-  trace = bayesplot::mcmc_trace(fit, regex_pars = "lambda"),
-  overlay = bayesplot::ppc_dens_overlay(sweets$n_buy, posterior_predict(fit, ndraws = 8)),
+  trace = bayesplot::mcmc_trace(three_kinds, regex_pars = "lambda"),
+  overlay = bayesplot::ppc_dens_overlay(sweets$n_buy, posterior_predict(three_kinds, ndraws = 8)),
   components = plot(three_kinds)
 )
 dir.create("example-plots", showWarnings = FALSE)
