@@ -12,8 +12,10 @@ single <- fit_mixture(n_buy ~ 1, buyers, k = 1)
 bayesplot::pp_check(single, type = "bars") + labs(x = words$bags, y = words$customers)
 
 ## ---- fit
-flat <- c(lambda ~ cauchy(0, 10), weight ~ dirichlet(1))
-fit <- fit_mixture(n_buy ~ 1, buyers, k = 2, prior = flat)
+wide <- c(lambda ~ cauchy(0, 10), weight ~ dirichlet(1))
+fit <- fit_mixture(n_buy ~ 1, buyers, k = 2, prior = wide)
+
+## ---- plate
 plot_model(fit)
 
 ## ---- summed
@@ -45,7 +47,8 @@ bayesplot::ppc_dens_overlay(buyers$n_buy, posterior_predict(fit, ndraws = 8)) +
 
 ## ---- scatter
 replicates <- posterior_predict(fit, ndraws = 500, conditional = TRUE)
-bayesplot::ppc_scatter_avg(buyers$n_buy, replicates)
+bayesplot::ppc_scatter_avg(buyers$n_buy, replicates) +
+  labs(x = words$replicated, y = words$bags)
 
 ## ---- membership
 counts <- data.frame(n_buy = 0:12)

@@ -3,14 +3,14 @@ library(mazeru)
 knitr::opts_chunk$set(
   collapse = TRUE,
   comment = "#>",
-  dev = "ragg_png",
+  dev = if (requireNamespace("ragg", quietly = TRUE)) "ragg_png" else "png",
   fig.width = 6.5,
   fig.height = 2.8,
   dpi = 80
 )
-options(mc.cores = 2, width = 90, cli.progress_show_after = Inf)
+options(mc.cores = 2, width = 84, cli.progress_show_after = Inf)
 ggplot2::theme_set(ggplot2::theme_minimal())
 
 # For numbers in the prose.
 rounded <- function(x, digits = 1) formatC(x, digits, format = "f", big.mark = ",")
-percent <- function(x) paste0(rounded(100 * x, 0), "%")
+percent <- function(x, digits = 0) paste0(rounded(100 * x, digits), "%")

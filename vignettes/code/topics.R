@@ -5,7 +5,7 @@ set.seed(1)
 plot_purchases(item ~ customer, baskets) + labs(x = words$item, y = words$customer)
 
 ## ---- counts
-plot_purchases(item ~ customer, baskets, type = "counts")
+plot_purchases(item ~ customer, baskets, type = "counts") + labs(y = words$frequency)
 
 ## ---- dice
 theta <- c(breakfast = 0.7, snacks = 0.3)
@@ -46,5 +46,10 @@ predict(fit, newcomer)
 ## ---- vb
 approximate <- update(fit, method = "vb")
 plot(approximate, "elbo") + labs(x = words$iteration)
+
+## ---- compare
+topics <- function(fit) xtabs(beta ~ term + topic, tidy(fit, matrix = "beta"))
+likeness <- cor(topics(fit), topics(approximate))
+round(likeness, 2)
 width <- function(fit) with(tidy(fit, matrix = "gamma"), mean(conf.high - conf.low))
 c(gibbs = width(fit), vb = width(approximate))

@@ -35,7 +35,7 @@ loo::loo_compare(list(zip = loo(zip), three = loo(three), hurdle = loo(hurdle)))
 
 ## ---- covariates
 full <- fit_zip(n_buy ~ price, sweets, k = 2, zi = ~age, mixing = ~age)
-tidy(full)[1:5]
+print(tidy(full)[1:5], digits = 2)
 ages <- data.frame(age = 18:75, price = 1)
 never <- cbind(ages, predict(full, ages, type = "structural"))
 ggplot(never, aes(age, estimate, ymin = lower, ymax = upper)) +
@@ -55,4 +55,4 @@ coef(redeemed)
 ## ---- zoib
 online <- c(rep(0, 60), rep(1, 30), rbeta(210, 2, 4))
 wallet <- fit_zoib(online)
-plot(wallet) + labs(x = words$online, y = words$share)
+plot(wallet) + labs(x = words$online, y = words$share) + guides(colour = "none")
