@@ -3,6 +3,9 @@ destination: site
 template:
   bootstrap: 5
 
+news:
+  cran_dates: false
+
 reference:
   - title: Fit
     contents: [fit_mixture, fit_zip, fit_lda, update.mazeru_mixture]
@@ -21,8 +24,7 @@ reference:
   - title: Check and compare
     contents: [pp_check.mazeru_fit, loo.mazeru_fit, log_evidence, choose_k]
   - title: Plot
-    contents:
-      - starts_with("plot")
+    contents: [plot.mazeru_mixture, plot.mazeru_lda, plot_model]
   - title: Teach
     contents: [log_sum_exp, simulate_lda, sweets, baskets]
   - title: Manual
