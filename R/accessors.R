@@ -33,3 +33,8 @@ nobs.mazeru_fit <- function(object, ...) {
 #' @rdname coef.mazeru_fit
 #' @export
 formula.mazeru_mixture <- function(x, ...) refit_arguments(check_fit(x))$formula
+
+#' @export
+formula.mazeru_lda <- function(x, ...) {
+  formula.mazeru_mixture(x) %||% refuse("A fit to a matrix of counts has no formula.")
+}

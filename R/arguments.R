@@ -1,8 +1,17 @@
 # Checks of single arguments. Each returns the value, cleaned.
 
+is_string <- function(x) is.character(x) && length(x) == 1
+
 check_whole <- function(x, min = 1, max = .Machine$integer.max, arg = deparse1(substitute(x))) {
   if (!(is.numeric(x) && length(x) == 1 && isTRUE(x >= min & x <= max & x == round(x)))) {
     refuse("{.arg {arg}} must be one whole number from {min} to {with_commas(max)}.")
+  }
+  as.integer(x)
+}
+
+check_indices <- function(x, max, arg = deparse1(substitute(x))) {
+  if (!is.numeric(x) || length(x) == 0 || !all(x %in% seq_len(max))) {
+    refuse("{.arg {arg}} must be whole numbers from 1 to {max}.")
   }
   as.integer(x)
 }
@@ -15,7 +24,7 @@ check_flag <- function(x, arg = deparse1(substitute(x))) {
 }
 
 check_choice <- function(x, choices, arg = deparse1(substitute(x))) {
-  if (!(is.character(x) && length(x) == 1 && x %in% choices)) {
+  if (!(is_string(x) && x %in% choices)) {
     refuse("{.arg {arg}} must be one of {.val {choices}}.")
   }
   x
@@ -63,7 +72,7 @@ sampling_settings <- function(arguments) {
     iter_warmup = optional("iter_warmup", 0, limits$iterations),
     iter_sampling = optional("iter_sampling", 1, limits$iterations),
     steps_per_draw = optional("steps_per_draw", 1, limits$steps),
-    seed = optional("seed", -.Machine$integer.max, .Machine$integer.max) %||% random_seed(),
+    seed = check_seed(arguments$seed %||% random_seed()),
     cores = check_cores(arguments$cores %||% arguments$parallel_chains)
   )
 }
@@ -78,6 +87,8 @@ available_cores <- local({
   cores <- NULL
   function() cores <<- cores %||% parallelly::availableCores()
 })
+
+check_seed <- function(seed) check_whole(seed, min = -.Machine$integer.max)
 
 # From R's generator, so that `set.seed()` governs the core too.
 random_seed <- function() sample.int(.Machine$integer.max, 1)

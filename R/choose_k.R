@@ -46,10 +46,12 @@ choose_k <- function(object, k = 1:5) {
       refuse("A fit with {.code prior_only = TRUE} has no data to choose {.arg k} by.")
     }
     arguments$relabel <- "auto"
-    check_identifiable(replace(arguments, "k", max(k)), object$table)
+    largest <- replace(arguments, "k", max(k))
+    check_model_size(largest, object$table, object$sampling)
+    check_identifiable(largest, object$table)
   }
-  # The largest come first, since they take longest. The seed is fixed, so R's generator goes
-  # unused.
+  count <- tabulate(observation_index(object), length(object$table$frequency))
+  # The largest take longest, so they go first. The seed is fixed: R's generator goes unused.
   trials <- rev(future.apply::future_lapply(
     rev(k),
     try_k,
@@ -60,7 +62,7 @@ choose_k <- function(object, k = 1:5) {
     future.packages = "mazeru",
     future.scheduling = Inf
   ))
-  comparison_table(k, trials)
+  comparison_table(k, trials, count)
 }
 
 try_k <- function(k, arguments, lda) {
@@ -68,11 +70,9 @@ try_k <- function(k, arguments, lda) {
   withCallingHandlers(
     {
       fit <- if (lda) fit_topics(arguments) else fit_model(arguments)
-      values <- pointwise(fit, "loo")
       list(
         fit = fit,
-        elpd = values$columns[[1]],
-        count = tabulate(values$rows, length(values$columns[[1]])),
+        elpd = loo_columns(fit)$elpd,
         score = if (lda) held_out_perplexity(fit) else log_evidence(fit)
       )
     },
@@ -105,8 +105,8 @@ held_out_perplexity <- function(fit) {
   exp(-sum(held * log_lik) / sum(held))
 }
 
-comparison_table <- function(k, trials) {
-  count <- trials[[1]]$count
+# `count` is how often each row of the table was observed.
+comparison_table <- function(k, trials, count) {
   elpd <- lapply(trials, function(trial) trial$elpd[count > 0])
   totals <- vapply(elpd, total_with_error, numeric(2), count[count > 0])
   best <- elpd[[which.max(totals[1, ])]]
@@ -172,13 +172,11 @@ comparison_remarks <- function(x) {
     if (identical(favourite, by_loo)) {
       paste0(judge, " and LOO both favour k = ", favourite, ".")
     } else if (length(favourite) == 1) {
-      paste0(
+      sprintf(
+        "%s and LOO disagree: the first favours k = %d, and LOO k = %d.",
         judge,
-        " and LOO disagree: the first favours k = ",
         favourite,
-        ", and LOO k = ",
-        by_loo,
-        "."
+        by_loo
       )
     },
     if (close < by_loo) {

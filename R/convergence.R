@@ -3,11 +3,7 @@
 worst_diagnostics <- function(fit) {
   # A flat prior leaves only rounding noise in `lprior`.
   judged <- which(fit$summary$variable != "lprior" & fit$summary$sd > 1e-13 * abs(fit$summary$mean))
-  summary <- lapply(
-    fit$summary[c("rhat", "ess_bulk", "ess_tail")],
-    `[`,
-    if (length(judged) > 0) judged else 1
-  )
+  summary <- take_rows(fit$summary[diagnostic_columns], if (length(judged) > 0) judged else 1)
   # A variable that mostly sits on one value has no tail to judge.
   list(
     rhat = max(summary$rhat),
@@ -99,10 +95,10 @@ print_convergence <- function(fit) {
 }
 
 spare_advice <- function(fit) {
-  paste0(
-    "The data support fewer than ",
+  paste(
+    "The data support fewer than",
     fit$spec$k,
-    " components: a spare one is nearly empty or copies ",
-    "another. Compare values of k with choose_k()."
+    "components: a spare one is nearly empty or copies another.",
+    "Compare values of k with choose_k()."
   )
 }

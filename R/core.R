@@ -41,3 +41,9 @@ supervised <- function(core_function, ..., label, cores = NULL) {
   result <- core_function(..., run = list(cores = check_cores(cores), tick = tick))
   checked(result, interruption)
 }
+
+# `supervised()`, on as many cores as the fit was given.
+ask_core <- function(fit, core_function, ..., label = "Evaluating draws") {
+  cores <- fit$arguments$cores %||% fit$arguments$parallel_chains
+  supervised(core_function, ..., label = label, cores = cores)
+}

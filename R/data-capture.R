@@ -41,43 +41,39 @@ evaluate <- function(expression, data, env) {
 capture <- function(formulas, data) {
   found <- new.env()
   functions <- new.env()
-  for (name in names(formulas)) {
-    env <- environment(formulas[[name]]) %||% baseenv()
-    formula <- name_extractions(unclass(formulas[[name]]), data, env, found)
-    formulas[[name]] <- formula_of(right_side(formula), if (length(formula) == 3) formula[[2]])
-    used <- looked_up(formula)
-    for (value in setdiff(used$values, names(found))) {
-      found[[value]] <- find_value(value, data, env)
-    }
-    for (called in used$functions) {
-      capture_function(called, env, found, functions)
-    }
-  }
+  formulas <- lapply(formulas, capture_formula, data, found, functions)
   values <- as.list(found, all.names = TRUE, sorted = TRUE)
-  for (name in names(Filter(is.function, values))) {
-    functions[[name]] <- function_code(values[[name]])
-  }
+  list2env(lapply(Filter(is.function, values), function_code), functions)
   values <- Filter(Negate(is.function), values)
-  response <- values[intersect(looked_up(formulas$response)$values, names(values))]
-  if (length(response) == 0) {
+  in_response <- names(values) %in% looked_up(formulas$response)$values
+  if (!any(in_response)) {
     refuse("The response must be a column of {.arg data}.")
   }
-  rows <- max(vapply(response, NROW, 0))
-  by_row <- vapply(
-    names(values),
-    function(name) {
-      name %in%
-        names(data) ||
-        (NROW(values[[name]]) == rows && (rows > 1 || name %in% names(response)))
-    },
-    TRUE
-  )
+  sizes <- vapply(values, NROW, 0)
+  rows <- max(sizes[in_response])
+  # With one row, a constant is as long as a column.
+  by_row <- names(values) %in% names(data) | (sizes == rows & (rows > 1 | in_response))
   list(
     formulas = formulas,
     columns = plain_columns(values[by_row], rows),
     constants = values[!by_row],
     functions = as.list(functions, all.names = TRUE, sorted = TRUE)
   )
+}
+
+# Adds what `formula` uses to the environments `found` and `functions`, and returns it without its
+# own environment.
+capture_formula <- function(formula, data, found, functions) {
+  env <- environment(formula) %||% baseenv()
+  formula <- name_extractions(unclass(formula), data, env, found)
+  used <- looked_up(formula)
+  for (value in setdiff(used$values, names(found))) {
+    found[[value]] <- find_value(value, data, env)
+  }
+  for (called in used$functions) {
+    capture_function(called, env, found, functions)
+  }
+  formula_of(right_side(formula), if (length(formula) == 3) formula[[2]])
 }
 
 find_value <- function(name, data, env) {
@@ -103,6 +99,7 @@ function_code <- function(fn) {
   call("function", formals(fn), body(fn))
 }
 
+# A package's function is kept by name; the user's own as code, with all that it uses.
 capture_function <- function(name, env, found, functions) {
   fn <- get0(name, env, mode = "function")
   if (is.null(fn) || identical(fn, get0(name, baseenv())) || !is.null(functions[[name]])) {
@@ -111,15 +108,20 @@ capture_function <- function(name, env, found, functions) {
   home <- environment(fn) %||% baseenv()
   if (isNamespace(home) && identical(get0(name, home, inherits = FALSE), fn)) {
     functions[[name]] <- call(":::", as.name(getNamespaceName(home)), as.name(name))
-    return(invisible())
+  } else {
+    functions[[name]] <- function_code(fn)
+    capture_globals(fn, home, found, functions)
   }
-  functions[[name]] <- function_code(fn)
+}
+
+capture_globals <- function(fn, home, found, functions) {
   used <- looked_up(as.call(c(quote(list), formals(fn), body(fn))))
-  assigned <- codetools::findFuncLocals(formals(fn), body(fn))
-  for (value in setdiff(used$values, c(names(formals(fn)), assigned, names(found)))) {
+  own <- c(names(formals(fn)), codetools::findFuncLocals(formals(fn), body(fn)))
+  globals <- setdiff(used$values, own)
+  for (value in setdiff(globals, names(found))) {
     if (exists(value, home) && !is.function(get(value, home))) found[[value]] <- get(value, home)
   }
-  for (called in union(used$functions, setdiff(used$values, c(names(formals(fn)), assigned)))) {
+  for (called in union(used$functions, globals)) {
     capture_function(called, home, found, functions)
   }
 }

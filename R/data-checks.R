@@ -1,35 +1,30 @@
 # What the data cannot tell: refusals where no data could, and notes where the prior must decide.
 
 check_identifiable <- function(arguments, table) {
-  if (arguments$prior_only) {
-    return(invisible())
+  if (!arguments$prior_only) {
+    switch(
+      arguments$family,
+      binomial = check_trials(arguments, table),
+      categorical = check_answers(arguments, table),
+      gaussian = if (ncol(table$y) > 1) check_measurements(arguments, table)
+    )
   }
-  covariates <- !all(vapply(
-    c(list(table$mean, table$mixing), table$gates),
-    function(part) {
-      is.null(part$x) || is_plain(part)
-    },
-    TRUE
-  ))
-  if (arguments$family == "binomial" && !covariates) {
-    check_trials(arguments, table)
-  }
-  if (
-    arguments$family == "categorical" &&
-      ncol(table$y) == 1 &&
-      is.null(table$group) &&
-      arguments$k > 1
-  ) {
+}
+
+check_answers <- function(arguments, table) {
+  if (ncol(table$y) == 1 && is.null(table$group) && arguments$k > 1) {
     refuse(c(
       "One answer in {.field {colnames(table$y)}} cannot tell {arguments$k} classes apart,
        whatever the data.",
       i = "Give several answers with {.code cbind()}, or repeated ones with {.arg group}."
     ))
   }
-  if (arguments$family == "gaussian" && ncol(table$y) > 1) check_measurements(arguments, table)
 }
 
 check_trials <- function(arguments, table) {
+  if (any(vapply(c(list(table$mean, table$mixing), table$gates), has_covariates, TRUE))) {
+    return(invisible())
+  }
   used <- table$frequency > 0
   trials <- if (is.null(table$group)) {
     table$trials[used]
@@ -44,11 +39,9 @@ check_trials <- function(arguments, table) {
   if (max(trials) < needed && needed > 1) {
     refuse(c(
       "{.field {colnames(table$y)}} has at most {max(trials)} trial{?s} per unit, so no data
-       could tell
-       the components apart: they are not identifiable.",
+       could tell the components apart: they are not identifiable.",
       i = "This model needs {needed} trials per unit. Give {.code cbind(successes, failures)},
-       join a
-           customer's rows with {.arg group}, or lower {.arg k}."
+       join a customer's rows with {.arg group}, or lower {.arg k}."
     ))
   }
 }
@@ -103,28 +96,24 @@ note_aliased <- function(table) {
 # A level with only zeros, or with none, pushes its coefficient as far as the prior allows.
 note_separated_levels <- function(training) {
   recipe <- training$recipe
-  table <- training$table
-  factors_in <- function(parts) {
-    names <- lapply(recipe$parts[intersect(parts, names(recipe$parts))], function(rhs) {
-      names(term_variables(parsed_terms(formula_of(rhs))))
-    })
-    intersect(unlist(names), names(recipe$factors))
-  }
-  if (
-    length(recipe$factors) == 0 ||
-      (recipe$zeros == "none" && !is_discrete(families[[recipe$family]]))
-  ) {
+  has_zeros <- recipe$zeros != "none" || is_discrete(families[[recipe$family]])
+  if (length(recipe$factors) == 0 || !has_zeros) {
     return(invisible())
   }
-  used <- table$frequency > 0
+  factors_in <- function(parts) {
+    variables <- lapply(recipe$parts[intersect(parts, names(recipe$parts))], part_variables)
+    intersect(unlist(lapply(variables, names)), names(recipe$factors))
+  }
+  used <- training$table$frequency > 0
+  y <- training$table$y[used, 1]
+  with_ones <- recipe$zeros == "zero_one"
+  zero <- y == 0 | (with_ones & y == 1)
+  zeros <- if (with_ones) "zeros or ones" else "zeros"
   in_gates <- factors_in(setdiff(recipe$gates, "coi"))
   for (name in union(factors_in("mean"), in_gates)) {
-    y <- table$y[used, 1]
-    zero <- if (recipe$zeros == "zero_one") y == 0 | y == 1 else y == 0
     share <- tapply(zero, as.character(training$covariates[[name]][used]), mean)
     only <- names(share)[share == 1]
     none <- names(share)[share == 0 & name %in% in_gates]
-    zeros <- if (recipe$zeros == "zero_one") "zeros or ones" else "zeros"
     if (length(only) + length(none) > 0) {
       note(c(
         "The prior decides the size of the effect of some levels of {.field {name}}.",

@@ -16,7 +16,12 @@ new_frame <- function(columns, rows = NROW(columns[[1]])) {
 
 take <- function(x, rows) if (is.matrix(x)) x[rows, , drop = FALSE] else x[rows]
 
+matrix_columns <- function(x) lapply(seq_len(ncol(x)), function(j) as.vector(x[, j]))
+
 take_rows <- function(frame, rows) new_frame(lapply(frame, take, rows), length(rows))
+
+# Stacks the data frames that `make` returns for each element of `x`, and of `...` beside it.
+stack_frames <- function(x, make, ...) do.call(rbind, Map(make, x, ...))
 
 plain_columns <- function(columns, rows) {
   for (name in names(columns)) {
@@ -28,16 +33,8 @@ plain_columns <- function(columns, rows) {
 }
 
 plain_column <- function(x, name) {
-  if (is.data.frame(x)) {
-    x <- as.matrix(x)
-  }
-  if (inherits(x, "POSIXlt")) {
-    x <- as.POSIXct(x)
-  }
-  if (inherits(x, "integer64")) {
-    x <- bit64::as.double.integer64(x)
-  }
-  if (!is.atomic(x) || is.complex(x) || is.raw(x) || length(dim(x)) > 2) {
+  x <- as_atomic(x)
+  if (!typeof(x) %in% c("logical", "integer", "double", "character") || length(dim(x)) > 2) {
     refuse("{.field {name}} must hold numbers, text or a factor, not a {typeof(x)}.")
   }
   if (is.factor(x)) {
@@ -53,6 +50,19 @@ plain_column <- function(x, name) {
     x[] <- plain_text(distinct)[match(x, distinct)]
   }
   x
+}
+
+# Converts the classes whose storage is not their values.
+as_atomic <- function(x) {
+  if (is.data.frame(x)) {
+    as.matrix(x)
+  } else if (inherits(x, "POSIXlt")) {
+    as.POSIXct(x)
+  } else if (inherits(x, "integer64")) {
+    bit64::as.double.integer64(x)
+  } else {
+    x
+  }
 }
 
 # Spreadsheets save an empty cell as "", and people type stray spaces.
@@ -103,7 +113,13 @@ refuse_text <- function(x, name, rows, advice = NULL) {
   odd <- which(!is.na(text) & is.na(suppressWarnings(as.numeric(iconv(text, sub = "?")))))
   odd <- odd[order(rows[odd])]
   shown <- utils::head(unique(text[if (length(odd) > 0) odd else !is.na(text)]), 5)
-  kind <- if (is.factor(x)) "a factor" else "text"
+  kind <- if (is.factor(x)) {
+    "a factor"
+  } else if (is.character(x)) {
+    "text"
+  } else {
+    class(x)[1]
+  }
   refuse(c(
     "{.field {name}} should hold numbers, but it is {kind}, with values such as {.val {shown}}.",
     i = if (length(odd) > 0) "The first that is not a number is in row {rows[odd[1]]}.",
@@ -121,18 +137,19 @@ check_weights <- function(weights, rows, name) {
   if (length(weights) != rows) {
     refuse("{.arg weights} has {length(weights)} values for {rows} rows.")
   }
-  if (!is.numeric(weights)) {
+  if (!is.numeric(weights) && !all(is.na(weights))) {
     refuse_text(weights, name, seq_len(rows))
   }
+  weights <- as.double(weights)
   bad <- weights < 0 | weights > 1e12 | weights != round(weights)
   refuse_row(
     bad,
     name,
     weights,
     seq_len(rows),
-    "must give the weights as whole frequencies, 0 or more"
+    "must give the weights as whole frequencies from 0 to 1e12"
   )
-  as.double(weights)
+  weights
 }
 
 # The numbers of the rows that `subset` keeps.

@@ -10,30 +10,44 @@ formula_of <- function(rhs, lhs = NULL, env = baseenv()) {
 
 right_side <- function(formula) formula[[length(formula)]]
 
+is_one_sided <- function(x) inherits(x, "formula") && length(x) == 2
+
+is_two_sided <- function(x) inherits(x, "formula") && length(x) == 3
+
+# Whether one side of a formula stands for one column, and not for several terms.
+is_one_column <- function(x) is.language(x) && !is_call_to(x, c(formula_operators, "|"))
+
 # Turns whatever stands for the formula into one. `label` is what the user typed.
 as_model_formula <- function(formula, label, env) {
-  if (is.character(formula) && length(formula) == 1 && grepl("~", formula, fixed = TRUE)) {
-    formula <- stats::as.formula(formula, env)
+  if (is_string(formula) && grepl("~", formula, fixed = TRUE)) {
+    formula <- tryCatch(stats::as.formula(formula, env), error = function(e) {
+      refuse("Cannot read the formula {.val {formula}}.")
+    })
   }
-  if (inherits(formula, "formula")) {
-    if (length(formula) < 3) {
-      refuse("The formula needs a response, as in {.code n_buy ~ 1}.")
-    }
-    return(formula_of(formula[[3]], formula[[2]], environment(formula) %||% env))
+  if (!inherits(formula, "formula")) {
+    return(formula_for_values(formula, response_name(label)))
   }
-  if (
-    is.null(formula) ||
-      inherits(formula, "table") ||
-      !(is.atomic(formula) || is.data.frame(formula))
-  ) {
+  if (!is_two_sided(formula)) {
+    refuse("The formula needs a response, as in {.code n_buy ~ 1}.")
+  }
+  formula_of(formula[[3]], formula[[2]], environment(formula) %||% env)
+}
+
+# `n_buy` for `n_buy`, `dat$n_buy` and `dat[["n_buy"]]`; otherwise `y`.
+response_name <- function(label) {
+  name <- if (is_call_to(label, c("$", "[["))) label[[3]] else label
+  if (is.name(name) || is_string(name)) as.character(name) else "y"
+}
+
+# `name ~ 1`, for responses that were given as a vector, a matrix or a data frame.
+formula_for_values <- function(x, name) {
+  if (is.null(x) || inherits(x, "table") || !(is.atomic(x) || is.data.frame(x))) {
     refuse(c(
       "{.arg formula} must be a formula such as {.code n_buy ~ 1}, or a vector of responses.",
       i = "For a table of frequencies, use {.arg weights}."
     ))
   }
-  name <- if (is_call_to(label, c("$", "[["))) label[[3]] else label
-  name <- if (is.name(name) || is.character(name) && length(name) == 1) as.character(name) else "y"
-  values <- if (is.data.frame(formula)) as.list(formula) else stats::setNames(list(formula), name)
+  values <- if (is.data.frame(x)) as.list(x) else stats::setNames(list(x), name)
   response <- lapply(names(values), as.name)
   response <- if (length(values) == 1) response[[1]] else as.call(c(quote(cbind), response))
   formula_of(1, response, list2env(values, parent = baseenv()))
@@ -46,7 +60,7 @@ split_at_bar <- function(arguments) {
   if (!is_call_to(rhs, "|")) {
     return(arguments)
   }
-  gate <- names(zero_parts[[arguments$zeros]]$gates)
+  gate <- gates_of(arguments$zeros)
   if (length(gate) != 1) {
     refuse(c(
       "{.code |} in a formula sets off the covariates of a zero part, and this model has no
@@ -54,8 +68,7 @@ split_at_bar <- function(arguments) {
       i = switch(
         arguments$zeros,
         none = "Write {.code mixing = ~z} for covariates on the shares, {.code group = ~id} for
-         repeated
-                rows, or use {.fn fit_zip} or {.fn fit_hurdle}.",
+         repeated rows, or use {.fn fit_zip} or {.fn fit_hurdle}.",
         "Write {.code zoi = ~z} and {.code coi = ~z}."
       )
     ))
@@ -82,14 +95,14 @@ check_no_bars <- function(rhs) {
 
 # The formulas of the mean, the shares and each gate. A part with a weight per row has none.
 part_formulas <- function(arguments) {
-  names <- c("mixing", names(zero_parts[[arguments$zeros]]$gates))
+  names <- c("mixing", gates_of(arguments$zeros))
   parts <- lapply(stats::setNames(nm = names), function(name) {
     part <- arguments[[name]]
     individual <- name %in% c("mixing", "zi")
     if (individual && identical(part, "individual")) {
       return(NULL)
     }
-    if (!inherits(part, "formula") || length(part) != 2) {
+    if (!is_one_sided(part)) {
       refuse(paste0(
         "{.arg {name}} must be a one-sided formula such as {.code ~1} or {.code ~age}",
         if (individual) ", or {.val individual}",
@@ -133,6 +146,11 @@ term_variables <- function(terms) {
   stats::setNames(variables, vapply(variables, deparse1, ""))
 }
 
+# The variables on the right side of one part's formula.
+part_variables <- function(rhs) term_variables(parsed_terms(formula_of(rhs)))
+
+is_offset <- function(name) startsWith(as.character(name), "offset(")
+
 # The expression of each response: the arguments of `cbind()`, or the whole left side.
 response_expressions <- function(lhs) {
   responses <- if (is_call_to(lhs, "cbind")) as.list(lhs)[-1] else list(lhs)
@@ -144,18 +162,13 @@ response_expressions <- function(lhs) {
 }
 
 group_expression <- function(group) {
-  if (is.character(group) && length(group) == 1) {
+  if (is_string(group)) {
     group <- formula_of(as.name(group))
   }
   if (is.null(group)) {
     return(NULL)
   }
-  if (
-    !inherits(group, "formula") ||
-      length(group) != 2 ||
-      !is.language(group[[2]]) ||
-      is_call_to(group[[2]], c(formula_operators, "|"))
-  ) {
+  if (!is_one_sided(group) || !is_one_column(group[[2]])) {
     refuse("{.arg group} must name one column, as in {.code group = ~id}.")
   }
   group

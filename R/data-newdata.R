@@ -1,19 +1,24 @@
 # Replays a fit's recipe on new data.
 
 # The table for `newdata`, or the fitted one. With `response = FALSE` the responses need not be
-# there.
-table_for <- function(fit, newdata, response = TRUE) {
+# there. `na_action = "exclude"` keeps the place of each dropped row, whatever the fit was told.
+table_for <- function(fit, newdata, response = TRUE, na_action = fit$arguments$na_action) {
   check_fit(fit)
-  if (is.null(newdata)) {
-    table <- fit$table
-    if (fit$arguments$na_action == "omit") {
-      table$index <- table$index[!is.na(table$index)]
-    }
-    return(table)
+  if (!is.null(newdata)) {
+    newdata <- as_newdata(newdata, fit)
+    return(new_table(fit, newdata, response, !has_columns(newdata, list(fit$recipe$group), fit)))
   }
+  table <- fit$table
+  if (na_action == "omit") {
+    table$index <- table$index[!is.na(table$index)]
+  }
+  table
+}
+
+# If the rows are `anonymous`, each is a new customer.
+new_table <- function(fit, newdata, response, anonymous) {
   recipe <- fit$recipe
   env <- formula_env(fit$arguments$captured)
-  newdata <- as_newdata(newdata, fit)
   check_replayable(recipe$variables, fit$arguments$data, env)
   needed <- c(recipe$variables, if (response) c(recipe$responses, recipe$group))
   columns <- new_columns(newdata, needed, fit)
@@ -23,8 +28,6 @@ table_for <- function(fit, newdata, response = TRUE) {
   } else {
     placeholder_responses(fit, newdata, env)
   }
-  # Without its id, each new row is a new customer.
-  anonymous <- !all(columns_used(list(recipe$group), fit) %in% names(newdata))
   group <- if (anonymous) {
     seq_len(nrow(newdata))
   } else {
@@ -35,7 +38,7 @@ table_for <- function(fit, newdata, response = TRUE) {
     missing_values(distinct, recipe),
     if (anyNA(distinct$group)) list(is.na(distinct$group))
   )
-  distinct <- keep_distinct(distinct, !Reduce(`|`, missing, logical(length(distinct$first))))
+  distinct <- keep_distinct(distinct, is_complete(missing, length(distinct$first)))
   if (length(distinct$first) == 0) {
     # The core needs a row, though no result will point to it.
     return(c(list(index = distinct$index, ids = fit$table$ids[0]), table_rows(fit$table, 1)))
@@ -48,14 +51,8 @@ table_for <- function(fit, newdata, response = TRUE) {
 }
 
 as_newdata <- function(newdata, fit) {
-  name <- names(fit$recipe$responses)
-  if (
-    is.atomic(newdata) &&
-      is.null(dim(newdata)) &&
-      length(name) == 1 &&
-      ncol(fit$arguments$data) == 1
-  ) {
-    newdata <- stats::setNames(list(newdata), names(fit$arguments$data))
+  if (length(fit$recipe$responses) == 1 && length(fit$arguments$data) == 1) {
+    newdata <- wrap_response(newdata, fit$arguments$data)
   }
   newdata <- check_data(newdata, "newdata")
   rows <- if (is.data.frame(newdata)) nrow(newdata) else NROW(newdata[[1]])
@@ -65,9 +62,29 @@ as_newdata <- function(newdata, fit) {
   new_frame(as.list(newdata), rows)
 }
 
+# A fit to a bare vector or matrix, the one column of `data`, takes new responses bare as well.
+wrap_response <- function(newdata, data) {
+  inner <- colnames(data[[1]])
+  given <- colnames(newdata)
+  wrap <- function(x) stats::setNames(list(x), names(data))
+  if (names(data) %in% given) {
+    newdata
+  } else if (length(inner) > 0 && all(inner %in% given)) {
+    wrap(as.data.frame(newdata)[inner])
+  } else if (is.atomic(newdata) && is.null(given)) {
+    wrap(newdata)
+  } else {
+    newdata
+  }
+}
+
 # The fitted columns that some expressions use.
 columns_used <- function(expressions, fit) {
   intersect(unlist(lapply(expressions, function(x) looked_up(x)$values)), names(fit$arguments$data))
+}
+
+has_columns <- function(newdata, expressions, fit) {
+  all(columns_used(expressions, fit) %in% names(newdata))
 }
 
 required_columns <- function(newdata, names) {
@@ -106,44 +123,38 @@ new_columns <- function(newdata, expressions, fit) {
 placeholder_responses <- function(fit, newdata, env) {
   recipe <- fit$recipe
   family <- families[[recipe$family]]
-  if (family$support == "successes" && any(fit$table$trials != 1)) {
-    return(list(successes = numeric(nrow(newdata)), trials = new_trials(fit, newdata, env)))
+  if (family$support == "successes") {
+    trials <- new_trials(fit, newdata, env)
+    return(list(successes = numeric(nrow(newdata)), trials = trials))
   }
-  values <- lapply(recipe$answers %||% seq_len(ncol(fit$table$y)), function(levels) {
-    rep(
-      if (family$support == "category") {
-        levels[1]
-      } else if (is_discrete(family)) {
-        0
-      } else {
-        0.5
-      },
-      nrow(newdata)
-    )
-  })
-  stats::setNames(values, colnames(fit$table$y))
+  values <- if (family$support == "category") {
+    lapply(recipe$answers, `[`, 1)
+  } else {
+    rep(if (is_discrete(family)) 0 else 0.5, ncol(fit$table$y))
+  }
+  stats::setNames(lapply(values, rep, nrow(newdata)), colnames(fit$table$y))
 }
 
-# `cbind(s, n - s)` needs only `n`: the sum is the same whatever stands in for `s`.
+# The trials that `newdata` gives; where it gives none, one if every fitted row had one.
 new_trials <- function(fit, newdata, env) {
   responses <- fit$recipe$responses
+  single <- all(fit$table$trials == 1)
   names <- columns_used(responses, fit)
+  if (single && (length(responses) == 1 || !any(names %in% names(newdata)))) {
+    return(rep(1, nrow(newdata)))
+  }
   unknown <- Filter(function(name) !name %in% names(newdata) || anyNA(newdata[[name]]), names)
   trials_if <- function(filler) {
     for (name in unknown) {
-      newdata[[name]] <- ifelse(
-        is.na(newdata[[name]] %||% NA[seq_len(nrow(newdata))]),
-        filler,
-        newdata[[name]]
-      )
+      known <- newdata[[name]] %||% rep(NA, nrow(newdata))
+      newdata[[name]] <- ifelse(is.na(known), filler, known)
     }
-    Reduce(
-      `+`,
-      split_responses(evaluate_variables(responses, new_columns(newdata, responses, fit), env))
-    )
+    columns <- new_columns(newdata, responses, fit)
+    Reduce(`+`, split_responses(evaluate_variables(responses, columns, env)))
   }
+  # `cbind(s, n - s)` needs only `n`: the sum is the same whatever stands in for `s`.
   trials <- trials_if(0)
-  trials[trials != trials_if(1)] <- NA
+  trials[trials != trials_if(1)] <- if (single) 1 else NA
   if (all(is.na(trials))) {
     refuse("{.arg newdata} must give the number of trials: it lacks {.field {unknown}}.")
   }

@@ -8,7 +8,7 @@ split_responses <- function(values) {
       return(stats::setNames(list(x), name))
     }
     names <- colnames(x) %||% if (ncol(x) == 1) name else paste0(name, seq_len(ncol(x)))
-    stats::setNames(lapply(seq_len(ncol(x)), function(j) x[, j]), names)
+    stats::setNames(matrix_columns(x), names)
   })
   do.call(c, parts)
 }
@@ -106,12 +106,8 @@ response_matrix <- function(responses, rows, recipe) {
   if (family$support == "category") {
     codes <- Map(
       function(x, name, levels) {
-        as.integer(apply_levels(
-          if (is.logical(x)) as.integer(x) else x,
-          name,
-          as.character(levels)
-        )) -
-          1
+        answers <- apply_levels(if (is.logical(x)) as.integer(x) else x, name, as.character(levels))
+        as.integer(answers) - 1
       },
       responses,
       names(responses),

@@ -49,6 +49,9 @@ missing_values <- function(distinct, recipe) {
   lapply(Filter(anyNA, variables), function(x) !stats::complete.cases(x))
 }
 
+# Which of `rows` rows are in none of the masks in `missing`.
+is_complete <- function(missing, rows) !Reduce(`|`, missing, logical(rows))
+
 keep_distinct <- function(distinct, keep) {
   if (all(keep)) {
     return(distinct)
@@ -63,13 +66,15 @@ keep_distinct <- function(distinct, keep) {
   )
 }
 
-# `rows` are the numbers of the distinct rows in the user's data.
-finish_table <- function(distinct, rows, recipe) {
+# `rows` are the numbers of the distinct rows in the user's data. With `k`, a model that will have
+# too many parameters is refused before its matrices are made.
+finish_table <- function(distinct, rows, recipe, k = 1) {
   covariates <- distinct$covariates
   for (name in names(covariates)) {
     covariates[[name]] <- checked_covariate(covariates[[name]], name, rows, recipe$factors[[name]])
   }
-  parts <- lapply(recipe$parts, part_matrix, covariates, recipe$factors)
+  copies <- ifelse(names(recipe$parts) %in% recipe$gates, 1, k)
+  parts <- Map(part_matrix, recipe$parts, list(covariates), list(recipe$factors), copies)
   table <- list(
     index = distinct$index,
     first = distinct$first,
@@ -96,10 +101,11 @@ checked_covariate <- function(x, name, rows, factor) {
   if (is.character(x) || is.factor(x)) {
     refuse_text(x, name, rows)
   }
-  x <- unclass(x)
+  # `model.matrix()` would take TRUE and FALSE for levels.
+  x <- if (is.logical(x)) x + 0 else unclass(x)
   worst <- if (is.matrix(x)) rowSums(x) else x
   bad <- !is.finite(worst) | abs(worst) > 1e100
-  if (startsWith(name, "offset(")) {
+  if (is_offset(name)) {
     advice <- "An exposure must be above 0. A row with no exposure says nothing: leave it out."
     refuse_row(bad, name, worst, rows, "must be finite", advice)
   }
@@ -113,7 +119,7 @@ checked_covariate <- function(x, name, rows, factor) {
   x
 }
 
-part_matrix <- function(rhs, covariates, factors) {
+part_matrix <- function(rhs, covariates, factors, copies) {
   if (identical(rhs, 1)) {
     return(list(x = matrix(1, nrow(covariates), 1, dimnames = list(NULL, "Intercept"))))
   }
@@ -122,23 +128,30 @@ part_matrix <- function(rhs, covariates, factors) {
   offsets <- names[attr(terms, "offset")]
   frame <- structure(covariates[names], terms = terms)
   contrasts <- lapply(factors[intersect(names, names(factors))], `[[`, "contrasts")
-  check_design_size(frame, terms)
+  check_design_size(frame, terms, copies)
   x <- stats::model.matrix(terms, frame, if (length(contrasts) > 0) contrasts)
   columns <- gsub("`", "", sub("^\\(Intercept\\)$", "Intercept", colnames(x)), fixed = TRUE)
   attributes(x) <- list(dim = dim(x), dimnames = list(NULL, columns))
   list(x = x, offset = if (length(offsets) > 0) as.double(Reduce(`+`, frame[offsets])))
 }
 
-check_design_size <- function(frame, terms) {
+# Whether a part of the table has an intercept and nothing else.
+is_plain <- function(part) identical(colnames(part$x), "Intercept")
+
+# A part with a weight per unit has no model matrix at all.
+has_covariates <- function(part) !is.null(part$x) && !is_plain(part)
+
+# `copies` is how many components have coefficients of their own for these terms.
+check_design_size <- function(frame, terms, copies) {
   widths <- vapply(frame, function(x) if (is.factor(x)) nlevels(x) else NCOL(x), 0)
   if (length(attr(terms, "factors")) == 0) {
     return(invisible())
   }
   sizes <- apply(attr(terms, "factors") > 0, 2, function(used) prod(widths[used]))
   largest <- names(which.max(sizes))
-  if (max(sizes) > limits$parameters) {
+  if (copies * max(sizes) > limits$parameters) {
     refuse(c(
-      "{.field {largest}} needs {with_commas(max(sizes))} coefficients; the limit is
+      "{.field {largest}} needs {with_commas(copies * max(sizes))} coefficients; the limit is
        {with_commas(limits$parameters)}.",
       i = "If it identifies customers, write {.code group = ~{largest}}. Otherwise merge its rare
        levels."
@@ -154,7 +167,7 @@ check_design_size <- function(frame, terms) {
 check_constant_in_groups <- function(table, covariates, recipe) {
   leader <- match(table$group, table$group)
   for (part in intersect(c("mixing", if (recipe$per_group) "zi"), names(recipe$parts))) {
-    for (name in names(term_variables(parsed_terms(formula_of(recipe$parts[[part]]))))) {
+    for (name in names(part_variables(recipe$parts[[part]]))) {
       x <- as.matrix(unclass(covariates[[name]]))
       varies <- which(rowSums(abs(x - x[leader, ]) > 1e-10 * abs(x)) > 0)
       if (length(varies) > 0) {

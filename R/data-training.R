@@ -48,7 +48,7 @@ weights_name <- function(expression) {
 new_recipe <- function(arguments, env) {
   parts <- lapply(part_formulas(arguments), right_side)
   variables <- lapply(unname(parts), function(rhs) {
-    if (!identical(rhs, 1)) term_variables(parsed_terms(formula_of(rhs)))
+    if (!identical(rhs, 1)) part_variables(rhs)
   })
   variables <- do.call(c, variables) %||% list()
   frozen <- function(variables) freeze_all(variables, arguments$data, arguments$weights, env)
@@ -56,7 +56,7 @@ new_recipe <- function(arguments, env) {
     family = arguments$family,
     zeros = arguments$zeros,
     parts = parts,
-    gates = stats::setNames(nm = names(zero_parts[[arguments$zeros]]$gates)),
+    gates = stats::setNames(nm = gates_of(arguments$zeros)),
     responses = frozen(response_expressions(arguments$formula[[2]])),
     variables = frozen(variables[!duplicated(names(variables))]),
     group = arguments$group[[2]],
@@ -65,11 +65,15 @@ new_recipe <- function(arguments, env) {
 }
 
 evaluate_group <- function(recipe, columns, env) {
-  if (!is.null(recipe$group)) {
-    evaluate_variables(stats::setNames(list(recipe$group), deparse1(recipe$group)), columns, env)[[
-      1
-    ]]
+  if (is.null(recipe$group)) {
+    return(NULL)
   }
+  variable <- stats::setNames(list(recipe$group), deparse1(recipe$group))
+  ids <- evaluate_variables(variable, columns, env)[[1]]
+  if (NCOL(ids) > 1) {
+    refuse("{.field {names(variable)}} must be one column of ids.")
+  }
+  ids
 }
 
 training_data <- function(arguments) {
@@ -81,44 +85,66 @@ training_data <- function(arguments) {
   covariates <- evaluate_variables(recipe$variables, columns, env)
   group <- evaluate_group(recipe, columns, env)
   distinct <- distinct_rows(responses, covariates, group, arguments$weights, recipe$zeros)
-  numbers <- function(distinct) arguments$row_numbers[distinct$first] %||% distinct$first
+  rows <- arguments$row_numbers[distinct$first] %||% distinct$first
 
   missing <- missing_values(distinct, recipe)
-  keep <- !Reduce(`|`, missing, logical(length(distinct$first)))
-  used <- keep & distinct$frequency > 0
-  check_missing(missing, used, numbers(distinct), arguments$na_action)
+  complete <- is_complete(missing, length(rows))
+  used <- complete & distinct$frequency > 0
+  check_missing(missing, used, rows, arguments$na_action)
   refuse_row(
-    keep & is.na(distinct$group),
+    complete & is.na(distinct$group),
     deparse1(recipe$group),
     distinct$group,
-    numbers(distinct),
+    rows,
     "names the groups and cannot be missing",
     "Give the row an id, or leave it out."
   )
-  for (name in names(Filter(
-    function(x) is.factor(x) || is.character(x) || is.logical(x),
-    covariates
-  ))) {
-    x <- distinct$covariates[[name]]
-    if (is.name(recipe$variables[[name]])) {
-      check_numbers_as_text(x, name, numbers(distinct))
-    }
-    recipe$factors[[name]] <- learn_levels(x, name, used)
-    keep <- keep & as.character(x) %in% recipe$factors[[name]]$levels
-  }
+  dropped <- if (all(complete)) 0 else sum(!complete[distinct$index])
+
+  recipe$factors <- learn_factors(distinct$covariates, recipe$variables, rows, used)
   if (recipe$family == "categorical") {
     recipe$answers <- learn_answers(distinct$responses, used)
-    known <- Map(function(x, levels) is.na(x) | x %in% levels, distinct$responses, recipe$answers)
-    keep <- keep & Reduce(`&`, known)
   }
+  keep <- complete & has_known_levels(distinct, recipe)
   distinct <- keep_distinct(distinct, keep)
-  table <- finish_table(distinct, numbers(distinct), recipe)
+  table <- finish_table(distinct, rows[keep], recipe, arguments$k)
   note_lookalikes(table$ids, deparse1(recipe$group))
-  dropped <- if (all(keep)) 0 else sum(is.na(table$index))
-  if (length(missing) > 0) {
-    note("Dropped {dropped} row{?s} with missing values in {.field {names(missing)}}.")
-  }
+  note_dropped(dropped, missing)
   list(recipe = recipe, table = table, covariates = distinct$covariates, dropped = dropped)
+}
+
+# The levels and contrasts of each categorical covariate, or NULL if there is none.
+learn_factors <- function(covariates, variables, rows, used) {
+  factors <- NULL
+  for (name in names(covariates)[!is_offset(names(covariates))]) {
+    x <- covariates[[name]]
+    if (has_levels(x)) {
+      if (is.name(variables[[name]])) {
+        check_numbers_as_text(x, name, rows)
+      }
+      factors[[name]] <- learn_levels(x, name, used)
+    }
+  }
+  factors
+}
+
+has_levels <- function(x) NCOL(x) == 1 && (is.factor(x) || is.character(x) || is.logical(x))
+
+# A row of weight 0 may hold a level that no other row has, and that the fit so cannot predict.
+has_known_levels <- function(distinct, recipe) {
+  covariates <- lapply(names(recipe$factors), function(name) {
+    as.character(distinct$covariates[[name]]) %in% recipe$factors[[name]]$levels
+  })
+  answers <- lapply(seq_along(recipe$answers), function(j) {
+    distinct$responses[[j]] %in% c(recipe$answers[[j]], NA)
+  })
+  Reduce(`&`, c(covariates, answers), TRUE)
+}
+
+note_dropped <- function(count, missing) {
+  if (count > 0) {
+    note("Dropped {count} row{?s} with missing values in {.field {names(missing)}}.")
+  }
 }
 
 check_missing <- function(missing, used, rows, na_action) {

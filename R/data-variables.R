@@ -29,7 +29,7 @@ freeze_all <- function(variables, columns, weights, env) {
   lapply(variables, freeze, columns, env)
 }
 
-# A data frame of the variables' values, with text as factors.
+# A data frame of the variables' values.
 evaluate_variables <- function(variables, columns, env) {
   values <- Map(
     function(variable, name) {
@@ -49,11 +49,8 @@ evaluate_variables <- function(variables, columns, env) {
       value <- plain_column(value, name)
       # `log(-1)` is a fault in the formula or the data, and no missing value.
       if (is.double(value) && anyNA(value)) {
-        known <- stats::complete.cases(columns[intersect(
-          looked_up(variable)$values,
-          names(columns)
-        )])
-        value[is.nan(value) & known] <- -Inf
+        inputs <- columns[intersect(looked_up(variable)$values, names(columns))]
+        value[is.nan(value) & stats::complete.cases(inputs)] <- -Inf
       }
       value
     },
@@ -116,10 +113,10 @@ learn_levels <- function(x, name, used) {
   list(levels = levels, contrasts = contrasts)
 }
 
-# `x` as a factor with the fit's levels. An unseen level in a row that `matters` is an error.
-apply_levels <- function(x, name, levels, matters = TRUE) {
+# `x` as a factor with the fit's levels. An unseen level is an error.
+apply_levels <- function(x, name, levels) {
   codes <- match(as.character(x), levels)
-  unseen <- unique(as.character(x)[is.na(codes) & !is.na(x) & matters])
+  unseen <- unique(as.character(x)[is.na(codes) & !is.na(x)])
   if (length(unseen) > 0) {
     refuse(c(
       "{.field {name}} has {cli::qty(length(unseen))}{?a level/levels} that the fit has not seen:

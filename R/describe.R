@@ -24,6 +24,12 @@ model_title <- function(fit) {
   paste0(toupper(substring(title, 1, 1)), substring(title, 2))
 }
 
+# The names of one component's parameters, its location first.
+component_parameters <- function(fit) {
+  family <- families[[fit$arguments$family]]
+  c(family$location, family$dispersion, if (fit$spec$components$kind == "multinormal") "rho")
+}
+
 linked <- function(link, name) if (link == "identity") name else paste0(link, "(", name, ")")
 
 model_equations <- function(fit) {
@@ -32,10 +38,7 @@ model_equations <- function(fit) {
   several <- ncol(fit$table$y) > 1
   parameters <- c(
     if (family$support == "successes") "trials",
-    paste0(
-      c(family$location, family$dispersion, if (fit$spec$components$kind == "multinormal") "rho"),
-      index
-    )
+    paste0(component_parameters(fit), index)
   )
   law <- paste0(sub(" ", "_", family$title), "(", toString(parameters), ")")
   if (fit$arguments$zeros == "hurdle" && is_discrete(family)) {
@@ -76,23 +79,35 @@ model_equations <- function(fit) {
 
 model_remarks <- function(fit) {
   arguments <- fit$arguments
-  spec <- fit$spec
   gates <- zero_parts[[arguments$zeros]]$gates
-  grouped <- !is.null(fit$table$group)
-  unit <- if (grouped) "group" else "row"
   responses <- colnames(fit$table$y)
   c(
     sprintf("%s is %s.", names(gates), gates),
-    if (grouped && spec$k > 1) {
+    if (!is.null(fit$table$group)) describe_groups(fit),
+    describe_pinned_shares(fit$spec, if (is.null(fit$table$group)) "row" else "group"),
+    if (length(responses) > 1) paste0("Responses: ", numbered(responses), "."),
+    if (arguments$covariance != "full") paste0("The covariance is ", arguments$covariance, "."),
+    if (!is.null(fit$recipe$answers)) describe_answers(fit$recipe$answers),
+    if (fit$dropped > 0) paste0("Dropped ", counted(fit$dropped, "row"), " with missing values."),
+    if (arguments$prior_only) "These draws are from the prior only: the likelihood was ignored."
+  )
+}
+
+describe_groups <- function(fit) {
+  c(
+    if (fit$spec$k > 1) {
       paste0("All rows with the same ", deparse1(fit$recipe$group), " share one class.")
     },
-    if (grouped && arguments$zeros == "inflated") {
-      if (fit$recipe$per_group) {
-        "A structural zero is a whole group: a customer who never buys."
-      } else {
-        "A structural zero is one row: a skipped occasion."
-      }
-    },
+    if (fit$recipe$per_group) {
+      "A structural zero is a whole group: a customer who never buys."
+    } else if (fit$arguments$zeros == "inflated") {
+      "A structural zero is one row: a skipped occasion."
+    }
+  )
+}
+
+describe_pinned_shares <- function(spec, unit) {
+  c(
     if (spec$shares$kind == "individual") {
       sprintf(
         "Each %s has its own weights (mixing = \"individual\"), so the shares are pinned at their
@@ -108,19 +123,14 @@ model_remarks <- function(fit) {
         unit,
         100 * spec$zeros$individual[1] / sum(spec$zeros$individual)
       )
-    },
-    if (length(responses) > 1) {
-      paste0("Responses: ", toString(paste(seq_along(responses), "=", responses)), ".")
-    },
-    if (arguments$covariance != "full") paste0("The covariance is ", arguments$covariance, "."),
-    if (!is.null(fit$recipe$answers)) describe_answers(fit$recipe$answers),
-    if (fit$dropped > 0) paste0("Dropped ", counted(fit$dropped, "row"), " with missing values."),
-    if (arguments$prior_only) "These draws are from the prior only: the likelihood was ignored."
+    }
   )
 }
 
+numbered <- function(x) toString(paste(seq_along(x), "=", x))
+
 describe_answers <- function(answers) {
-  levels <- vapply(answers, function(levels) toString(paste(seq_along(levels), "=", levels)), "")
+  levels <- vapply(answers, numbered, "")
   items <- split(names(answers), factor(levels, unique(levels)))
   sprintf("Levels of %s: %s.", vapply(items, toString, ""), names(items))
 }

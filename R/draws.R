@@ -24,13 +24,11 @@ as.array.mazeru_fit <- function(x, variable = NULL, regex = FALSE, ...) {
     refuse("{.arg variable} must be names of variables.")
   }
   stored <- x$summary$variable
-  exact <- match(variable, stored)
-  matches <- lapply(seq_along(variable), function(i) {
-    if (check_flag(regex)) {
-      return(grep(variable[i], stored))
-    }
-    if (is.na(exact[i])) which(startsWith(stored, paste0(variable[i], "["))) else exact[i]
-  })
+  matches <- if (check_flag(regex)) {
+    lapply(variable, match_pattern, stored)
+  } else {
+    match_names(variable, stored)
+  }
   draws <- x$draws[, , unique(unlist(matches)), drop = FALSE]
   unknown <- variable[lengths(matches) == 0]
   if (length(unknown) == 0) {
@@ -43,6 +41,23 @@ as.array.mazeru_fit <- function(x, variable = NULL, regex = FALSE, ...) {
     c(dim(draws)[1:2], length(names)),
     list(iteration = NULL, chain = NULL, variable = names)
   )
+}
+
+# For each name, its place in `stored`; or the places of all its elements, if it has no index.
+match_names <- function(names, stored) {
+  places <- as.list(match(names, stored))
+  bare <- is.na(places)
+  places[bare] <- lapply(names[bare], function(name) which(startsWith(stored, paste0(name, "["))))
+  places
+}
+
+match_pattern <- function(pattern, stored) {
+  tryCatch(suppressWarnings(grep(pattern, stored)), error = function(e) {
+    refuse(c(
+      "{.val {pattern}} is not a regular expression.",
+      i = "For names with brackets, use {.code regex = FALSE}."
+    ))
+  })
 }
 
 #' @rdname as.array.mazeru_fit
@@ -103,22 +118,13 @@ niterations.mazeru_fit <- function(x) check_fit(x)$sampling$iter_sampling
 # The draws to use: all in order, those named, or some at random.
 choose_draws <- function(fit, ndraws = NULL, draw_ids = NULL) {
   count <- draw_count(fit)
-  if (is.null(draw_ids)) {
-    return(
-      if (is.null(ndraws)) {
-        seq_len(count)
-      } else {
-        sort(sample.int(count, check_whole(ndraws, max = count)))
-      }
-    )
-  }
   if (!is.null(ndraws)) {
-    refuse("Give {.arg ndraws} or {.arg draw_ids}, not both.")
+    if (!is.null(draw_ids)) {
+      refuse("Give {.arg ndraws} or {.arg draw_ids}, not both.")
+    }
+    return(sort(sample.int(count, check_whole(ndraws, max = count))))
   }
-  if (!is.numeric(draw_ids) || length(draw_ids) == 0 || !all(draw_ids %in% seq_len(count))) {
-    refuse("{.arg draw_ids} must be whole numbers from 1 to {count}.")
-  }
-  as.integer(draw_ids)
+  if (is.null(draw_ids)) seq_len(count) else check_indices(draw_ids, count)
 }
 
 # At most `count` draws, evenly spaced, for summaries that should not depend on the seed.

@@ -71,9 +71,7 @@ emm_basis.mazeru_mixture <- function(
   resp = NULL,
   epred = is.null(component) && object$spec$k > 1
 ) {
-  if (is.null(resp) && ncol(object$table$y) > 1) {
-    refuse("Choose one of {.val {colnames(object$table$y)}} with {.arg resp}.")
-  }
+  resp <- response_number(object, resp)
   draws <- if (epred) {
     posterior_epred(object, grid, resp = resp)
   } else {
@@ -129,31 +127,13 @@ get_predict.mazeru_mixture <- function(
 ) {
   # Contrasts call this twice, and must see the same draws.
   draw_ids <- if (!is.null(ndraws)) spaced_draws(model, check_whole(ndraws))
-  draws <- switch(
-    check_choice(type %||% "response", c("response", "link", "prediction"), "type"),
-    response = posterior_epred(
-      model,
-      newdata,
-      draw_ids = draw_ids,
-      conditional = conditional,
-      resp = resp
-    ),
-    link = posterior_linpred(
-      model,
-      FALSE,
-      newdata,
-      draw_ids = draw_ids,
-      component = component,
-      resp = resp
-    ),
-    prediction = posterior_predict(
-      model,
-      newdata,
-      draw_ids = draw_ids,
-      conditional = conditional,
-      resp = resp
-    )
-  )
+  type <- check_choice(type %||% "response", c("response", "link", "prediction"), "type")
+  draws <- if (type == "link") {
+    posterior_linpred(model, FALSE, newdata, NULL, draw_ids, component = component, resp = resp)
+  } else {
+    verb <- if (type == "response") posterior_epred else posterior_predict
+    verb(model, newdata, draw_ids = draw_ids, conditional = conditional, resp = resp)
+  }
   groups <- if (!is.matrix(draws)) rep(dimnames(draws)[[3]], each = ncol(draws))
   draws <- matrix(draws, nrow(draws))
   result <- data.frame(

@@ -1,16 +1,10 @@
 # Asks the core for a quantity over draws and rows. All verbs that read the data go through here.
 
-# For each unit, its row of the table: a group is known by its first row.
-unit_rows <- function(table) {
-  if (is.null(table$group)) table$index else match(seq_along(table$ids), table$group)
-}
-
 # How a prediction treats the hidden class.
 classes_for <- function(fit, newdata, conditional = FALSE) {
-  individual <- fit$spec$shares$kind == "individual" || !is.null(fit$spec$zeros$individual)
   if (check_flag(conditional)) {
     "conditional"
-  } else if (individual && is.null(newdata)) {
+  } else if (is.null(newdata) && length(individual_variables(fit)) > 0) {
     "individual"
   } else {
     "fresh"
@@ -19,9 +13,9 @@ classes_for <- function(fit, newdata, conditional = FALSE) {
 
 # The table for predicting rows. A lone row's class is told by its response, a group's by its
 # history.
-prediction_table <- function(fit, newdata, classes) {
+prediction_table <- function(fit, newdata, classes, ...) {
   grouped <- !is.null(fit$table$group)
-  table <- table_for(fit, newdata, response = classes != "fresh" && !grouped)
+  table <- table_for(fit, newdata, response = classes != "fresh" && !grouped, ...)
   if (classes != "fresh" && grouped) with_history(table, fit) else table
 }
 
@@ -57,14 +51,7 @@ draws_of <- function(
     cells = prod(size),
     ...
   )
-  values <- supervised(
-    core_draws,
-    fit$spec,
-    table,
-    request,
-    label = "Evaluating draws",
-    cores = fit_cores(fit)
-  )
+  values <- ask_core(fit, core_draws, fit$spec, table, request)
   dim(values) <- if (columns == 1) size[1:2] else size
   values
 }
@@ -81,24 +68,19 @@ reduce_draws <- function(
   ...
 ) {
   request <- core_request(fit, quantity, draw_ids, classes, reduction = reduction, ...)
-  result <- supervised(
-    core_reduce,
-    fit$spec,
-    table,
-    request,
-    label = "Evaluating draws",
-    cores = fit_cores(fit)
-  )
+  result <- ask_core(fit, core_reduce, fit$spec, table, request)
   values <- matrix(result$values, ncol = length(result$rows))
   place <- match(seq_along(table$frequency), result$rows)
   lapply(seq_len(nrow(values)), function(i) values[i, place][rows])
 }
 
-fit_cores <- function(fit) fit$arguments$cores %||% fit$arguments$parallel_chains
-
-# The number of the response that `resp` names.
+# The number of the response that `resp` names. Only a lone response needs no name.
 response_number <- function(fit, resp) {
   names <- colnames(fit$table$y)
+  if (is.null(resp) && length(names) > 1) {
+    refuse("Choose one of the responses {.val {names}} with {.arg resp}.")
+  }
+  resp <- resp %||% 1
   if (is.numeric(resp)) {
     check_whole(resp, max = length(names))
   } else {
@@ -117,15 +99,4 @@ pick_response <- function(values, fit, resp) {
     return(values)
   }
   matrix(values[, , j], nrow(values))
-}
-
-# The observed responses of a table's input rows, as the replicates would code them.
-observed <- function(fit, table) {
-  y <- table$y
-  if (fit$arguments$family == "categorical") {
-    for (j in seq_len(ncol(y))) {
-      y[, j] <- fit$spec$components$responses[[j]]$scores[y[, j] + 1]
-    }
-  }
-  y[table$index, , drop = FALSE]
 }

@@ -97,6 +97,8 @@ zero_parts <- list(
   )
 )
 
+gates_of <- function(zeros) names(zero_parts[[zeros]]$gates)
+
 # The name of a family that was given by name, or as one of R's family objects.
 family_name <- function(family, zeros) {
   if (is.function(family)) {

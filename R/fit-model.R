@@ -2,15 +2,23 @@
 
 # Gathers the arguments of a `fit_*()` function from its frame.
 model_arguments <- function(zeros, frame, caller) {
-  given <- function(name) !eval(call("missing", as.name(name)), frame)
-  if (!given("formula")) {
+  if (!is_given("formula", frame)) {
     refuse("{.arg formula} is missing: write, for example, {.code n_buy ~ 1}.")
+  }
+  # `weights` takes a bare column, so people try the same here.
+  for (name in c("mixing", gates_of(zeros), "group")) {
+    tryCatch(frame[[name]], error = function(e) {
+      refuse(c(
+        "Cannot compute {.arg {name}}: {conditionMessage(e)}.",
+        i = "Name a column with a formula, as in {.code {name} = ~column}."
+      ))
+    })
   }
   names <- c(
     "k",
     "family",
     "mixing",
-    names(zero_parts[[zeros]]$gates),
+    gates_of(zeros),
     "group",
     "zi_level",
     "covariance",
@@ -27,17 +35,17 @@ model_arguments <- function(zeros, frame, caller) {
   look_up_rows(arguments, substitute(weights, frame), substitute(subset, frame), caller)
 }
 
+is_given <- function(name, frame) !eval(call("missing", as.name(name)), frame)
+
 # Evaluates `weights` and `subset` in the data.
 look_up_rows <- function(arguments, weights, subset, caller) {
   look_up <- function(expression) {
-    used <- intersect(looked_up(expression)$values, names(arguments$data))
+    names <- looked_up(expression)$values
+    used <- intersect(names, names(arguments$data))
     columns <- Map(plain_column, as.list(arguments$data)[used], used)
-    formula_frame <- (if (inherits(arguments$formula, "formula")) {
-      environment(arguments$formula)
-    }) %||%
-      caller
-    found <- vapply(setdiff(looked_up(expression)$values, used), exists, TRUE, envir = caller)
-    evaluate(expression, columns, if (all(found)) caller else formula_frame)
+    found <- vapply(setdiff(names, used), exists, TRUE, envir = caller)
+    env <- if (all(found)) caller else environment(arguments$formula) %||% caller
+    evaluate(expression, columns, env)
   }
   if (!is.null(weights)) {
     arguments$weights <- look_up(weights)
@@ -77,8 +85,8 @@ fit_model <- function(arguments) {
   arguments <- detach_arguments(arguments)
   training <- training_data(arguments)
   table <- training$table
-  check_identifiable(arguments, table)
   check_model_size(arguments, table, sampling)
+  check_identifiable(arguments, table)
   described <- model_spec(arguments, table, training$recipe)
   columns <- variable_columns(described$spec, table)
   note_aliased(table)
@@ -124,7 +132,7 @@ fit_model <- function(arguments) {
 labelling <- function(arguments, table) {
   family <- families[[arguments$family]]
   one_parameter <- is.null(family$dispersion) && family$support != "category" && ncol(table$y) == 1
-  plain <- is_plain(table$mean) && (is.null(table$mixing$x) || is_plain(table$mixing))
+  plain <- !has_covariates(table$mean) && !has_covariates(table$mixing)
   if (arguments$relabel == "none") {
     "none"
   } else if (one_parameter && plain) {

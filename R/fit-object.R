@@ -29,20 +29,7 @@ check_fit <- function(fit, class = "mazeru_fit") {
       i = "Update the package."
     ))
   }
-  intact <- tryCatch(
-    identical(as.integer(format), fit_format) &&
-      is.double(fit$draws) &&
-      identical(
-        dim(fit$draws),
-        c(fit$sampling$iter_sampling, fit$sampling$chains, nrow(fit$summary))
-      ) &&
-      identical(dimnames(fit$draws)$variable, fit$summary$variable) &&
-      all(summary_columns %in% names(fit$summary)) &&
-      !anyNA(fit$draws) &&
-      is_intact(fit),
-    error = function(e) FALSE
-  )
-  if (!isTRUE(intact)) {
+  if (!isTRUE(tryCatch(has_intact_draws(fit) && is_intact(fit), error = function(e) FALSE))) {
     refuse(c(
       "This fit is damaged: its parts do not agree.",
       i = "Fit the model again, and do not edit the result."
@@ -51,23 +38,27 @@ check_fit <- function(fit, class = "mazeru_fit") {
   invisible(fit)
 }
 
+# Checks the parts that every kind of fit has.
+has_intact_draws <- function(fit) {
+  size <- c(fit$sampling$iter_sampling, fit$sampling$chains, nrow(fit$summary))
+  all(
+    identical(as.integer(fit[["format"]]), fit_format),
+    is.double(fit$draws),
+    identical(dim(fit$draws), size),
+    identical(dimnames(fit$draws)$variable, fit$summary$variable),
+    summary_columns %in% names(fit$summary),
+    !anyNA(fit$draws)
+  )
+}
+
 fitters <- function(class) {
   mixtures <- unname(vapply(zero_parts, `[[`, "", "verb"))
   switch(class, mazeru_mixture = mixtures, mazeru_lda = "fit_lda", c(mixtures, "fit_lda"))
 }
 
-summary_columns <- c(
-  "variable",
-  "mean",
-  "median",
-  "sd",
-  "mad",
-  "q5",
-  "q95",
-  "rhat",
-  "ess_bulk",
-  "ess_tail"
-)
+diagnostic_columns <- c("rhat", "ess_bulk", "ess_tail")
+
+summary_columns <- c("variable", "mean", "median", "sd", "mad", "q5", "q95", diagnostic_columns)
 
 is_intact <- function(fit) UseMethod("is_intact")
 

@@ -78,11 +78,11 @@ fit_lda <- function(
 lda_defaults <- list(
   alpha = 0.5,
   beta = 0.1,
-  numbers = 2.5e7,
-  small = 1e5,
-  most_updates = 2e8,
-  overlap = 0.75,
-  many_draws = 400
+  numbers = 2.5e7, # in the draws of all chains
+  small = 1e5, # purchases, up to which a fit gets several starts and may be repeated
+  most_updates = 2e8, # in one chain of a repeated fit
+  overlap = 0.75, # between chains, for a topic to count as shared
+  many_draws = 400 # enough to average out their own noise
 )
 
 fit_topics <- function(arguments) {
@@ -91,11 +91,8 @@ fit_topics <- function(arguments) {
   sampling <- sampling_settings(arguments)
   read <- read_purchases(arguments)
   arguments <- read$arguments
-  purchases <- apply_catalogue(read$purchases, arguments$items)
-  table <- pair_table(purchases)
-  if (sum(table$frequency) == 0) {
-    refuse("There are no purchases to fit.")
-  }
+  purchases <- read$purchases
+  table <- read$table
   table$alpha <- concentrations(
     arguments$alpha %||% lda_defaults$alpha,
     seq_len(arguments$k),

@@ -1,34 +1,12 @@
 # Draws of `weight[i,k]` and `zi[i]`, which exist only when they are asked for.
 
 individual_draws <- function(fit, variable) {
-  has <- c(
-    weight = identical(fit$spec$shares$kind, "individual"),
-    zi = !is.null(fit$spec$zeros$individual)
-  )
-  rows <- if (any(has)) unit_rows(table_for(fit, NULL, response = TRUE))
+  rows <- if (length(individual_variables(fit)) > 0) unit_rows(table_for(fit, NULL))
   k <- fit$spec$k
-  wanted <- lapply(variable, function(name) {
-    parts <- regmatches(name, regexec("^(weight|zi)(\\[([0-9]+)(, ?([0-9]+))?\\])?$", name))[[1]]
-    is_weight <- identical(parts[2], "weight")
-    units <- if (identical(parts[3], "")) seq_along(rows) else as.numeric(parts[4])
-    columns <- if (!is_weight) {
-      k + 1
-    } else if (identical(parts[3], "")) {
-      seq_len(k)
-    } else {
-      as.numeric(parts[6])
-    }
-    known <- isTRUE(has[parts[2]]) &&
-      all(units %in% seq_along(rows)) &&
-      if (is_weight) all(columns %in% seq_len(k)) else parts[6] == ""
-    if (!known) {
-      bases <- unique(c(sub("\\[[0-9,]*\\]$", "", fit$summary$variable), names(has)[has]))
-      refuse(c("The fit has no variable {.val {name}}.", i = "It has {.field {bases}}."))
-    }
-    cbind(unit = units, column = rep(columns, each = length(units)))
-  })
-  wanted <- unique(do.call(rbind, wanted))
-  units <- unique(wanted[, "unit"])
+  wanted <- unique(do.call(rbind, lapply(variable, individual_cells, fit, length(rows))))
+  unit <- wanted[, "unit"]
+  column <- wanted[, "column"]
+  units <- unique(unit)
   check_cells(
     length(units) * (k + 1) * draw_count(fit),
     "These draws",
@@ -39,22 +17,52 @@ individual_draws <- function(fit, variable) {
     fit,
     fit$table,
     "membership",
-    seq_len(draw_count(fit)),
+    choose_draws(fit),
     "conditional",
     rows = rows[units],
     columns = k + 1,
     streams = as.integer(units),
     seed = fit$sampling$seed
   )
-  draws <- matrix(draws, nrow(draws))
-  draws <- draws[,
-    match(wanted[, "unit"], units) + length(units) * (wanted[, "column"] - 1),
-    drop = FALSE
-  ]
+  places <- match(unit, units) + length(units) * (column - 1)
+  draws <- matrix(draws, nrow(draws))[, places, drop = FALSE]
   colnames(draws) <- unname(ifelse(
-    wanted[, "column"] > k,
-    sprintf("zi[%d]", wanted[, "unit"]),
-    sprintf("weight[%d,%d]", wanted[, "unit"], wanted[, "column"])
+    column > k,
+    sprintf("zi[%d]", unit),
+    sprintf("weight[%d,%d]", unit, column)
   ))
   draws
+}
+
+# Which of `weight` and `zi` each unit has for itself.
+individual_variables <- function(fit) {
+  c(
+    if (identical(fit$spec$shares$kind, "individual")) "weight",
+    if (!is.null(fit$spec$zeros$individual)) "zi"
+  )
+}
+
+# The units and the columns that `name` stands for. `zi` is the column after the k weights.
+individual_cells <- function(name, fit, unit_count) {
+  k <- fit$spec$k
+  parts <- regmatches(name, regexec("^(weight|zi)(\\[([0-9]+)(, ?([0-9]+))?\\])?$", name))[[1]]
+  is_weight <- identical(parts[2], "weight")
+  bare <- identical(parts[3], "")
+  units <- if (bare) seq_len(unit_count) else as.numeric(parts[4])
+  columns <- if (!is_weight) {
+    k + 1
+  } else if (bare) {
+    seq_len(k)
+  } else {
+    as.numeric(parts[6])
+  }
+  known <- parts[2] %in%
+    individual_variables(fit) &&
+    all(units %in% seq_len(unit_count)) &&
+    if (is_weight) all(columns %in% seq_len(k)) else parts[6] == ""
+  if (!known) {
+    bases <- unique(c(sub("\\[[0-9,]*\\]$", "", fit$summary$variable), individual_variables(fit)))
+    refuse(c("The fit has no variable {.val {name}}.", i = "It has {.field {bases}}."))
+  }
+  cbind(unit = units, column = rep(columns, each = length(units)))
 }

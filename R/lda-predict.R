@@ -34,10 +34,7 @@ predict.mazeru_lda <- function(object, newdata = NULL, ...) {
     ids <- purchases$customers
     theta <- t(matrix(fold_in(object, purchases, topic_versions(object), perplexity = FALSE), k))
   }
-  shares <- stats::setNames(
-    lapply(seq_len(k), function(topic) theta[, topic]),
-    paste0("topic_", seq_len(k))
-  )
+  shares <- stats::setNames(matrix_columns(theta), paste0("topic_", seq_len(k)))
   new_frame(c(stats::setNames(list(ids), object$names[["customer"]]), shares))
 }
 
@@ -66,50 +63,25 @@ topic_versions <- function(fit) {
   if (length(draws) < lda_defaults$many_draws) {
     return(topic_means(fit)$phi)
   }
-  k <- fit$arguments$k
-  phi <- k * length(fit$customers) + seq_len(k * length(fit$items))
-  fit$draws[c(outer(
-    (phi - 1) * draw_count(fit),
-    draws[seq(1, length(draws), length.out = 50)],
-    "+"
-  ))]
+  draws <- draws[seq(1, length(draws), length.out = 50)]
+  fit$draws[c(outer((c(topic_places(fit)$phi) - 1) * draw_count(fit), draws, "+"))]
 }
 
 fold_in <- function(fit, purchases, phi, perplexity) {
   request <- list(phi = phi, seed = fit$sampling$seed, perplexity = perplexity)
   table <- c(pair_table(purchases), fit$table[c("alpha", "beta")])
-  supervised(core_lda_fold_in, table, request, label = "Reading baskets", cores = fit_cores(fit))
+  ask_core(fit, core_lda_fold_in, table, request, label = "Reading baskets")
 }
 
 # `newdata` as purchases of the fit's items. With `items = FALSE`, only the customers are read.
 new_purchases <- function(fit, newdata, items = TRUE) {
-  arguments <- fit$arguments
-  if (is_count_matrix(newdata)) {
-    purchases <- matrix_purchases(newdata)
-    if (!purchases$named && length(purchases$items) != length(fit$items)) {
-      refuse(
-        "{.arg newdata} has no column names, so it needs the fit's {length(fit$items)} columns."
-      )
-    }
+  purchases <- if (is_count_matrix(newdata)) {
+    matrix_purchases(newdata)
   } else {
-    newdata <- as_newdata(newdata, fit)
-    variables <- if (is.null(arguments$formula)) {
-      lapply(fit$names[2:1], as.name)
-    } else {
-      purchase_variables(arguments$formula)
-    }
-    if (!items) {
-      variables$item <- variables$customer
-    }
-    fit$arguments$data <- arguments$data %||% list(document = NULL, term = NULL)
-    counts <- if (is.null(arguments$formula)) quote(count) else arguments$weights_expression
-    has_counts <- !is.null(counts) && all(looked_up(counts)$values %in% names(newdata))
-    env <- formula_env(arguments$captured)
-    weights <- if (has_counts) {
-      check_weights(evaluate(counts, newdata, env), nrow(newdata), deparse1(counts))
-    }
-    columns <- plain_columns(required_columns(newdata, columns_used(variables, fit)), nrow(newdata))
-    purchases <- frame_purchases(variables, columns, weights, env)
+    new_frame_purchases(fit, as_newdata(newdata, fit), items)
+  }
+  if (!purchases$named && length(purchases$items) != length(fit$items)) {
+    refuse("{.arg newdata} has no column names, so it needs the fit's {length(fit$items)} columns.")
   }
   if (!items) {
     purchases$item[] <- 1L
@@ -126,10 +98,31 @@ new_purchases <- function(fit, newdata, items = TRUE) {
   purchases
 }
 
+new_frame_purchases <- function(fit, newdata, items) {
+  arguments <- fit$arguments
+  # A fit to a matrix reads the columns that `augment()` gives it.
+  if (is.null(arguments$formula)) {
+    arguments$formula <- term ~ document
+    arguments$weights_expression <- quote(count)
+  }
+  variables <- purchase_variables(arguments$formula)
+  if (!items) {
+    variables$item <- variables$customer
+  }
+  env <- formula_env(arguments$captured)
+  counts <- arguments$weights_expression
+  weights <- if (!is.null(counts) && all(looked_up(counts)$values %in% names(newdata))) {
+    check_weights(evaluate(counts, newdata, env), nrow(newdata), deparse1(counts))
+  }
+  used <- unlist(lapply(variables, function(x) looked_up(x)$values))
+  columns <- required_columns(newdata, intersect(used, names(arguments$data) %||% fit$names))
+  frame_purchases(variables, plain_columns(columns, nrow(newdata)), weights, env)
+}
+
 # The pairs of the fitted data or of `newdata`, with the fit's own numbers for the customers.
-known_pairs <- function(fit, newdata, items = TRUE) {
+known_pairs <- function(fit, newdata, items = TRUE, ...) {
   if (is.null(newdata)) {
-    return(table_for(fit, NULL))
+    return(table_for(fit, NULL, ...))
   }
   purchases <- new_purchases(check_fit(fit), newdata, items)
   places <- match_ids(purchases$customers, fit$customers)
@@ -148,12 +141,11 @@ known_pairs <- function(fit, newdata, items = TRUE) {
 
 evaluate_pairs <- function(fit, table, draw_ids, ...) {
   request <- list(draws = fit$draws, count = draw_count(fit), draw_ids = draw_ids, ...)
-  supervised(core_lda_draws, table, request, label = "Evaluating draws", cores = fit_cores(fit))
+  ask_core(fit, core_lda_draws, table, request)
 }
 
-# A draws by input rows matrix; of replicates if there is a seed.
-row_draws <- function(fit, table, draw_ids, seed = NULL) {
-  rows <- table$index
+# A matrix of draws by `rows` of the table: the log likelihood, or replicates if there is a seed.
+pair_draws <- function(fit, table, rows, draw_ids, seed = NULL) {
   check_result_size(length(draw_ids), length(rows))
   for (name in c("customer", "item", "frequency")) {
     table[[name]] <- table[[name]][stats::na.omit(rows)]
@@ -177,7 +169,7 @@ item_scores <- function(fit) {
 log_lik.mazeru_lda <- function(object, newdata = NULL, ndraws = NULL, draw_ids = NULL, ...) {
   check_no_dots(...)
   table <- known_pairs(object, newdata)
-  row_draws(object, table, choose_draws(object, ndraws, draw_ids))
+  log_lik_at(object, table, table$index, choose_draws(object, ndraws, draw_ids))
 }
 
 #' @rdname predict.mazeru_lda
@@ -191,29 +183,13 @@ posterior_predict.mazeru_lda <- function(
 ) {
   check_no_dots(...)
   table <- known_pairs(object, newdata, items = FALSE)
-  item_replicates(object, table, choose_draws(object, ndraws, draw_ids))
+  item_replicates(object, table, table$index, choose_draws(object, ndraws, draw_ids))
 }
 
-item_replicates <- function(fit, table, draw_ids) {
-  items <- row_draws(fit, table, draw_ids, random_seed())
+item_replicates <- function(fit, table, rows, draw_ids) {
+  items <- pair_draws(fit, table, rows, draw_ids, random_seed())
   if (!identical(item_scores(fit), as.double(seq_along(fit$items)))) {
     items[] <- item_scores(fit)[items]
   }
   items
-}
-
-#' @export
-pointwise.mazeru_lda <- function(fit, reduction) { # nolint: object_name_linter.
-  values <- evaluate_pairs(
-    fit,
-    fit$table,
-    seq_len(draw_count(fit)),
-    reduction = reduction,
-    iterations = fit$sampling$iter_sampling
-  )
-  values <- matrix(values, ncol = length(fit$table$item))
-  list(
-    columns = lapply(seq_len(nrow(values)), function(i) values[i, ]),
-    rows = fit$table$index[observation_rows(fit)]
-  )
 }

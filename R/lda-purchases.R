@@ -49,6 +49,15 @@ matrix_purchases <- function(x) {
   )
 }
 
+# Those cells as a data frame.
+cell_frame <- function(cells) {
+  new_frame(list(
+    document = cells$customers[cells$customer],
+    term = cells$items[cells$item],
+    count = cells$weights
+  ))
+}
+
 dense_cells <- function(x) {
   if (!is.numeric(x) && !is.logical(x)) {
     refuse("The matrix must hold counts, not {typeof(x)} values.")
@@ -66,11 +75,7 @@ sparse_cells <- function(x) {
 # The item and the customer that a formula names.
 purchase_variables <- function(formula) {
   customer <- formula[[3]]
-  if (
-    !is.language(customer) ||
-      is_call_to(customer, c(formula_operators, "|")) ||
-      identical(customer, quote(.))
-  ) {
+  if (!is_one_column(customer) || identical(customer, quote(.))) {
     refuse("The formula must name one column on each side, as in {.code item ~ customer}.")
   }
   list(item = formula[[2]], customer = customer)
@@ -80,11 +85,10 @@ frame_purchases <- function(variables, columns, weights, env, na_action = "exclu
   names <- vapply(variables, deparse1, "")
   values <- evaluate_variables(stats::setNames(variables, names), columns, env)
   missing <- lapply(Filter(anyNA, c(values, list(weights = weights))), is.na)
-  keep <- !Reduce(`|`, missing, logical(nrow(columns)))
+  keep <- is_complete(missing, nrow(columns))
+  missing <- missing[unique(names(missing))]
   check_missing(missing, keep, seq_along(keep), na_action)
-  if (length(missing) > 0) {
-    note("Dropped {sum(!keep)} row{?s} with missing values in {.field {names(missing)}}.")
-  }
+  note_dropped(sum(!keep), missing)
   code <- function(x, name) {
     if (is.matrix(x)) {
       refuse("{.field {name}} must be one column of ids.")
@@ -147,22 +151,39 @@ pair_table <- function(purchases) {
   c(table, customers = length(purchases$customers))
 }
 
-# Purchases from a fit's or a user's arguments. The arguments come back with their own copy of the
-# data.
+# The `purchases` that a fit's or a user's arguments hold, and their `table`. The `arguments` come
+# back with their own copy of the data.
 read_purchases <- function(arguments) {
-  if (is_count_matrix(arguments$formula) || is_count_matrix(arguments$data)) {
+  arguments <- detach_purchases(arguments)
+  purchases <- arguments$cells %||%
+    frame_purchases(
+      purchase_variables(arguments$formula),
+      arguments$data,
+      arguments$weights,
+      formula_env(arguments$captured),
+      arguments$na_action
+    )
+  purchases <- apply_catalogue(purchases, arguments$items)
+  table <- pair_table(purchases)
+  if (sum(table$frequency) == 0) {
+    refuse("There are no purchases: every count is 0.")
+  }
+  list(arguments = arguments, purchases = purchases, table = table)
+}
+
+# Keeps a matrix as its `cells`, and a formula with the columns that it uses.
+detach_purchases <- function(arguments) {
+  if (!inherits(arguments$formula, "formula")) {
     if (!is.null(arguments$weights) || !is.null(arguments$subset)) {
       refuse(
         "A matrix holds its own counts, and takes no {.arg weights} or {.arg subset}: index it
          instead."
       )
     }
-    matrix <- if (is_count_matrix(arguments$data)) arguments$data else arguments$formula
+    cells <- arguments$cells %||% matrix_purchases(arguments$formula)
     arguments[c("formula", "data")] <- NULL
-    arguments$cells <- matrix_purchases(matrix)
-  }
-  if (is.null(arguments$formula)) {
-    return(list(arguments = arguments, purchases = arguments$cells))
+    arguments$cells <- cells
+    return(arguments)
   }
   variables <- purchase_variables(arguments$formula)
   formulas <- lapply(variables, formula_of, env = environment(arguments$formula))
@@ -171,32 +192,13 @@ read_purchases <- function(arguments) {
     check_data(arguments$data)
   )
   arguments$formula <- formula_of(captured$formulas$customer[[2]], captured$formulas$response[[2]])
-  arguments <- keep_captured(arguments, captured)
-  purchases <- frame_purchases(
-    purchase_variables(arguments$formula),
-    arguments$data,
-    arguments$weights,
-    formula_env(arguments$captured),
-    arguments$na_action
-  )
-  list(arguments = arguments, purchases = purchases)
+  keep_captured(arguments, captured)
 }
 
 # Gathers `formula`, `data`, `weights` and `subset` from the frame of a user's call.
 purchase_arguments <- function(frame, caller) {
-  if (
-    eval(quote(missing(formula)), frame) ||
-      !(inherits(frame$formula, "formula") &&
-        length(frame$formula) == 3 ||
-        is_count_matrix(frame$formula))
-  ) {
-    refuse(
-      "{.arg formula} must be {.code item ~ customer}, or a matrix of counts with a row per
-       customer."
-    )
-  }
   arguments <- list(
-    formula = frame$formula,
+    formula = check_purchase_formula(if (is_given("formula", frame)) frame$formula),
     data = check_data(frame$data),
     items = frame$items,
     na_action = "exclude"
@@ -207,6 +209,16 @@ purchase_arguments <- function(frame, caller) {
     if ("subset" %in% names(frame)) substitute(subset, frame),
     caller
   )
+}
+
+check_purchase_formula <- function(formula) {
+  if (!is_two_sided(formula) && !is_count_matrix(formula)) {
+    refuse(
+      "{.arg formula} must be {.code item ~ customer}, or a matrix of counts with a row per
+       customer."
+    )
+  }
+  formula
 }
 
 apply_catalogue <- function(purchases, items) {

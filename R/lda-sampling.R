@@ -25,20 +25,31 @@ sample_topics <- function(arguments, purchases, table, settings) {
     "The sampler",
     "Lower {.arg iter_sampling} and raise {.arg steps_per_draw}, or use fewer topics or items."
   )
-  open <- is.null(c(settings$iter_warmup, settings$iter_sampling, settings$steps_per_draw)) &&
-    count <= lda_defaults$small
+  open <- is.null(c(settings$iter_warmup, settings$iter_sampling, settings$steps_per_draw))
   repeat {
     fit <- lda_fit(arguments, purchases, table, sampling)
-    updates <- count * sampling$steps_per_draw * (sampling$iter_warmup + sampling$iter_sampling)
-    hopeful <- open &&
-      arguments$method == "gibbs" &&
-      !sampling$budgeted &&
-      4 * updates <= lda_defaults$most_updates
-    if (!hopeful || sampling$steps_per_draw > 100 || length(convergence_problems(fit)) == 0) {
+    if (!open || !is_worth_repeating(fit)) {
       return(fit)
     }
     sampling$steps_per_draw <- 4 * sampling$steps_per_draw
   }
+}
+
+sweep_count <- function(sampling) {
+  sampling$steps_per_draw * (sampling$iter_warmup + sampling$iter_sampling)
+}
+
+# Whether four times the sweeps are needed, and affordable.
+is_worth_repeating <- function(fit) {
+  count <- sum(fit$table$frequency)
+  affordable <- all(
+    !fit$approximate,
+    !fit$sampling$budgeted,
+    count <= lda_defaults$small,
+    fit$sampling$steps_per_draw <= 100,
+    4 * count * sweep_count(fit$sampling) <= lda_defaults$most_updates
+  )
+  affordable && length(convergence_problems(fit)) > 0
 }
 
 lda_fit <- function(arguments, purchases, table, sampling) {
@@ -49,15 +60,12 @@ lda_fit <- function(arguments, purchases, table, sampling) {
   shared <- result$overlap >= lda_defaults$overlap
   chains <- if (all(shared)) seq_len(sampling$chains) else result$best_chain
   if (!all(shared)) {
-    own <- matrix(result$draws, sampling$iter_sampling)[, seq(
-      chains,
-      length(result$draws) / sampling$iter_sampling,
-      sampling$chains
-    )]
-    summary[1:6] <- run(core_summarise, own, sampling$iter_sampling, 1L)[1:6]
+    best <- matrix(result$draws, sampling$iter_sampling)[, seq_len(sampling$chains) == chains]
+    estimates <- setdiff(names(summary), diagnostic_columns)
+    summary[estimates] <- run(core_summarise, best, sampling$iter_sampling, 1L)[estimates]
   }
   if (approximate) {
-    summary[7:9] <- list(rep(NA_real_, length(summary$mean)))
+    summary[diagnostic_columns] <- list(rep(NA_real_, length(summary$mean)))
   }
   k <- seq_len(arguments$k)
   variables <- c(

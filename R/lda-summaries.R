@@ -1,8 +1,16 @@
-# The posterior means: theta as customers by topics, and phi as topics by items.
-topic_means <- function(fit) {
+# The places among the variables of theta, as customers by topics, and of phi, as topics by items.
+topic_places <- function(fit) {
   k <- fit$arguments$k
-  first <- seq_len(k * length(fit$customers))
-  list(theta = matrix(fit$means[first], ncol = k), phi = matrix(fit$means[-first], nrow = k))
+  thetas <- k * length(fit$customers)
+  list(
+    theta = matrix(seq_len(thetas), ncol = k),
+    phi = matrix(thetas + seq_len(k * length(fit$items)), nrow = k)
+  )
+}
+
+# The posterior means, laid out in the same way.
+topic_means <- function(fit) {
+  lapply(topic_places(fit), function(places) array(fit$means[c(places)], dim(places)))
 }
 
 # The draws of the chains that the summaries describe.
@@ -28,12 +36,11 @@ unshared_topics <- function(fit) which(fit$overlap < lda_defaults$overlap)
 #' @export
 tidy.mazeru_lda <- function(x, matrix = "beta", conf.level = 0.9, ...) { # nolint
   k <- check_fit(x)$arguments$k
-  thetas <- k * length(x$customers)
   if (check_choice(matrix, c("beta", "gamma")) == "beta") {
-    variables <- thetas + seq_len(k * length(x$items))
+    variables <- c(topic_places(x)$phi)
     table <- list(topic = rep_len(seq_len(k), length(variables)), term = rep(x$items, each = k))
   } else {
-    variables <- seq_len(thetas)
+    variables <- c(topic_places(x)$theta)
     table <- list(
       document = rep(x$customers, k),
       topic = rep(seq_len(k), each = length(x$customers))
@@ -64,12 +71,10 @@ print.mazeru_lda <- function(x, top = 6, max_rows = 50, ...) {
     counted(length(x$customers), "customer")
   )
   writeLines(c(
-    paste0(
-      "  ",
+    sprintf(
+      "  %s ~ sum over k of theta[%s, k] * phi[k, ]",
       x$names[["item"]],
-      " ~ sum over k of theta[",
-      x$names[["customer"]],
-      ", k] * phi[k, ]"
+      x$names[["customer"]]
     ),
     paste0("  ", x$priors$variable, " ~ ", x$priors$prior),
     "",
@@ -116,13 +121,8 @@ largest <- function(x, count) {
 }
 
 print_gibbs <- function(fit) {
-  sampling <- fit$sampling
   print_sampling(fit, "sweep")
-  say(
-    "That is a budget of ",
-    counted(sampling$steps_per_draw * (sampling$iter_warmup + sampling$iter_sampling), "sweep"),
-    " a chain."
-  )
+  say("That is a budget of ", counted(sweep_count(fit$sampling), "sweep"), " a chain.")
   print_convergence(fit)
 }
 

@@ -11,11 +11,19 @@ limits <- list(
   cells = 5e8
 )
 
-check_result_size <- function(...) {
+check_result_size <- function(..., arg = "ndraws") {
   check_cells(
     prod(...),
     "The result",
-    "Use {.arg ndraws} for fewer draws, or {.arg newdata} for fewer rows."
+    paste0("Use {.arg ", arg, "} for fewer draws, or {.arg newdata} for fewer rows.")
+  )
+}
+
+check_psis_size <- function(fit, rows) {
+  check_cells(
+    prod(draw_count(fit), length(rows)),
+    "The importance weights",
+    "Fit a sample of the rows, or use {.fn loo} with {.code save_psis = FALSE}."
   )
 }
 

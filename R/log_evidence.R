@@ -22,17 +22,10 @@ log_evidence <- function(object) {
     refuse("A fit with {.code prior_only = TRUE} has no evidence: refit without it.")
   }
   request <- list(
-    draws = core_parameters(object, seq_len(draw_count(object))),
+    draws = core_parameters(object, choose_draws(object)),
     iterations = object$sampling$iter_sampling,
     seed = object$sampling$seed
   )
-  values <- supervised(
-    core_evidence,
-    object$spec,
-    object$table,
-    request,
-    label = "Bridging",
-    cores = fit_cores(object)
-  )
+  values <- ask_core(object, core_evidence, object$spec, object$table, request, label = "Bridging")
   c(estimate = values[1], se = values[2])
 }

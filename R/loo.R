@@ -18,34 +18,46 @@
 #' @export
 loo.mazeru_fit <- function(x, ..., save_psis = FALSE, cores = NULL) {
   check_no_dots(...)
-  check_fit(x)
+  rows <- observation_index(check_fit(x))
+  if (check_flag(save_psis)) {
+    check_psis_size(x, rows)
+  }
   if (!is.null(cores)) {
     x$arguments$cores <- check_cores(cores)
   }
-  values <- pointwise(x, "loo")
-  names(values$columns) <- c("elpd", "mcse", "lpd", "pareto_k", "n_eff", "r_eff")
-  at <- function(column) column[values$rows]
-  elpd <- values$columns$elpd
+  values <- loo_columns(x)
   result <- new_criterion(
     x,
-    values$rows,
+    rows,
     c("psis_loo", "importance_sampling_loo", "loo"),
     list(
-      elpd_loo = elpd,
-      mcse_elpd_loo = values$columns$mcse,
-      p_loo = values$columns$lpd - elpd,
-      looic = -2 * elpd,
-      influence_pareto_k = values$columns$pareto_k
+      elpd_loo = values$elpd,
+      mcse_elpd_loo = values$mcse,
+      p_loo = values$lpd - values$elpd,
+      looic = -2 * values$elpd,
+      influence_pareto_k = values$pareto_k
     ),
     estimates = c("elpd_loo", "p_loo", "looic")
   )
-  result$diagnostics <- lapply(values$columns[c("pareto_k", "n_eff", "r_eff")], at)
-  result["psis_object"] <- list(
-    if (check_flag(save_psis)) {
-      suppressWarnings(loo::psis(-expanded_log_lik(x), r_eff = result$diagnostics$r_eff))
-    }
-  )
-  unreliable <- sum(result$diagnostics$pareto_k > 0.7)
+  result$diagnostics <- lapply(values[c("pareto_k", "n_eff", "r_eff")], `[`, rows)
+  result["psis_object"] <- list(if (save_psis) importance_weights(x, rows, values))
+  warn_of_pareto_k(result$diagnostics$pareto_k)
+  result
+}
+
+# An entry for each row of the fit's table.
+loo_columns <- function(fit) {
+  stats::setNames(pointwise(fit, "loo"), c("elpd", "mcse", "lpd", "pareto_k", "n_eff", "r_eff"))
+}
+
+# loo's `psis` object for some rows of the fit's table.
+importance_weights <- function(fit, rows, values) {
+  log_lik <- log_lik_at(fit, fit$table, rows, choose_draws(fit))
+  suppressWarnings(loo::psis(-log_lik, r_eff = values$r_eff[rows]))
+}
+
+warn_of_pareto_k <- function(pareto_k) {
+  unreliable <- sum(pareto_k > 0.7)
   if (unreliable > 0) {
     caution(
       c(
@@ -56,78 +68,20 @@ loo.mazeru_fit <- function(x, ..., save_psis = FALSE, cores = NULL) {
       class = "mazeru_pareto_k"
     )
   }
-  result
 }
 
 #' @rdname loo.mazeru_fit
 #' @export
 waic.mazeru_fit <- function(x, ...) {
   check_no_dots(...)
-  values <- pointwise(check_fit(x), "waic")
-  penalty <- values$columns[[2]]
-  elpd <- values$columns[[1]] - penalty
-  new_criterion(
-    x,
-    values$rows,
-    c("waic", "loo"),
-    list(elpd_waic = elpd, p_waic = penalty, waic = -2 * elpd)
-  )
-}
-
-# `columns` has the reduced log likelihood of the distinct units; `rows` lists the observations.
-pointwise <- function(fit, reduction) UseMethod("pointwise")
-
-#' @export
-pointwise.mazeru_mixture <- function(fit, reduction) {
-  table <- fit$table
-  rows <- if (is.null(table$group)) {
-    table$index[observation_rows(fit)]
-  } else {
-    unit_rows(table)[observation_rows(fit)]
+  rows <- observation_index(check_fit(x))
+  if (draw_count(x) < 2) {
+    refuse("WAIC needs at least two draws: raise {.arg iter_sampling}.")
   }
-  columns <- reduce_draws(
-    fit,
-    table,
-    "log_lik",
-    reduction,
-    seq_len(draw_count(fit)),
-    rows = seq_along(table$frequency),
-    iterations = fit$sampling$iter_sampling
-  )
-  list(columns = columns, rows = rows)
-}
-
-# The input rows, or the groups, that count: each as often as it was observed.
-observation_rows <- function(fit) {
-  table <- fit$table
-  if (!is.null(table$group)) {
-    return(which(rowsum(table$frequency, table$group) > 0))
-  }
-  repeated_rows(table$index, fit$arguments$cells$weights %||% fit$arguments$weights)
-}
-
-repeated_rows <- function(index, weights) {
-  rows <- if (anyNA(index)) which(!is.na(index)) else seq_along(index)
-  if (is.null(weights)) {
-    return(rows)
-  }
-  check_cells(
-    8 * sum(weights[rows]),
-    "The pointwise results",
-    "The weights add up to too many observations for this."
-  )
-  rep(rows, weights[rows])
-}
-
-expanded_log_lik <- function(fit) {
-  fit$arguments$na_action <- "exclude"
-  rows <- observation_rows(fit)
-  check_cells(
-    draw_count(fit) * length(rows),
-    "The importance weights",
-    "Use {.code save_psis = FALSE}."
-  )
-  log_lik(fit)[, rows, drop = FALSE]
+  values <- stats::setNames(pointwise(x, "waic"), c("lpd", "penalty"))
+  elpd <- values$lpd - values$penalty
+  columns <- list(elpd_waic = elpd, p_waic = values$penalty, waic = -2 * elpd)
+  new_criterion(x, rows, c("waic", "loo"), columns)
 }
 
 # The sum over observations, and its standard error.

@@ -14,22 +14,25 @@
 #' membership(fit, data.frame(n_buy = c(0, 3, 12)))
 #' @export
 membership <- function(object, newdata = NULL, ndraws = NULL, draw_ids = NULL) {
-  table <- table_for(check_fit(object, "mazeru_mixture"), newdata, response = TRUE)
+  table <- table_for(check_fit(object, "mazeru_mixture"), newdata)
+  classes <- unit_classes(object, table, choose_draws(object, ndraws, draw_ids))
+  if (is.null(table$group)) {
+    return(classes)
+  }
+  # The ids give way if they too are called `class`.
+  name <- utils::tail(make.unique(c(names(classes), deparse1(object$recipe$group))), 1)
+  new_frame(c(stats::setNames(list(table$ids), name), classes))
+}
+
+# The class probabilities and the likeliest class of each unit of a table.
+unit_classes <- function(fit, table, draw_ids) {
   grouped <- !is.null(table$group)
   rows <- if (grouped) unit_rows(table) else seq_along(table$frequency)
-  p <- reduce_draws(
-    object,
-    table,
-    "membership",
-    "mean",
-    choose_draws(object, ndraws, draw_ids),
-    "conditional",
-    rows
-  )
-  k <- object$spec$k
+  p <- reduce_draws(fit, table, "membership", "mean", draw_ids, "conditional", rows)
+  k <- fit$spec$k
   names(p) <- c(paste0("p_", seq_len(k)), "p_zero")
-  zeros <- object$arguments$zeros
-  if (zeros == "none" || (grouped && !object$recipe$per_group)) {
+  zeros <- fit$arguments$zeros
+  if (zeros == "none" || (grouped && !fit$recipe$per_group)) {
     p$p_zero <- NULL
   } else if (zeros != "inflated") {
     # Behind a hurdle, a zero is seen for what it is.
@@ -37,8 +40,11 @@ membership <- function(object, newdata = NULL, ndraws = NULL, draw_ids = NULL) {
     p <- c(lapply(p[seq_len(k)], `*`, !zero), list(p_zero = as.double(zero)))
   }
   p$class <- max.col(do.call(cbind, p), "first") %% (k + 1L)
-  if (!grouped) {
-    return(new_frame(lapply(p, `[`, table$index)))
-  }
-  new_frame(c(stats::setNames(list(table$ids), deparse1(object$recipe$group)), p))
+  new_frame(if (grouped) p else lapply(p, `[`, table$index))
+}
+
+# The same for each input row, which takes those of its group.
+row_classes <- function(fit, table, draw_ids) {
+  classes <- unit_classes(fit, table, draw_ids)
+  if (is.null(table$group)) classes else take_rows(classes, table$group[table$index])
 }

@@ -4,14 +4,9 @@ plot_distribution <- function(fit) {
   names <- colnames(fit$table$y)
   panels <- lapply(seq_along(names), distribution_data, fit = fit)
   stacked <- function(part) {
-    table <- do.call(
-      rbind,
-      Map(
-        function(panel, name) cbind(panel[[part]], response = rep(name, nrow(panel[[part]]))),
-        panels,
-        names
-      )
-    )
+    table <- stack_frames(seq_along(names), function(j) {
+      cbind(panels[[j]][[part]], response = names[j])
+    })
     table$response <- in_order(table$response)
     table
   }
@@ -55,52 +50,53 @@ bin_edges <- function(y, discrete) {
   if (length(edges) < 2) edges + c(-0.5, 0.5) else edges
 }
 
+# The bars of response `j`, and the curves over them.
 distribution_data <- function(j, fit) {
-  family <- families[[fit$arguments$family]]
-  discrete <- is_discrete(family)
+  discrete <- is_discrete(families[[fit$arguments$family]])
   used <- fit$table$frequency > 0
   y <- fit$table$y[used, j]
   share <- fit$table$frequency[used] / sum(fit$table$frequency)
   inside <- discrete | reaches_components(y, fit$arguments$zeros)
   edges <- bin_edges(if (any(inside)) y[inside] else 0:1, discrete)
-  bin <- factor(
-    findInterval(y[inside], edges, all.inside = TRUE, left.open = TRUE),
-    seq_along(edges[-1])
-  )
+  bin <- findInterval(y[inside], edges, all.inside = TRUE, left.open = TRUE)
   bars <- data.frame(
     left = edges[-length(edges)],
     right = edges[-1],
-    y = c(tapply(share[inside], bin, sum, default = 0))
+    y = totals_by(bin, share[inside], length(edges) - 1)
   )
-  width <- edges[length(edges)] - edges[length(edges) - 1]
+  # A continuous response's exact zeros and ones get bars of their own, outside the others.
+  width <- diff(utils::tail(edges, 2))
   for (value in unique(y[!inside])) {
     bars <- rbind(
       bars,
       c(value - width * (value == 0), value + width * (value == 1), sum(share[y == value]))
     )
   }
+  list(bars = bars, curves = fitted_curves(fit, j, edges, width))
+}
 
+# Each component, their total and the zero part, on the scale of the bars between `edges`.
+fitted_curves <- function(fit, j, edges, width) {
+  family <- families[[fit$arguments$family]]
+  discrete <- is_discrete(family)
   cuts <- if (discrete) edges else seq(edges[1], edges[length(edges)], length.out = 121)
   if (family$support %in% c("positive", "proportion")) {
     cuts <- pmin(pmax(cuts, 1e-300), if (family$support == "proportion") 1 - 1e-16 else Inf)
   }
   fitted <- fitted_bins(fit, j, if (discrete) floor(cuts) else cuts)
   middles <- (cuts[-1] + cuts[-length(cuts)]) / 2
-  heights <- fitted$components * if (discrete) 1 else 120 / (length(edges) - 1)
+  heights <- fitted$components * length(middles) / (length(edges) - 1)
   curve <- function(class, x, y, joined = TRUE) {
     data.frame(class = as.character(class), x = x, y = y, joined = joined)
   }
-  curves <- lapply(seq_len(fit$spec$k), function(k) curve(k, middles, heights[, k]))
   total <- rowSums(heights) + (discrete & middles == 0) * fitted$edges[1]
-  if (fit$spec$k > 1 || (discrete && fitted$edges[1] > 0)) {
-    curves <- c(curves, list(curve("total", middles, total)))
-  }
   shown <- which(fitted$edges > 0)
   at <- c(0, 1) + c(-0.5, 0.5) * width * !discrete
-  if (length(shown) > 0) {
-    curves <- c(curves, list(curve("zeros", at[shown], fitted$edges[shown], FALSE)))
-  }
-  list(bars = bars, curves = do.call(rbind, curves))
+  rbind(
+    stack_frames(seq_len(fit$spec$k), function(k) curve(k, middles, heights[, k])),
+    if (fit$spec$k > 1 || (discrete && fitted$edges[1] > 0)) curve("total", middles, total),
+    if (length(shown) > 0) curve("zeros", at[shown], fitted$edges[shown], FALSE)
+  )
 }
 
 # Each component's weighted probability between the cuts, and the zero part's of a 0 and of a 1;
@@ -127,10 +123,8 @@ fitted_bins <- function(fit, j, cuts) {
   }
   weights <- weights / rowSums(weights) * (1 - zero - one)
   grid <- table_rows(table, rep(seq_along(rows), length(cuts)))
-  grid$y[, j] <- rep(
-    pmax(cuts, if (is_discrete(families[[fit$arguments$family]])) 0 else -Inf),
-    each = length(rows)
-  )
+  discrete <- is_discrete(families[[fit$arguments$family]])
+  grid$y[, j] <- rep(if (discrete) pmax(cuts, 0) else cuts, each = length(rows))
   components <- vapply(
     seq_len(k),
     function(component) {
@@ -138,7 +132,7 @@ fitted_bins <- function(fit, j, cuts) {
         matrix(average(grid, "at_most", component = component)[[j]], length(rows)) *
           weights[, component]
       )
-      if (is_discrete(families[[fit$arguments$family]])) {
+      if (discrete) {
         below[1] <- 0
       }
       diff(below)

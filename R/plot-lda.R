@@ -29,14 +29,15 @@ plot.mazeru_lda <- function(x, type = "topics", ..., top = 10, customers = NULL,
     customers = plot_customers(x, customers %||% utils::head(x$customers)),
     table = plot_purchase_table(x$table, x),
     counts = plot_purchase_counts(x$table, x),
-    elbo = ggplot2::ggplot(
-      data.frame(x = seq_along(x$elbo), y = x$elbo),
-      ggplot2::aes(.data$x, .data$y)
-    ) +
-      ggplot2::geom_line() +
-      ggplot2::labs(x = "Iteration", y = "ELBO") +
-      plot_theme()
+    elbo = plot_elbo(x$elbo)
   )
+}
+
+plot_elbo <- function(elbo) {
+  ggplot2::ggplot(data.frame(x = seq_along(elbo), y = elbo), ggplot2::aes(.data$x, .data$y)) +
+    ggplot2::geom_line() +
+    ggplot2::labs(x = "Iteration", y = "ELBO") +
+    plot_theme()
 }
 
 #' @rdname plot.mazeru_lda
@@ -47,67 +48,63 @@ plot_purchases <- function(formula, data = NULL, type = "table", items = NULL, w
     table = plot_purchase_table,
     counts = plot_purchase_counts
   )
-  purchases <- apply_catalogue(
-    read_purchases(purchase_arguments(environment(), parent.frame()))$purchases,
-    items
-  )
-  draw(pair_table(purchases), purchases)
+  read <- read_purchases(purchase_arguments(environment(), parent.frame()))
+  draw(read$table, read$purchases)
 }
 
 topic_label <- function(fit, topics) {
   in_order(paste0("Topic ", topics, ifelse(topics %in% unshared_topics(fit), " (not shared)", "")))
 }
 
-plot_topics <- function(fit, top, topics) {
-  k <- fit$arguments$k
-  if (!is.numeric(topics) || !all(topics %in% seq_len(k))) {
-    refuse("{.arg topics} must be whole numbers from 1 to {k}.")
-  }
-  phi <- topic_means(fit)$phi
-  top <- min(top, ncol(phi))
-  topic <- rep(unique(topics), each = top)
-  item <- c(vapply(unique(topics), function(topic) largest(phi[topic, ], top), integer(top)))
-  variables <- k * (length(fit$customers) + item - 1) + topic
+# Bars of the means of `variables`, with their central intervals, in a facet for each `panel`.
+plot_bars <- function(fit, variables, bar, panel, prob, horizontal = FALSE) {
   table <- data.frame(
-    topic = topic_label(fit, topic),
-    place = factor(seq_along(item), rev(seq_along(item))),
+    bar = bar,
+    panel = panel,
     mean = fit$means[variables],
-    central_intervals(fit, variables, 0.9)
+    central_intervals(fit, variables, prob)
   )
-  ggplot2::ggplot(
-    table,
-    ggplot2::aes(.data$mean, .data$place, xmin = .data$lower, xmax = .data$upper)
-  ) +
-    ggplot2::geom_col(fill = "#9ECAE1", width = 0.7) +
+  mapping <- if (horizontal) {
+    ggplot2::aes(.data$mean, .data$bar, xmin = .data$lower, xmax = .data$upper)
+  } else {
+    ggplot2::aes(.data$bar, .data$mean, ymin = .data$lower, ymax = .data$upper)
+  }
+  ggplot2::ggplot(table, mapping) +
+    ggplot2::geom_col(fill = bar_colour, width = 0.7) +
     ggplot2::geom_linerange() +
-    ggplot2::scale_y_discrete(labels = stats::setNames(id_text(fit$items[item]), seq_along(item))) +
-    ggplot2::facet_wrap(ggplot2::vars(.data$topic), scales = "free_y") +
-    ggplot2::labs(x = "Probability, with 90% interval", y = fit$names[["item"]]) +
+    ggplot2::facet_wrap(
+      ggplot2::vars(.data$panel),
+      scales = if (horizontal) "free_y" else "fixed"
+    ) +
     plot_theme()
 }
 
+plot_topics <- function(fit, top, topics) {
+  topics <- unique(check_indices(topics, fit$arguments$k))
+  phi <- topic_means(fit)$phi
+  top <- min(top, ncol(phi))
+  topic <- rep(topics, each = top)
+  item <- c(vapply(topics, function(topic) largest(phi[topic, ], top), integer(top)))
+  # An item can rank in several topics, so the bars are places, labelled with the items.
+  place <- factor(seq_along(item), rev(seq_along(item)))
+  variables <- topic_places(fit)$phi[cbind(topic, item)]
+  plot_bars(fit, variables, place, topic_label(fit, topic), 0.9, horizontal = TRUE) +
+    ggplot2::scale_y_discrete(labels = stats::setNames(id_text(fit$items[item]), seq_along(item))) +
+    ggplot2::labs(x = "Probability, with 90% interval", y = fit$names[["item"]])
+}
+
 plot_customers <- function(fit, customers) {
+  if (length(customers) == 0) {
+    refuse("{.arg customers} must name at least one.")
+  }
   places <- match_ids(unique(customers), fit$customers)
-  if (anyNA(places) || length(places) == 0) {
+  if (anyNA(places)) {
     refuse("The fit has no customer {.val {id_text(unique(customers)[is.na(places)])}}.")
   }
-  topic <- rep(seq_len(fit$arguments$k), each = length(places))
-  variables <- places + length(fit$customers) * (topic - 1)
-  table <- data.frame(
-    customer = in_order(paste(fit$names[["customer"]], id_text(fit$customers[places]))),
-    topic = factor(topic),
-    mean = fit$means[variables],
-    central_intervals(fit, variables, 0.5)
-  )
-  ggplot2::ggplot(
-    table,
-    ggplot2::aes(.data$topic, .data$mean, ymin = .data$lower, ymax = .data$upper)
-  ) +
-    ggplot2::geom_col(fill = "#9ECAE1", width = 0.7) +
-    ggplot2::geom_linerange() +
-    ggplot2::facet_wrap(ggplot2::vars(.data$customer)) +
-    ggplot2::labs(x = "Topic", y = "Share, with 50% interval") +
-    plot_theme()
+  topic <- factor(rep(seq_len(fit$arguments$k), each = length(places)))
+  customer <- in_order(paste(fit$names[["customer"]], id_text(fit$customers[places])))
+  plot_bars(fit, c(topic_places(fit)$theta[places, ]), topic, customer, 0.5) +
+    ggplot2::labs(x = "Topic", y = "Share, with 50% interval")
 }
 
 totals_by <- function(codes, counts, size) {
@@ -165,7 +162,7 @@ plot_purchase_counts <- function(table, ids) {
     ggplot2::geom_histogram(
       binwidth = function(x) ceiling((max(x) + 1) / 25),
       boundary = -0.5,
-      fill = "#9ECAE1",
+      fill = bar_colour,
       colour = "white"
     ) +
     ggplot2::facet_wrap(ggplot2::vars(.data$side), scales = "free") +

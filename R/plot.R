@@ -21,7 +21,6 @@
 plot.mazeru_mixture <- function(x, ..., covariate = NULL) {
   check_no_dots(...)
   check_fit(x)
-  x$arguments$na_action <- "exclude"
   candidates <- numeric_covariates(x)
   covariate <- covariate %||% c(candidates, NA)[1]
   plot <- if (x$arguments$family == "categorical") {
@@ -30,6 +29,8 @@ plot.mazeru_mixture <- function(x, ..., covariate = NULL) {
     plot_pairs(x)
   } else if (isTRUE(is.na(covariate))) {
     plot_distribution(x)
+  } else if (length(candidates) == 0) {
+    refuse("The formula has no numeric covariate, so leave out {.arg covariate}.")
   } else {
     plot_regression(x, check_choice(covariate, candidates))
   }
@@ -40,6 +41,8 @@ plot_theme <- function() {
   ggplot2::theme_minimal(base_family = ggplot2::theme_get()$text$family) +
     ggplot2::theme(panel.grid.minor = ggplot2::element_blank())
 }
+
+bar_colour <- "#9ECAE1"
 
 # One colour per class, told apart with any colour vision. The zeros are grey.
 class_scale <- function(k, aesthetics = "colour") {
@@ -63,31 +66,26 @@ spaced_rows <- function(fit, count) {
 }
 
 # The likeliest class of some fitted input rows.
-row_classes <- function(fit, rows) {
-  draw_ids <- spaced_draws(fit, 100)
-  classes <- if (is.null(fit$table$group)) {
-    membership(fit, take_rows(fit$arguments$data, rows), draw_ids = draw_ids)$class
-  } else {
-    membership(fit, draw_ids = draw_ids)$class[fit$table$group[fit$table$index[rows]]]
+class_labels <- function(fit, rows) {
+  table <- fit$table
+  table$index <- table$index[rows]
+  # A lone row needs no others to be classed, which saves the work on all that are not drawn.
+  if (is.null(table$group)) {
+    table <- c(list(index = seq_along(rows)), table_rows(table, table$index))
   }
+  classes <- row_classes(fit, table, spaced_draws(fit, 100))$class
   replace(as.character(classes), classes == 0, "zeros")
 }
 
 # The columns that the mean depends on smoothly.
 numeric_covariates <- function(fit) {
-  variables <- term_variables(parsed_terms(formula_of(fit$recipe$parts$mean)))
-  smooth <- !names(variables) %in% names(fit$recipe$factors) &
-    !startsWith(as.character(names(variables)), "offset(")
+  variables <- part_variables(fit$recipe$parts$mean)
+  factors <- names(variables) %in% names(fit$recipe$factors)
   names <- setdiff(
-    columns_used(variables[smooth], fit),
-    columns_used(variables[names(variables) %in% names(fit$recipe$factors)], fit)
+    columns_used(variables[!factors & !is_offset(names(variables))], fit),
+    columns_used(variables[factors], fit)
   )
-  Filter(
-    function(name) {
-      is.numeric(fit$arguments$data[[name]]) && is.null(dim(fit$arguments$data[[name]]))
-    },
-    names
-  )
+  names[vapply(fit$arguments$data[names], function(x) is.numeric(x) && !is.matrix(x), TRUE)]
 }
 
 plot_regression <- function(fit, covariate) {
@@ -98,32 +96,9 @@ plot_regression <- function(fit, covariate) {
   points <- data.frame(
     x = columns[[covariate]],
     y = fit$table$y[index, 1] / (trials %||% 1),
-    class = row_classes(fit, rows)
+    class = class_labels(fit, rows)
   )
-  # The middle value is one that occurs, so it suits factors and codes as well as numbers.
-  typical <- function(x) take(x, rep(order(take_column(x))[ceiling(NROW(x) / 2)], 60))
-  grid <- new_frame(lapply(columns, typical))
-  grid[[covariate]] <- seq(min(points$x), max(points$x), length.out = nrow(grid))
-  table <- table_for(fit, grid, response = FALSE)
-  if (!is.null(trials)) {
-    table$trials[] <- max(trials)
-  }
-  lines <- do.call(
-    rbind,
-    lapply(seq_len(fit$spec$k), function(k) {
-      values <- reduce_draws(
-        fit,
-        table,
-        "mean",
-        "interval",
-        spaced_draws(fit, 1000),
-        component = k,
-        prob = 0.9
-      )
-      values <- lapply(stats::setNames(values, c("y", "lower", "upper")), `/`, max(trials, 1))
-      data.frame(x = grid[[covariate]], values, class = as.character(k))
-    })
-  )
+  lines <- component_lines(fit, columns, covariate, trials)
   ggplot2::ggplot(lines, ggplot2::aes(.data$x, .data$y, colour = .data$class)) +
     ggplot2::geom_point(data = points[!is.na(points$y), ], alpha = 0.4, size = 1.2, stroke = 0.2) +
     ggplot2::geom_ribbon(
@@ -141,14 +116,33 @@ plot_regression <- function(fit, covariate) {
     )
 }
 
-take_column <- function(x) if (is.matrix(x)) x[, 1] else x
+# Each component's mean along `covariate`, with the other `columns` at their middle values.
+component_lines <- function(fit, columns, covariate, trials) {
+  x <- seq(min(columns[[covariate]]), max(columns[[covariate]]), length.out = 60)
+  grid <- new_frame(lapply(columns, function(column) take(column, rep(middle_row(column), 60))))
+  grid[[covariate]] <- x
+  # As one customer's rows, they could not vary in a covariate of the shares.
+  table <- new_table(fit, grid, response = FALSE, anonymous = TRUE)
+  if (!is.null(trials)) {
+    table$trials[] <- max(trials)
+  }
+  draw_ids <- spaced_draws(fit, 1000)
+  stack_frames(seq_len(fit$spec$k), function(k) {
+    values <- reduce_draws(fit, table, "mean", "interval", draw_ids, component = k, prob = 0.9)
+    values <- lapply(stats::setNames(values, c("y", "lower", "upper")), `/`, max(trials, 1))
+    data.frame(x = x, values, class = as.character(k))
+  })
+}
+
+# A value that occurs suits factors and codes as well as numbers.
+middle_row <- function(x) order(if (is.matrix(x)) x[, 1] else x)[ceiling(NROW(x) / 2)]
 
 plot_pairs <- function(fit) {
   k <- fit$spec$k
   names <- utils::head(colnames(fit$table$y), 5)
   rows <- spaced_rows(fit, 3000)
   y <- fit$table$y[fit$table$index[rows], , drop = FALSE]
-  classes <- row_classes(fit, rows)
+  classes <- class_labels(fit, rows)
   medians <- stats::setNames(fit$summary$median, fit$summary$variable)
   value <- function(base, class, ...) {
     unname(medians[paste0(base, "[", paste(c(if (k > 1) class, ...), collapse = ","), "]")])
@@ -172,11 +166,8 @@ plot_pairs <- function(fit) {
     }
     panel(pair, along(pair[1], angle), along(pair[2], angle + phase), class)
   }
-  points <- do.call(
-    rbind,
-    lapply(pairs, function(pair) panel(pair, y[, pair[1]], y[, pair[2]], classes))
-  )
-  ellipses <- do.call(rbind, Map(ellipse, rep(seq_len(k), length(pairs)), rep(pairs, each = k)))
+  points <- stack_frames(pairs, function(pair) panel(pair, y[, pair[1]], y[, pair[2]], classes))
+  ellipses <- stack_frames(rep(seq_len(k), length(pairs)), ellipse, rep(pairs, each = k))
   ggplot2::ggplot(points, ggplot2::aes(.data$x, .data$y, colour = .data$class)) +
     ggplot2::geom_point(alpha = 0.5, size = 1.2, stroke = 0.2) +
     ggplot2::geom_path(data = ellipses) +
@@ -196,12 +187,15 @@ plot_answers <- function(fit) {
   table <- fit$summary[startsWith(fit$summary$variable, "prob["), ]
   table$class <- as.character(seq_len(k))
   table$item <- in_order(rep(names(answers), k * lengths(answers)))
-  table$level <- in_order(rep(unlist(lapply(answers, as.character)), each = k))
+  # Items can share levels but not their order, so each level gets a place of its own.
+  levels <- unlist(lapply(answers, as.character))
+  table$level <- factor(rep(seq_along(levels), each = k))
   ggplot2::ggplot(
     table,
     ggplot2::aes(.data$level, .data$mean, ymin = .data$q5, ymax = .data$q95, colour = .data$class)
   ) +
     ggplot2::geom_pointrange(position = ggplot2::position_dodge(0.5), size = 0.3) +
+    ggplot2::scale_x_discrete(labels = stats::setNames(levels, seq_along(levels))) +
     ggplot2::facet_wrap(ggplot2::vars(.data$item), scales = "free_x") +
     class_scale(k) +
     ggplot2::coord_cartesian(ylim = c(0, 1)) +

@@ -50,38 +50,20 @@ mixture_graph <- function(fit) {
   unit <- if (grouped) "groups" else "rows"
   row <- union(unit, "rows")
   covariates <- function(parts, name, x, y, into, plates) {
-    variables <- lapply(fit$recipe$parts[intersect(parts, names(fit$recipe$parts))], looked_up)
-    used <- intersect(unlist(lapply(variables, `[[`, "values")), names(fit$arguments$data))
+    used <- columns_used(fit$recipe$parts[parts], fit)
     if (length(used) > 0) node(name, x, y, into, plates, "observed", short_list(used))
   }
-  family <- families[[fit$arguments$family]]
-  parameters <- c(
-    if (is_plain(fit$table$mean)) family$location else "b",
-    family$dispersion,
-    if (spec$components$kind == "multinormal") "rho"
-  )
+  parameters <- component_parameters(fit)
+  if (!is_plain(fit$table$mean)) {
+    parameters[1] <- "b"
+  }
   shared <- isTRUE(spec$components$shared) & parameters != "mu"
   heights <- (mean(seq_along(parameters)) - seq_along(parameters)) * 1.5
+  repeated <- lapply(spec$k > 1 & !shared, function(own) "components"[own])
   nodes <- rbind(
     node("y", 4.2, 0, NA, row, "observed", short_list(colnames(fit$table$y))),
     covariates("mean", "x", 4.2, 1.4, "y", row),
-    do.call(
-      rbind,
-      Map(
-        function(name, y, shared) {
-          node(
-            name,
-            6.6,
-            y - 0.4 * shared,
-            "y",
-            if (spec$k > 1 && !shared) "components" else character()
-          )
-        },
-        parameters,
-        heights,
-        shared
-      )
-    ),
+    stack_frames(parameters, node, 6.6, heights - 0.4 * shared, "y", repeated),
     if (spec$k > 1) share_nodes(spec, unit, covariates("mixing", "w", 2.4, 1.4, "z", unit)),
     zero_nodes(fit, if (fit$recipe$per_group) unit else row, covariates)
   )
@@ -123,7 +105,7 @@ zero_nodes <- function(fit, plates, covariates) {
   rbind(
     node("s", x, -1.4, "y", plates, "hidden"),
     covariates(gates, "v", x - 1.4, -1.4, "s", plates),
-    do.call(rbind, Map(node, labels, places, if (own) -2.8 else -3.5, "s", list(plates[own])))
+    stack_frames(labels, node, places, if (own) -2.8 else -3.5, "s", list(plates[own]))
   )
 }
 
@@ -142,88 +124,4 @@ sum_out <- function(graph) {
   nodes$into[!is.na(through)] <- hidden$into[stats::na.omit(through)]
   graph$nodes <- nodes[nodes$kind != "hidden", ]
   graph
-}
-
-draw_graph <- function(graph, radius = 0.5) {
-  nodes <- graph$nodes
-  angle <- seq(0, 2 * pi, length.out = 60)
-  round <- nodes[rep(which(nodes$kind != "fixed"), each = length(angle)), ]
-  circles <- data.frame(
-    name = round$name,
-    kind = round$kind,
-    x = round$x + radius * cos(angle),
-    y = round$y + radius * sin(angle)
-  )
-  from <- nodes[!is.na(nodes$into), ]
-  to <- nodes[match(from$into, nodes$name), ]
-  inset <- radius / sqrt((to$x - from$x)^2 + (to$y - from$y)^2)
-  arrows <- data.frame(
-    x = from$x + inset * (to$x - from$x),
-    xend = to$x - inset * (to$x - from$x),
-    y = from$y + inset * (to$y - from$y),
-    yend = to$y - inset * (to$y - from$y)
-  )
-  plates <- do.call(
-    rbind,
-    lapply(intersect(names(graph$plates), unlist(nodes$plates)), function(plate) {
-      inside <- nodes[vapply(nodes$plates, function(plates) plate %in% plates, TRUE), ]
-      # A plate that holds another stands further out.
-      depth <- max(vapply(inside$plates, function(plates) length(plates) - match(plate, plates), 0))
-      margin <- radius + 0.2 + 0.15 * depth
-      data.frame(
-        label = graph$plates[[plate]],
-        xmin = min(inside$x) - margin - 0.1,
-        xmax = max(inside$x) + margin + 0.1,
-        ymin = min(inside$y) - margin,
-        ymax = max(inside$y) + margin + 0.15 + 0.25 * depth
-      )
-    })
-  )
-  longest <- vapply(
-    strsplit(nodes$label, "\n"),
-    function(lines) max(nchar(lines, "width"), 3 * length(lines)),
-    0
-  )
-  family <- ggplot2::theme_get()$text$family
-  ggplot2::ggplot(mapping = ggplot2::aes(.data$x, .data$y)) +
-    ggplot2::geom_rect(
-      ggplot2::aes(xmin = .data$xmin, xmax = .data$xmax, ymin = .data$ymin, ymax = .data$ymax),
-      plates,
-      inherit.aes = FALSE,
-      fill = NA,
-      colour = "grey50"
-    ) +
-    ggplot2::geom_text(
-      ggplot2::aes(.data$xmax - 0.05, .data$ymax - 0.06, label = .data$label),
-      plates,
-      hjust = 1,
-      vjust = 1,
-      size = 2.6,
-      colour = "grey30",
-      family = family
-    ) +
-    ggplot2::geom_polygon(
-      ggplot2::aes(group = .data$name, fill = .data$kind),
-      circles,
-      colour = "black",
-      show.legend = FALSE
-    ) +
-    ggplot2::geom_segment(
-      ggplot2::aes(xend = .data$xend, yend = .data$yend),
-      arrows,
-      arrow = ggplot2::arrow(20, ggplot2::unit(2.5, "mm"), type = "closed")
-    ) +
-    ggplot2::geom_text(
-      ggplot2::aes(label = .data$label),
-      nodes,
-      size = pmax(2, pmin(3.6, 21 / longest)),
-      lineheight = 0.9,
-      family = family
-    ) +
-    ggplot2::scale_fill_manual(
-      values = c(parameter = "white", hidden = "white", observed = "grey82")
-    ) +
-    ggplot2::coord_equal(clip = "off") +
-    ggplot2::theme_void() +
-    ggplot2::theme(plot.margin = ggplot2::margin(5, 10, 5, 10))
 }

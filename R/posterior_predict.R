@@ -119,9 +119,9 @@ posterior_linpred.mazeru_mixture <- function(
 #' @export
 log_lik.mazeru_mixture <- function(object, newdata = NULL, ndraws = NULL, draw_ids = NULL, ...) {
   check_no_dots(...)
-  table <- table_for(object, newdata, response = TRUE)
+  table <- table_for(object, newdata)
   draw_ids <- choose_draws(object, ndraws, draw_ids)
-  values <- draws_of(object, table, "log_lik", draw_ids, rows = unit_rows(table), columns = 1)
+  values <- log_lik_at(object, table, unit_rows(table), draw_ids)
   if (!is.null(table$group)) {
     colnames(values) <- id_text(table$ids)
   }

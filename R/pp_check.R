@@ -39,63 +39,48 @@ pp_check.mazeru_fit <- function( # nolint: object_name_linter.
   }
   type <- check_choice(type, sub("^ppc_", "", as.character(bayesplot::available_ppc())))
   plot <- getExportedValue("bayesplot", paste0("ppc_", type))
-  wanted <- names(formals(plot))
-  uses_loo <- any(c("lw", "psis_object") %in% wanted)
-  object$arguments$na_action <- "exclude"
+  wanted <- formals(plot)
   cases <- checked_cases(object, newdata, resp)
-  if (uses_loo) {
+  arguments <- list(y = cases$y)
+  if (any(c("lw", "psis_object") %in% names(wanted))) {
     if (!is.null(c(newdata, ndraws, draw_ids, object$table$group))) {
       refuse("{.val {type}} needs all draws of the fitted rows, from a fit without {.arg group}.")
     }
+    arguments <- c(arguments, loo_arguments(object, cases, names(wanted)))
   } else if (is.null(draw_ids)) {
     ndraws <- ndraws %||% default_replicates(type, draw_count(object), length(cases$rows))
   }
-  arguments <- list(
-    y = cases$y,
-    yrep = cases$replicate(choose_draws(object, ndraws, draw_ids), conditional)
-  )
-  if (uses_loo) {
-    psis <- loo(object, save_psis = TRUE)$psis_object
-    arguments <- c(
-      arguments,
-      if ("lw" %in% wanted) list(lw = stats::weights(psis)) else list(psis_object = psis)
-    )
-  }
-  if ("group" %in% wanted) {
+  if ("group" %in% names(wanted)) {
     arguments$group <- case_values(group, "group", object, newdata, cases)
   }
-  if ("x" %in% wanted && !is.null(x)) {
+  if ("x" %in% names(wanted) && (!is.null(x) || rlang::is_missing(wanted$x))) {
     arguments$x <- case_values(x, "x", object, newdata, cases)
   }
+  arguments$yrep <- cases$replicate(choose_draws(object, ndraws, draw_ids), conditional)
   rlang::exec(plot, !!!arguments, ...)
 }
 
+# The importance weights of the cases, in the form that the plot takes.
+loo_arguments <- function(fit, cases, wanted) {
+  rows <- fit$table$index[cases$rows]
+  check_psis_size(fit, rows)
+  values <- loo_columns(fit)
+  warn_of_pareto_k(values$pareto_k[rows])
+  psis <- importance_weights(fit, rows, values)
+  if ("lw" %in% wanted) list(lw = stats::weights(psis)) else list(psis_object = psis)
+}
+
+# Few for the plots that give each replicate a panel or a line.
 default_replicates <- function(type, draws, rows) {
-  each <- type %in%
-    c(
-      "hist",
-      "dens",
-      "dots",
-      "boxplot",
-      "freqpoly",
-      "freqpoly_grouped",
-      "scatter",
-      "error_hist",
-      "error_hist_grouped",
-      "error_scatter",
-      "error_binned"
-    )
-  min(
-    draws,
-    if (each) {
-      8
-    } else if (grepl("overlay", type)) {
-      30
-    } else {
-      1000
-    },
-    max(8, 2e7 %/% rows)
-  )
+  panels <- grepl("^(error_)?(hist|dens|dots|boxplot|freqpoly|scatter|binned)(_grouped)?$", type)
+  wanted <- if (panels) {
+    8
+  } else if (grepl("overlay", type)) {
+    30
+  } else {
+    1000
+  }
+  min(draws, wanted, max(8, 2e7 %/% rows))
 }
 
 # The observations to check: their input `rows` of `size`, their `y`, and a function for replicates.
@@ -103,15 +88,11 @@ checked_cases <- function(fit, newdata, resp) UseMethod("checked_cases")
 
 #' @export
 checked_cases.mazeru_mixture <- function(fit, newdata, resp) {
-  table <- table_for(fit, newdata)
-  if (is.null(resp) && ncol(table$y) > 1) {
-    refuse("Choose one of the responses {.val {colnames(table$y)}} with {.arg resp}.")
-  }
-  y <- observed(fit, table)[, response_number(fit, resp %||% 1)]
+  y <- observed(fit, table_for(fit, newdata, na_action = "exclude"))[, response_number(fit, resp)]
   rows <- repeated_rows(y, if (is.null(newdata)) fit$arguments$weights)
   replicate <- function(draw_ids, conditional) {
     classes <- classes_for(fit, newdata, conditional)
-    table <- prediction_table(fit, newdata, classes)
+    table <- prediction_table(fit, newdata, classes, na_action = "exclude")
     pick_response(
       draws_of(fit, table, "replicate", draw_ids, classes, rows = table$index[rows]),
       fit,
@@ -123,27 +104,28 @@ checked_cases.mazeru_mixture <- function(fit, newdata, resp) {
 
 #' @export
 checked_cases.mazeru_lda <- function(fit, newdata, resp) {
-  table <- known_pairs(fit, newdata)
-  size <- length(table$index)
+  table <- known_pairs(fit, newdata, na_action = "exclude")
   rows <- if (is.null(newdata)) observation_rows(fit) else which(!is.na(table$index))
-  table$index <- table$index[rows]
+  pairs <- table$index[rows]
   list(
-    size = size,
+    size = length(table$index),
     rows = rows,
-    y = item_scores(fit)[table$item[table$index]],
-    replicate = function(draw_ids, conditional) item_replicates(fit, table, draw_ids)
+    y = item_scores(fit)[table$item[pairs]],
+    replicate = function(draw_ids, conditional) item_replicates(fit, table, pairs, draw_ids)
   )
 }
 
 case_values <- function(values, arg, fit, newdata, cases) {
   columns <- newdata %||% fit$arguments$data
-  if (is.character(values) && length(values) == 1 && values %in% names(columns)) {
+  if (is_string(values) && values %in% names(columns)) {
     values <- columns[[values]]
   }
   if (length(values) != cases$size) {
     refuse(c(
       "{.arg {arg}} must have a value for each of the {cases$size} rows, or name a column.",
-      i = "The columns at hand are {.field {names(columns)}}; {.arg newdata} can bring others."
+      i = if (is.list(columns)) {
+        "The columns at hand are {.field {names(columns)}}; {.arg newdata} can bring others."
+      }
     ))
   }
   values[cases$rows]

@@ -94,13 +94,14 @@ fitted.mazeru_mixture <- function(
   resp = NULL
 ) {
   check_no_dots(...)
-  classes <- classes_for(check_fit(object), newdata, conditional)
-  table <- prediction_table(object, newdata, classes)
-  by_response(
-    reduce_draws(object, table, "mean", "mean", choose_draws(object, ndraws, draw_ids), classes),
-    object,
-    resp
-  )
+  draw_ids <- choose_draws(check_fit(object), ndraws, draw_ids)
+  by_response(fitted_means(object, newdata, draw_ids, conditional), object, resp)
+}
+
+# A vector of posterior means for each response.
+fitted_means <- function(fit, newdata, draw_ids, conditional = FALSE, ...) {
+  classes <- classes_for(fit, newdata, conditional)
+  reduce_draws(fit, prediction_table(fit, newdata, classes, ...), "mean", "mean", draw_ids, classes)
 }
 
 #' @rdname predict.mazeru_mixture
@@ -115,9 +116,9 @@ residuals.mazeru_mixture <- function(
   resp = NULL
 ) {
   check_no_dots(...)
-  table <- table_for(object, newdata, response = TRUE)
+  table <- table_for(object, newdata)
   y <- observed(object, table)
-  y <- by_response(lapply(seq_len(ncol(y)), function(j) as.vector(y[, j])), object, resp)
+  y <- by_response(matrix_columns(y), object, resp)
   if (check_choice(type, c("response", "quantile")) == "response") {
     return(y - stats::fitted(object, newdata, ndraws = ndraws, draw_ids = draw_ids, resp = resp))
   }
@@ -141,10 +142,12 @@ residuals.mazeru_mixture <- function(
 simulate.mazeru_fit <- function(object, nsim = 1, seed = NULL, newdata = NULL, ...) {
   check_no_dots(...)
   count <- draw_count(check_fit(object))
+  rows <- if (is.null(newdata)) length(table_for(object, NULL)$index) else NROW(newdata)
+  check_result_size(check_whole(nsim), rows, ncol(object$table$y), arg = "nsim")
   if (!is.null(seed)) {
-    withr::local_seed(seed)
+    withr::local_seed(check_seed(seed))
   }
-  draw_ids <- sample.int(count, check_whole(nsim), replace = nsim > count)
+  draw_ids <- sample.int(count, nsim, replace = nsim > count)
   replicates <- posterior_predict(object, newdata, draw_ids = draw_ids)
   one <- function(i) {
     if (is.matrix(replicates)) {

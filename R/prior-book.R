@@ -34,6 +34,11 @@ take_prior <- function(
 
 # The one concentration of a symmetric Dirichlet prior. With two parts, a beta prior is the same.
 take_concentration <- function(book, name, size, default, ...) {
+  given <- book$priors[[name]]
+  # A refit with another k carries the prior over.
+  if (size > 2 && isTRUE(given$inherited) && given$distribution == "beta") {
+    book$priors[[name]]$distribution <- "dirichlet"
+  }
   prior <- take_prior(
     book,
     name,
@@ -42,15 +47,19 @@ take_concentration <- function(book, name, size, default, ...) {
     ...
   )
   if (any(prior$arguments != prior$arguments[1])) {
-    refuse(c(
-      "Cannot use {.code {prior$text}}: a prior must be symmetric in the labels.",
-      i = "Give one number, as in {.code {name} ~ dirichlet(2)}."
-    ))
+    refuse_asymmetric(prior$text, "Give one number, as in {.code {name} ~ dirichlet(2)}.")
   }
   if (!length(prior$arguments) %in% c(1, size) && !isTRUE(prior$inherited)) {
     refuse("Cannot use {.code {prior$text}}: give one number, or {size}.")
   }
   prior$arguments[1]
+}
+
+refuse_asymmetric <- function(text, advice, .envir = parent.frame()) {
+  refuse(
+    c("Cannot use {.code {text}}: a prior must be symmetric in the labels.", i = advice),
+    list2env(list(text = text), parent = .envir)
+  )
 }
 
 close_prior_book <- function(book) {

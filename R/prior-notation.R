@@ -19,12 +19,7 @@ new_prior <- function(distribution, ..., squared = FALSE) {
 }
 
 format_prior <- function(prior) {
-  paste0(
-    prior$distribution,
-    "(",
-    paste(as.character(signif(prior$arguments, 4)), collapse = ", "),
-    ")"
-  )
+  paste0(prior$distribution, "(", toString(signif(prior$arguments, 4)), ")")
 }
 
 # A list of evaluated priors, named by their left sides.
@@ -32,11 +27,10 @@ parse_priors <- function(prior) {
   if (inherits(prior, "formula")) {
     prior <- list(prior)
   }
-  two_sided <- function(x) inherits(x, "formula") && length(x) == 3
   if (is.list(prior)) {
     prior <- unlist(prior)
   }
-  if (!is.null(prior) && !(is.list(prior) && all(vapply(prior, two_sided, TRUE)))) {
+  if (!is.null(prior) && !(is.list(prior) && all(vapply(prior, is_two_sided, TRUE)))) {
     refuse(
       "{.arg prior} must be formulas, as in
        {.code c(lambda ~ cauchy(0, 10), weight ~ dirichlet(1))}."

@@ -20,14 +20,7 @@ print.mazeru_prior_summary <- function(x, ...) {
     return(NextMethod())
   }
   notes <- ifelse(x$note == "", "", paste0("; ", x$note))
-  writeLines(paste0(
-    format(x$variable, justify = "right"),
-    " ~ ",
-    format(x$prior),
-    "  (",
-    x$source,
-    notes,
-    ")"
-  ))
+  variables <- format(x$variable, justify = "right")
+  writeLines(sprintf("%s ~ %s  (%s%s)", variables, format(x$prior), x$source, notes))
   invisible(x)
 }

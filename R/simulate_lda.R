@@ -31,7 +31,7 @@ simulate_lda <- function(
     "Simulate fewer customers or items."
   )
   if (!is.null(seed)) {
-    withr::local_seed(seed)
+    withr::local_seed(check_seed(seed))
   }
   theta <- dirichlet_rows(customers, concentrations(alpha, seq_len(k), "alpha", "topic"))
   phi <- dirichlet_rows(k, concentrations(unname(beta), seq_len(items), "beta", "item"))

@@ -3,46 +3,38 @@
 components_spec <- function(arguments, table, recipe, book) {
   names <- colnames(table$y)
   several <- length(names) > 1
-  if (
-    (several || arguments$family == "categorical") &&
-      !(is_plain(table$mean) && is.null(table$mean$offset))
-  ) {
+  categorical <- arguments$family == "categorical"
+  multinormal <- several && arguments$family == "gaussian"
+  check_mean_part(table$mean, intercept_only = several || categorical)
+  if (arguments$covariance != "full" && !multinormal) {
+    refuse("{.arg covariance} applies only to the gaussian family with several responses.")
+  }
+  responses <- if (categorical) {
+    unname(Map(item_spec, recipe$answers, names, list(book)))
+  } else {
+    lapply(seq_along(names), response_spec, arguments, table, book)
+  }
+  if (!multinormal || arguments$covariance == "diagonal") {
+    return(list(kind = arguments$family, responses = responses))
+  }
+  list(
+    kind = "multinormal",
+    responses = responses,
+    lkj = take_prior(book, "rho", new_prior("lkj", 2), "correlation")$arguments,
+    shared = arguments$covariance == "shared"
+  )
+}
+
+check_mean_part <- function(part, intercept_only) {
+  if (intercept_only && !(is_plain(part) && is.null(part$offset))) {
     refuse(c(
       "With several responses, or categorical ones, the formula must end in {.code ~ 1}.",
       i = "Covariates can go on the shares: {.code mixing = ~age}."
     ))
   }
-  if (ncol(table$mean$x) == 0) {
+  if (ncol(part$x) == 0) {
     refuse("The formula needs an intercept or a covariate.")
   }
-  if (arguments$covariance != "full" && !(several && arguments$family == "gaussian")) {
-    refuse("{.arg covariance} applies only to the gaussian family with several responses.")
-  }
-  if (arguments$family == "categorical") {
-    return(list(
-      kind = "categorical",
-      responses = unname(Map(item_spec, recipe$answers, names, list(book)))
-    ))
-  }
-  responses <- lapply(seq_along(names), function(j) {
-    response_spec(
-      j,
-      arguments,
-      table,
-      book,
-      suffix = if (several) paste0(" (", names[j], ")") else ""
-    )
-  })
-  if (!(several && arguments$family == "gaussian") || arguments$covariance == "diagonal") {
-    return(list(kind = arguments$family, responses = responses))
-  }
-  lkj <- take_prior(book, "rho", new_prior("lkj", 2), "correlation")$arguments
-  list(
-    kind = "multinormal",
-    responses = responses,
-    lkj = lkj,
-    shared = arguments$covariance == "shared"
-  )
 }
 
 item_spec <- function(levels, name, book) {
@@ -57,7 +49,8 @@ item_spec <- function(levels, name, book) {
   list(alpha = alpha, scores = as.double(if (is.numeric(levels)) levels else seq_along(levels)))
 }
 
-response_spec <- function(j, arguments, table, book, suffix) {
+response_spec <- function(j, arguments, table, book) {
+  suffix <- if (ncol(table$y) > 1) paste0(" (", colnames(table$y)[j], ")") else ""
   family <- families[[arguments$family]]
   rows <- which(table$frequency > 0 & reaches_components(table$y[, j], arguments$zeros))
   y <- table$y[rows, j]

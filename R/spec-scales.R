@@ -10,6 +10,10 @@ weighted_moments <- function(x, frequency) {
   )
 }
 
+mean_offset <- function(part, frequency) {
+  if (is.null(part$offset)) 0 else weighted_moments(part$offset, frequency)$mean
+}
+
 # Each column's mean and scale. A column with two values, such as a dummy, is scaled by their gap.
 column_scales <- function(x, frequency) {
   intercept <- identical(colnames(x)[1], "Intercept") && all(x[, 1] == 1)

@@ -12,8 +12,6 @@ model_spec <- function(arguments, table, recipe) {
   list(spec = spec, priors = close_prior_book(book))
 }
 
-is_plain <- function(part) identical(colnames(part$x), "Intercept")
-
 prior_kinds <- list(
   identity = c("real", "positive"),
   log = c("real", "positive"),
@@ -37,7 +35,7 @@ predictor_spec <- function(
   spec <- column_scales(part$x, frequency)
   spec$natural <- is_plain(part)
   spec$prior_at_means <- !paste0(prefix, "_Intercept") %in% names(book$priors)
-  spec$mean_offset <- if (is.null(part$offset)) 0 else weighted_moments(part$offset, frequency)$mean
+  spec$mean_offset <- mean_offset(part, frequency)
   if (!spec$intercept) {
     width <- sqrt(width^2 + location^2)
   }
@@ -73,36 +71,45 @@ predictor_spec <- function(
 
 shares_spec <- function(arguments, table, book) {
   k <- arguments$k
-  individual <- identical(arguments$mixing, "individual")
   if (!is.null(table$mixing$offset)) {
     refuse("{.arg mixing} cannot have an offset: it would make one component special.")
   }
-  if (k == 1 || individual || is_plain(table$mixing)) {
-    # Under a flat prior a spare component costs the evidence almost nothing, so it could not find
-    # k.
-    alpha <- if (k > 1) take_concentration(book, "weight", k, if (individual) 1 else 4) else 1
-    return(list(kind = if (individual && k > 1) "individual" else "dirichlet", alpha = alpha))
+  if (k == 1) {
+    list(kind = "dirichlet", alpha = 1)
+  } else if (identical(arguments$mixing, "individual")) {
+    list(kind = "individual", alpha = take_concentration(book, "weight", k, 1))
+  } else if (is_plain(table$mixing)) {
+    # Under a flat prior a spare component costs the evidence too little for it to find k.
+    list(kind = "dirichlet", alpha = take_concentration(book, "weight", k, 4))
+  } else {
+    list(kind = "softmax", predictor = softmax_spec(k, table, book))
   }
+}
+
+softmax_spec <- function(k, table, book) {
   if (ncol(table$mixing$x) == 0) {
     refuse("{.arg mixing} needs an intercept or a covariate.")
   }
   # Each unit counts once, however many rows it has.
   frequency <- if (is.null(table$group)) table$frequency else as.double(!duplicated(table$group))
-  predictor <- predictor_spec(table$mixing, frequency, book, "weight", "b_mixing", "logit", 0, 1, 2)
+  predictor <- logit_spec(table$mixing, frequency, book, "weight", "b_mixing", 0)
+  advice <- if (k > 2) {
+    "With more than two components, write {.code normal(0, s)}."
+  } else {
+    "Centre it on 0."
+  }
   for (prior in predictor$priors) {
     centre <- prior$arguments[distributions[[prior$distribution]]$arguments == "mu"]
     if (centre != 0 || (k > 2 && prior$distribution != "normal")) {
-      refuse(c(
-        "Cannot use {.code {prior$text}}: a prior must be symmetric in the labels.",
-        i = if (k > 2) {
-          "With more than two components, write {.code normal(0, s)}."
-        } else {
-          "Centre it on 0."
-        }
-      ))
+      refuse_asymmetric(prior$text, advice)
     }
   }
-  list(kind = "softmax", predictor = predictor)
+  predictor
+}
+
+# The predictor of the shares or of a gate.
+logit_spec <- function(part, frequency, book, name, prefix, location) {
+  predictor_spec(part, frequency, book, name, prefix, "logit", location, spread = 1, width = 2)
 }
 
 zeros_spec <- function(arguments, table, recipe, book) {
@@ -124,12 +131,8 @@ zeros_spec <- function(arguments, table, recipe, book) {
   }
   spec$gates <- lapply(recipe$gates, function(gate) {
     part <- table$gates[[gate]]
-    location <- if (is.null(part$offset)) {
-      0
-    } else {
-      -weighted_moments(part$offset, table$frequency)$mean
-    }
-    predictor_spec(part, table$frequency, book, gate, paste0("b_", gate), "logit", location, 1, 2)
+    location <- -mean_offset(part, table$frequency)
+    logit_spec(part, table$frequency, book, gate, paste0("b_", gate), location)
   })
   spec
 }

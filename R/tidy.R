@@ -58,12 +58,15 @@ glance.mazeru_fit <- function(x, ...) {
 
 # The rows that `augment()` adds to.
 augmented_rows <- function(fit, data, newdata) {
-  rows <- as.data.frame(check_data(newdata %||% data %||% fit$arguments$data))
-  numbers <- fit$arguments$row_numbers
-  if (is.null(newdata) && !is.null(data) && !is.null(numbers) && nrow(rows) >= max(numbers)) {
-    rows <- rows[numbers, , drop = FALSE]
+  if (!is.null(newdata)) {
+    return(as.data.frame(check_data(newdata, "newdata")))
   }
-  if (is.null(newdata) && nrow(rows) != length(fit$table$index)) {
+  rows <- as.data.frame(check_data(data %||% fit$arguments$data))
+  subset <- fit$arguments$row_numbers
+  if (!is.null(data) && !is.null(subset) && nrow(rows) >= max(subset)) {
+    rows <- rows[subset, , drop = FALSE]
+  }
+  if (nrow(rows) != length(fit$table$index)) {
     refuse(
       "{.arg data} must be the {length(fit$table$index)} rows that were fitted; give other rows
        as {.arg newdata}."
@@ -76,22 +79,17 @@ augmented_rows <- function(fit, data, newdata) {
 #' @export
 augment.mazeru_mixture <- function(x, data = NULL, newdata = NULL, ...) {
   rows <- augmented_rows(check_fit(x), data, newdata)
-  x$arguments$na_action <- "exclude"
-  fitted <- as.matrix(stats::fitted(x, newdata))
-  names <- if (ncol(fitted) > 1) paste0("_", colnames(fitted)) else ""
-  rows[paste0(".fitted", names)] <- as.data.frame(fitted)
-  if (
-    !is.null(newdata) &&
-      !all(columns_used(c(x$recipe$responses, x$recipe$group), x) %in% names(newdata))
-  ) {
+  draw_ids <- choose_draws(x)
+  fitted <- fitted_means(x, newdata, draw_ids, na_action = "exclude")
+  suffixes <- if (length(fitted) > 1) paste0("_", colnames(x$table$y)) else ""
+  rows[paste0(".fitted", suffixes)] <- fitted
+  needed <- c(x$recipe$responses, x$recipe$group)
+  if (!is.null(newdata) && !has_columns(as_newdata(newdata, x), needed, x)) {
     return(rows)
   }
-  table <- table_for(x, newdata)
-  rows[paste0(".resid", names)] <- as.data.frame(observed(x, table) - fitted)
-  classes <- membership(x, newdata)
-  if (!is.null(table$group)) {
-    classes <- take_rows(classes[-1], table$group[table$index])
-  }
+  table <- table_for(x, newdata, na_action = "exclude")
+  rows[paste0(".resid", suffixes)] <- Map(`-`, matrix_columns(observed(x, table)), fitted)
+  classes <- row_classes(x, table, draw_ids)
   rows[paste0(".", names(classes))] <- classes
   rows
 }
@@ -99,16 +97,11 @@ augment.mazeru_mixture <- function(x, data = NULL, newdata = NULL, ...) {
 #' @rdname tidy.mazeru_mixture
 #' @export
 augment.mazeru_lda <- function(x, data = NULL, newdata = NULL, ...) {
-  check_fit(x)
-  x$arguments$na_action <- "exclude"
-  table <- known_pairs(x, newdata)
-  rows <- if (is.null(newdata %||% x$arguments$data)) {
-    cells <- x$arguments$cells
-    new_frame(list(
-      document = cells$customers[cells$customer],
-      term = cells$items[cells$item],
-      count = cells$weights
-    ))
+  table <- known_pairs(x, newdata, na_action = "exclude")
+  rows <- if (is_count_matrix(newdata)) {
+    cell_frame(matrix_purchases(newdata))
+  } else if (is.null(newdata %||% x$arguments$data)) {
+    cell_frame(x$arguments$cells)
   } else {
     augmented_rows(x, data, newdata)
   }

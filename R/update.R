@@ -22,8 +22,9 @@ update.mazeru_mixture <- function(object, formula., ...) { # nolint: object_name
     arguments <- update_formula(arguments, formula)
   }
   changes$values$formula <- NULL
-  if (!is.null(changes$values$prior)) {
-    given <- parse_priors(changes$values$prior)
+  # `$` would take `prior_only` for `prior`.
+  if (!is.null(changes$values[["prior"]])) {
+    given <- parse_priors(changes$values[["prior"]])
     changes$values$prior <- c(arguments$prior[setdiff(names(arguments$prior), names(given))], given)
   }
   fit_model(apply_changes(arguments, changes, parent.frame()))
@@ -94,7 +95,7 @@ update_formula <- function(arguments, formula) {
     }
   }
   rhs <- right_side(formula)
-  gate <- names(zero_parts[[arguments$zeros]]$gates)
+  gate <- gates_of(arguments$zeros %||% "none")
   if (is_call_to(rhs, "|") && length(gate) == 1) {
     before <- if (is.character(arguments[[gate]])) ~1 else arguments[[gate]]
     arguments[[gate]] <- formula_of(merged(before, rhs[[3]]), env = env)
@@ -114,19 +115,20 @@ update_formula <- function(arguments, formula) {
 update.mazeru_lda <- function(object, formula., ...) { # nolint: object_name_linter.
   arguments <- refit_arguments(check_fit(object))
   changes <- collect_changes("fit_lda", ...)
-  if (!missing(formula.)) {
-    changes$values$formula <- formula.
-  }
-  if (!is.null(changes$values$formula)) {
-    if (inherits(changes$values$formula, "formula") && !is.null(arguments$formula)) {
-      changes$values$formula <- update_formula(arguments, changes$values$formula)$formula
-    }
-    arguments$cells <- NULL
-  }
-  if (is_count_matrix(changes$values$formula) || is_count_matrix(changes$values$data)) {
-    arguments[c("weights", "weights_expression", "data")] <- NULL
-    arguments$formula <- changes$values$formula <- changes$values$data %||% changes$values$formula
+  formula <- if (missing(formula.)) changes$values$formula else formula.
+  changes$values$formula <- NULL
+  if (is_count_matrix(changes$values$data)) {
+    formula <- changes$values$data
     changes$values$data <- NULL
+  }
+  if (is_count_matrix(formula)) {
+    arguments[c("weights", "weights_expression", "data")] <- NULL
+  } else if (inherits(formula, "formula") && !is.null(arguments$formula)) {
+    formula <- update_formula(arguments, formula)$formula
+  }
+  if (!is.null(formula %||% changes$values$data)) {
+    arguments$formula <- check_purchase_formula(formula %||% arguments$formula)
+    arguments$cells <- NULL
   }
   fit_topics(apply_changes(arguments, changes, parent.frame()))
 }

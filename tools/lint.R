@@ -2,7 +2,7 @@
 # into cli's templates nor into the tests' helper files. Each `&&` counts twice towards complexity.
 linters <- lintr::linters_with_defaults(
   lintr::line_length_linter(100),
-  lintr::cyclocomp_linter(30),
+  lintr::cyclocomp_linter(15),
   object_usage_linter = NULL
 )
 folders <- c("R", "bench", "data-raw", "tests", "tools", "vignettes")

@@ -3,7 +3,8 @@
 cd "$(dirname "$0")/.." || exit
 extra_packages=(
   r-cran-{aer,bit64,callr,coda,data.table,emmeans,flexmix,haven,insight,knitr,lintr,mass,matrix}
-  r-cran-{mclust,pkgload,pscl,ragg,rmarkdown,roxygen2,slam,testthat,tibble} pandoc fonts-ipaexfont-gothic
+  r-cran-{mclust,pkgload,pscl,ragg,readr,rmarkdown,roxygen2,slam,testthat,tibble}
+  pandoc fonts-ipaexfont-gothic
 )
 source tools/setup.sh
 cargo test --locked --manifest-path src/rust/Cargo.toml --package mazeru-core

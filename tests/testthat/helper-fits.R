@@ -53,3 +53,16 @@ public_data <- function(name, package) {
   testthat::skip_if_not_installed(package)
   get(utils::data(list = name, package = package, envir = environment()))
 }
+
+# Twenty customers on three occasions, with a column for each kind of model.
+visits <- withr::with_seed(1, {
+  data.frame(
+    id = rep(1:20, 3),
+    age = rep(21:40, 3),
+    price = runif(60),
+    count = rpois(60, c(1, 8)),
+    yes = rbinom(60, 1, 0.5),
+    shop = sample(c("a", "b", "c"), 60, TRUE),
+    item = sample(letters[1:6], 60, TRUE)
+  )
+})

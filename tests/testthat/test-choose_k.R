@@ -56,3 +56,11 @@ test_that("topics are compared by held-out perplexity", {
   expect_lt(comparison$perplexity[2], 0.85 * comparison$perplexity[1])
   expect_draws(plot(comparison))
 })
+
+test_that("a beta prior on two shares carries over to more", {
+  fit <- quick(fit_mixture, count ~ 1, visits, prior = weight ~ beta(3, 3))
+  expect_identical(
+    choose_k(fit, 3)$fit[[1]]$draws,
+    quick(fit_mixture, count ~ 1, visits, k = 3, prior = weight ~ dirichlet(3))$draws
+  )
+})

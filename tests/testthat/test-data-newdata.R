@@ -45,3 +45,26 @@ test_that("an offset stays in its own part, and is read from the new data", {
   expect_equal(predict(fit, weeks, "structural")$estimate, rep(coef(fit)[["zi"]], 2))
   expect_refusal(predict(fit, data.frame(weeks = 1:0)), "row 2 is -Inf.*exposure")
 })
+
+test_that("trials are read from the new data, even if every fitted row had one", {
+  visits$n <- 1
+  fit <- quick(fit_mixture, cbind(yes, n - yes) ~ 1, visits, k = 1, family = "binomial")
+  expect_equal(fitted(fit, data.frame(n = c(1, 100))), c(1, 100) * coef(fit)[["prob"]])
+  expect_equal(fitted(fit, data.frame(other = 5)), coef(fit)[["prob"]])
+})
+
+test_that("a fit to a bare matrix takes new rows bare, by name or else by position", {
+  measured <- as.matrix(faithful)
+  fit <- quick(fit_mixture, measured, family = "gaussian")
+  for (new in list(measured[1:3, ], faithful[1:3, 2:1], unname(measured[1:3, ]))) {
+    expect_equal(log_lik(fit, new), log_lik(fit)[, 1:3])
+  }
+})
+
+test_that("TRUE and FALSE stand for 1 and 0 where the fit had numbers", {
+  fit <- quick(fit_mixture, count ~ 0 + yes, visits, k = 1)
+  expect_equal(
+    posterior_linpred(fit, newdata = data.frame(yes = c(TRUE, FALSE))),
+    unname(as.matrix(fit)[, "b_yes"] %o% 1:0)
+  )
+})

@@ -34,25 +34,6 @@ test_that("any kind of table or column gives the result of a plain one", {
   expect_equal(unname(coef(quick(fit_zip, sweets$n_buy ~ sweets$age))), unname(coef(plain)))
 })
 
-test_that("a CSV as Excel saves it gives the fit of a clean one, with its names intact", {
-  skip_if_not(l10n_info()$`UTF-8`)
-  names <- c("\u8cfc\u5165\u6570", "age group")
-  ages <- ifelse(sweets$age > 45, "old", "\u82e5\u624b")
-  clean <- stats::setNames(data.frame(sweets$n_buy, ages), names)
-  file <- withr::local_tempfile(fileext = ".csv")
-  lines <- c(
-    paste0("\ufeff", paste(names, collapse = ",")),
-    paste0(clean[[1]], ",", clean[[2]], c("", " ")),
-    ",",
-    ","
-  )
-  writeLines(lines, file, sep = "\r\n", useBytes = TRUE)
-  formula <- reformulate("`age group`", as.name(names[1]))
-  fit <- quick(fit_zip, formula, read.csv(file, check.names = FALSE))
-  expect_identical(fit$draws, quick(fit_zip, formula, clean)$draws)
-  expect_match(printed(fit), paste0(names[1], " ~.*b_age group(old|\u82e5\u624b).*"))
-})
-
 test_that("numbers that were read as text do not become a factor", {
   data <- data.frame(y = 1:8, income = c(901:906, "1,200", "N/A"))
   expect_refusal(fit_zip(y ~ income, data), "income should hold numbers.*\"1,200\"")

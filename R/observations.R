@@ -1,0 +1,43 @@
+# Lines up the observations, which frequencies repeat, with the input rows and the table.
+
+# For each unit, its row of the table: a group is known by its first row.
+unit_rows <- function(table) {
+  if (is.null(table$group)) table$index else match(seq_along(table$ids), table$group)
+}
+
+# The input rows, or the groups, that count: each as often as it was observed.
+observation_rows <- function(fit) {
+  table <- fit$table
+  if (!is.null(table$group)) {
+    return(which(rowsum(table$frequency, table$group) > 0))
+  }
+  repeated_rows(table$index, fit$arguments$cells$weights %||% fit$arguments$weights)
+}
+
+# For each observation, its row of the table.
+observation_index <- function(fit) unit_rows(fit$table)[observation_rows(fit)]
+
+# The places where `index` is not missing, each as often as its weight says.
+repeated_rows <- function(index, weights) {
+  rows <- if (anyNA(index)) which(!is.na(index)) else seq_along(index)
+  if (is.null(weights)) {
+    return(rows)
+  }
+  check_cells(
+    8 * sum(weights[rows]),
+    "The pointwise results",
+    "The weights add up to too many observations for this: fit a sample of them."
+  )
+  rep(rows, weights[rows])
+}
+
+# The observed responses of a table's input rows, as the replicates would code them.
+observed <- function(fit, table) {
+  y <- table$y
+  if (fit$arguments$family == "categorical") {
+    for (j in seq_len(ncol(y))) {
+      y[, j] <- fit$spec$components$responses[[j]]$scores[y[, j] + 1]
+    }
+  }
+  y[table$index, , drop = FALSE]
+}

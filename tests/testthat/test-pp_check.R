@@ -1,0 +1,10 @@
+test_that("the LOO plots leave out the rows that lack the answer", {
+  visits$yes[3] <- NA
+  fit <- quick(fit_mixture, cbind(yes, shop, item) ~ 1, visits, family = "categorical")
+  plot <- quietly(bayesplot::pp_check(fit, "loo_intervals", resp = "yes"))
+  expect_equal(plot$data$y_obs, visits$yes[-3])
+})
+
+test_that("a plot that needs x asks for it", {
+  expect_refusal(bayesplot::pp_check(example_fit, "error_scatter_avg_vs_x"), "`x` must have")
+})
