@@ -82,29 +82,6 @@ try_k <- function(k, arguments, lda) {
   )
 }
 
-held_out_perplexity <- function(fit) {
-  table <- fit$table
-  held <- withr::with_seed(
-    fit$sampling$seed,
-    stats::rbinom(length(table$frequency), table$frequency, 0.2),
-    .rng_kind = "Mersenne-Twister"
-  )
-  if (sum(held) == 0 || all(held == table$frequency)) {
-    refuse("There are too few purchases to hold some out.")
-  }
-  table$frequency <- table$frequency - held
-  training <- sample_topics(fit$arguments, fit, table, sampling_settings(fit$arguments))
-  draws <- reported_draws(training)
-  log_lik <- if (length(draws) >= lda_defaults$many_draws) {
-    evaluate_pairs(training, table, draws, reduction = "waic")[c(TRUE, FALSE)]
-  } else {
-    training$draws <- training$means
-    training$sampling[c("chains", "iter_sampling")] <- 1L
-    evaluate_pairs(training, table, 1L)
-  }
-  exp(-sum(held * log_lik) / sum(held))
-}
-
 # `count` is how often each row of the table was observed.
 comparison_table <- function(k, trials, count) {
   elpd <- lapply(trials, function(trial) trial$elpd[count > 0])

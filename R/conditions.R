@@ -23,9 +23,37 @@ user_call <- function() {
   }
 }
 
-# Prints sentences wrapped to the console's width.
-say <- function(..., indent = 0) {
-  writeLines(strwrap(paste0(...), width = getOption("width"), indent = indent, exdent = indent))
+# Refuses the first row at which `bad` holds. `rows` are the rows' numbers in the user's data.
+refuse_row <- function(bad, name, values, rows, problem, advice = NULL) {
+  bad <- which(bad)
+  if (length(bad) == 0) {
+    return(invisible())
+  }
+  first <- bad[which.min(rows[bad])]
+  row <- format(rows[first], scientific = FALSE)
+  refuse(c(
+    "{.field {name}} {problem}, but row {row} is {format(values[first], digits = 15)}.",
+    i = advice
+  ))
 }
 
-with_commas <- function(x) format(x, big.mark = ",", scientific = FALSE, trim = TRUE)
+# Refuses text or a factor where numbers belong, and shows the values that made it so.
+refuse_text <- function(x, name, rows, advice = NULL) {
+  text <- as.character(x)
+  odd <- which(!is.na(text) & is.na(suppressWarnings(as.numeric(iconv(text, sub = "?")))))
+  odd <- odd[order(rows[odd])]
+  shown <- utils::head(unique(text[if (length(odd) > 0) odd else !is.na(text)]), 5)
+  kind <- if (is.factor(x)) {
+    "a factor"
+  } else if (is.character(x)) {
+    "text"
+  } else {
+    class(x)[1]
+  }
+  refuse(c(
+    "{.field {name}} should hold numbers, but it is {kind}, with values such as {.val {shown}}.",
+    i = if (length(odd) > 0) "The first that is not a number is in row {rows[odd[1]]}.",
+    i = "Convert it to numbers, with {.code NA} where one is missing.",
+    i = advice
+  ))
+}

@@ -171,16 +171,3 @@ with_history <- function(table, fit) {
   present$frequency[] <- 0
   c(list(index = table$index + length(history$frequency)), stack_tables(history, present))
 }
-
-# Matches ids by value, whether they come as numbers, text or factors.
-match_ids <- function(x, ids) {
-  if (is.numeric(x) && is.numeric(ids)) match(x, ids) else match(id_text(x), id_text(ids))
-}
-
-id_text <- function(x) {
-  if (is.numeric(x)) {
-    ifelse(x == round(x), sprintf("%.0f", as.double(x)), as.character(x))
-  } else {
-    as.character(x)
-  }
-}

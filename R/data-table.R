@@ -37,21 +37,6 @@ distinct_rows <- function(responses, covariates, group, weights, zeros) {
   )
 }
 
-# For each variable that has any, which distinct rows are missing.
-missing_values <- function(distinct, recipe) {
-  responses <- distinct$responses
-  if (recipe$family == "categorical" && length(responses) > 0) {
-    # Some answers may be missing; a row with none has nothing to say.
-    silent <- Reduce(`&`, lapply(responses, is.na))
-    responses <- list("every answer" = ifelse(silent, NA, 0))
-  }
-  variables <- c(responses, distinct$covariates, list(weights = distinct$frequency))
-  lapply(Filter(anyNA, variables), function(x) !stats::complete.cases(x))
-}
-
-# Which of `rows` rows are in none of the masks in `missing`.
-is_complete <- function(missing, rows) !Reduce(`|`, missing, logical(rows))
-
 keep_distinct <- function(distinct, keep) {
   if (all(keep)) {
     return(distinct)
@@ -140,29 +125,6 @@ is_plain <- function(part) identical(colnames(part$x), "Intercept")
 
 # A part with a weight per unit has no model matrix at all.
 has_covariates <- function(part) !is.null(part$x) && !is_plain(part)
-
-# `copies` is how many components have coefficients of their own for these terms.
-check_design_size <- function(frame, terms, copies) {
-  widths <- vapply(frame, function(x) if (is.factor(x)) nlevels(x) else NCOL(x), 0)
-  if (length(attr(terms, "factors")) == 0) {
-    return(invisible())
-  }
-  sizes <- apply(attr(terms, "factors") > 0, 2, function(used) prod(widths[used]))
-  largest <- names(which.max(sizes))
-  if (copies * max(sizes) > limits$parameters) {
-    refuse(c(
-      "{.field {largest}} needs {with_commas(copies * max(sizes))} coefficients; the limit is
-       {with_commas(limits$parameters)}.",
-      i = "If it identifies customers, write {.code group = ~{largest}}. Otherwise merge its rare
-       levels."
-    ))
-  }
-  check_cells(
-    sum(sizes) * nrow(frame),
-    "The model matrix",
-    "Use fewer covariates, or merge rare levels."
-  )
-}
 
 check_constant_in_groups <- function(table, covariates, recipe) {
   leader <- match(table$group, table$group)

@@ -19,32 +19,6 @@ detach_arguments <- function(arguments) {
   keep_captured(arguments, captured)
 }
 
-# Stores the captured columns as the data, with `subset` applied.
-keep_captured <- function(arguments, captured) {
-  arguments$captured <- captured[c("constants", "functions")]
-  columns <- captured$columns
-  weights <- check_weights(
-    arguments$weights,
-    nrow(columns),
-    weights_name(arguments$weights_expression)
-  )
-  if (!is.null(arguments$subset)) {
-    rows <- check_subset(arguments$subset, nrow(columns))
-    arguments$row_numbers <- arguments$row_numbers[rows] %||% rows
-    columns <- take_rows(columns, rows)
-    weights <- weights[rows]
-  }
-  if (nrow(columns) == 0) {
-    refuse("There are no rows to fit.")
-  }
-  arguments[c("data", "weights", "subset")] <- list(columns, weights, NULL)
-  arguments
-}
-
-weights_name <- function(expression) {
-  if (is.language(expression)) deparse1(expression) else "weights"
-}
-
 new_recipe <- function(arguments, env) {
   parts <- lapply(part_formulas(arguments), right_side)
   variables <- lapply(unname(parts), function(rhs) {
@@ -111,71 +85,4 @@ training_data <- function(arguments) {
   note_lookalikes(table$ids, deparse1(recipe$group))
   note_dropped(dropped, missing)
   list(recipe = recipe, table = table, covariates = distinct$covariates, dropped = dropped)
-}
-
-# The levels and contrasts of each categorical covariate, or NULL if there is none.
-learn_factors <- function(covariates, variables, rows, used) {
-  factors <- NULL
-  for (name in names(covariates)[!is_offset(names(covariates))]) {
-    x <- covariates[[name]]
-    if (has_levels(x)) {
-      if (is.name(variables[[name]])) {
-        check_numbers_as_text(x, name, rows)
-      }
-      factors[[name]] <- learn_levels(x, name, used)
-    }
-  }
-  factors
-}
-
-has_levels <- function(x) NCOL(x) == 1 && (is.factor(x) || is.character(x) || is.logical(x))
-
-# A row of weight 0 may hold a level that no other row has, and that the fit so cannot predict.
-has_known_levels <- function(distinct, recipe) {
-  covariates <- lapply(names(recipe$factors), function(name) {
-    as.character(distinct$covariates[[name]]) %in% recipe$factors[[name]]$levels
-  })
-  answers <- lapply(seq_along(recipe$answers), function(j) {
-    distinct$responses[[j]] %in% c(recipe$answers[[j]], NA)
-  })
-  Reduce(`&`, c(covariates, answers), TRUE)
-}
-
-note_dropped <- function(count, missing) {
-  if (count > 0) {
-    note("Dropped {count} row{?s} with missing values in {.field {names(missing)}}.")
-  }
-}
-
-check_missing <- function(missing, used, rows, na_action) {
-  if (na_action == "fail") {
-    for (name in names(missing)) {
-      refuse_row(
-        missing[[name]],
-        name,
-        NA[seq_along(rows)],
-        rows,
-        "cannot be missing under `na.fail`"
-      )
-    }
-  }
-  if (!any(used)) {
-    refuse(
-      if (length(missing) > 0) {
-        "No rows are left: each has a missing value in {.field {names(missing)}}."
-      } else {
-        "No rows are left: all {.arg weights} are 0."
-      }
-    )
-  }
-}
-
-na_action_name <- function(action) {
-  actions <- list(exclude = stats::na.exclude, omit = stats::na.omit, fail = stats::na.fail)
-  for (name in names(actions)) {
-    if (identical(action, actions[[name]]) || identical(action, paste0("na.", name))) {
-      return(name)
-    }
-  }
-  refuse("{.arg na.action} must be {.code na.exclude}, {.code na.omit} or {.code na.fail}.")
 }

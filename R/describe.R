@@ -127,8 +127,6 @@ describe_pinned_shares <- function(spec, unit) {
   )
 }
 
-numbered <- function(x) toString(paste(seq_along(x), "=", x))
-
 describe_answers <- function(answers) {
   levels <- vapply(answers, numbered, "")
   items <- split(names(answers), factor(levels, unique(levels)))

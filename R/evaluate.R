@@ -100,3 +100,15 @@ pick_response <- function(values, fit, resp) {
   }
   matrix(values[, , j], nrow(values))
 }
+
+# A vector for one response, a matrix for several.
+by_response <- function(values, fit, resp) {
+  if (!is.null(resp)) {
+    values <- values[response_number(fit, resp)]
+  }
+  if (length(values) == 1) {
+    values[[1]]
+  } else {
+    do.call(cbind, stats::setNames(values, colnames(fit$table$y)))
+  }
+}

@@ -1,3 +1,5 @@
+# The limits that `?mazeru_limits` states, and the checks of sizes against them.
+
 limits <- list(
   components = 30,
   parameters = 1000,
@@ -36,4 +38,55 @@ check_cells <- function(cells, what, advice) {
       i = advice
     ))
   }
+}
+
+# `copies` is how many components have coefficients of their own for these terms.
+check_design_size <- function(frame, terms, copies) {
+  widths <- vapply(frame, function(x) if (is.factor(x)) nlevels(x) else NCOL(x), 0)
+  if (length(attr(terms, "factors")) == 0) {
+    return(invisible())
+  }
+  sizes <- apply(attr(terms, "factors") > 0, 2, function(used) prod(widths[used]))
+  largest <- names(which.max(sizes))
+  if (copies * max(sizes) > limits$parameters) {
+    refuse(c(
+      "{.field {largest}} needs {with_commas(copies * max(sizes))} coefficients; the limit is
+       {with_commas(limits$parameters)}.",
+      i = "If it identifies customers, write {.code group = ~{largest}}. Otherwise merge its rare
+       levels."
+    ))
+  }
+  check_cells(
+    sum(sizes) * nrow(frame),
+    "The model matrix",
+    "Use fewer covariates, or merge rare levels."
+  )
+}
+
+check_model_size <- function(arguments, table, sampling) {
+  responses <- ncol(table$y)
+  own <- switch(
+    arguments$family,
+    categorical = sum(apply(table$y, 2, max, 1, na.rm = TRUE)),
+    responses * (ncol(table$mean$x) + length(families[[arguments$family]]$dispersion))
+  )
+  correlations <- if (arguments$family == "gaussian") choose(responses, 2) else 0
+  count <- arguments$k *
+    (own + NCOL(table$mixing$x)) +
+    sum(vapply(table$gates, function(gate) NCOL(gate$x), 0)) +
+    correlations * switch(arguments$covariance, full = arguments$k, shared = 1, diagonal = 0)
+  if (count > limits$parameters) {
+    refuse(c(
+      "This model has {with_commas(count)} parameters; the limit is
+       {with_commas(limits$parameters)}.",
+      i = "Use fewer covariates, levels, responses or components."
+    ))
+  }
+  # The sampler holds several copies of the draws while it labels them.
+  check_cells(
+    8 * (count + 10) * sampling$chains * sampling$iter_sampling,
+    "The sampler",
+    "Lower {.arg iter_sampling} or {.arg chains}; {.arg steps_per_draw} buys precision without
+     memory."
+  )
 }

@@ -93,3 +93,8 @@ plate_frames <- function(graph, radius) {
     )
   })
 }
+
+# `into` names the node that this one's arrow points to; `plates` those that it lies in.
+node <- function(name, x, y, into = NA, plates = character(), kind = "parameter", label = name) {
+  data.frame(name, x, y, into, plates = I(list(plates)), kind, label)
+}

@@ -21,11 +21,6 @@ plot_model <- function(object, hidden = TRUE) {
   draw_graph(if (check_flag(hidden)) graph else sum_out(graph))
 }
 
-# `into` names the node that this one's arrow points to; `plates` those that it lies in.
-node <- function(name, x, y, into = NA, plates = character(), kind = "parameter", label = name) {
-  data.frame(name, x, y, into, plates = I(list(plates)), kind, label)
-}
-
 lda_graph <- function(fit) {
   list(
     nodes = rbind(

@@ -70,18 +70,6 @@ predict.mazeru_mixture <- function(
   new_frame(stats::setNames(values, names))
 }
 
-# A vector for one response, a matrix for several.
-by_response <- function(values, fit, resp) {
-  if (!is.null(resp)) {
-    values <- values[response_number(fit, resp)]
-  }
-  if (length(values) == 1) {
-    values[[1]]
-  } else {
-    do.call(cbind, stats::setNames(values, colnames(fit$table$y)))
-  }
-}
-
 #' @rdname predict.mazeru_mixture
 #' @export
 fitted.mazeru_mixture <- function(
@@ -102,59 +90,4 @@ fitted.mazeru_mixture <- function(
 fitted_means <- function(fit, newdata, draw_ids, conditional = FALSE, ...) {
   classes <- classes_for(fit, newdata, conditional)
   reduce_draws(fit, prediction_table(fit, newdata, classes, ...), "mean", "mean", draw_ids, classes)
-}
-
-#' @rdname predict.mazeru_mixture
-#' @export
-residuals.mazeru_mixture <- function(
-  object,
-  type = "response",
-  newdata = NULL,
-  ...,
-  ndraws = NULL,
-  draw_ids = NULL,
-  resp = NULL
-) {
-  check_no_dots(...)
-  table <- table_for(object, newdata)
-  y <- observed(object, table)
-  y <- by_response(matrix_columns(y), object, resp)
-  if (check_choice(type, c("response", "quantile")) == "response") {
-    return(y - stats::fitted(object, newdata, ndraws = ndraws, draw_ids = draw_ids, resp = resp))
-  }
-  draw_ids <- if (is.null(c(ndraws, draw_ids))) {
-    spaced_draws(object, 100)
-  } else {
-    choose_draws(object, ndraws, draw_ids)
-  }
-  probability <- function(side) {
-    by_response(reduce_draws(object, table, side, "mean", draw_ids), object, resp)
-  }
-  p <- probability("at_most")
-  if (is_discrete(families[[object$arguments$family]]) || object$arguments$zeros != "none") {
-    p <- p - stats::runif(length(p)) * (p - probability("below"))
-  }
-  replace(stats::qnorm(pmin(pmax(p, 1e-15), 1 - 1e-15)), is.na(y), NA)
-}
-
-#' @rdname predict.mazeru_mixture
-#' @export
-simulate.mazeru_fit <- function(object, nsim = 1, seed = NULL, newdata = NULL, ...) {
-  check_no_dots(...)
-  count <- draw_count(check_fit(object))
-  rows <- if (is.null(newdata)) length(table_for(object, NULL)$index) else NROW(newdata)
-  check_result_size(check_whole(nsim), rows, ncol(object$table$y), arg = "nsim")
-  if (!is.null(seed)) {
-    withr::local_seed(check_seed(seed))
-  }
-  draw_ids <- sample.int(count, nsim, replace = nsim > count)
-  replicates <- posterior_predict(object, newdata, draw_ids = draw_ids)
-  one <- function(i) {
-    if (is.matrix(replicates)) {
-      replicates[i, ]
-    } else {
-      array(replicates[i, , ], dim(replicates)[-1], dimnames(replicates)[-1])
-    }
-  }
-  new_frame(stats::setNames(lapply(seq_len(nsim), one), paste0("sim_", seq_len(nsim))))
 }

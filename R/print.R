@@ -1,37 +1,3 @@
-#' Print and summarise a fit
-#'
-#' `print()` states the model in words and formulas, with estimates and diagnostics. Where the
-#' posterior has distinct modes, it lists each with its share. `summary()` gives the table as data.
-#'
-#' @param x,object A fit.
-#' @param digits A whole number of significant digits.
-#' @param max_rows A whole number: the most variables to print.
-#' @param variable A character vector of names, with or without their indices, or `NULL` for all.
-#' @param ... Must be empty for `summary()`; ignored by `print()`.
-#' @return `summary()` returns a data frame with the columns of [posterior::summarise_draws()].
-#' @seealso [mazeru_diagnostics]
-#' @examples
-#' fit <- fit_mixture(n_buy ~ 1, sweets)
-#' print(fit, digits = 2)
-#' summary(fit, variable = "lambda")
-#' @export
-summary.mazeru_fit <- function(object, variable = NULL, ...) {
-  check_no_dots(...)
-  check_fit(object)
-  if (is.null(variable)) {
-    return(object$summary)
-  }
-  draws <- as.array(object, variable = variable)
-  names <- dimnames(draws)$variable
-  if (all(names %in% object$summary$variable)) {
-    return(take_rows(object$summary, match(names, object$summary$variable)))
-  }
-  new_frame(c(
-    list(variable = names),
-    supervised(core_summarise, draws, nrow(draws), ncol(draws), label = "Summarising")
-  ))
-}
-
 #' @rdname summary.mazeru_fit
 #' @export
 print.mazeru_mixture <- function(x, digits = 3, max_rows = 50, ...) {
@@ -59,8 +25,6 @@ print.mazeru_mixture <- function(x, digits = 3, max_rows = 50, ...) {
   print_convergence(x)
   invisible(x)
 }
-
-parameter_summary <- function(fit) fit$summary[!fit$summary$variable %in% c("lprior", "lp__"), ]
 
 # Enough digits to show `digits` of the value, and to tell apart values one `sd` apart.
 format_estimates <- function(x, sd, digits) {
@@ -134,5 +98,3 @@ print_sampling <- function(fit, step = "step") {
     "."
   )
 }
-
-counted <- function(n, noun) paste0(with_commas(n), " ", noun, if (n != 1) "s")

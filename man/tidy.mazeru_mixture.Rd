@@ -3,17 +3,11 @@
 \name{tidy.mazeru_mixture}
 \alias{tidy.mazeru_mixture}
 \alias{glance.mazeru_fit}
-\alias{augment.mazeru_mixture}
-\alias{augment.mazeru_lda}
 \title{Tidy tables of a fit}
 \usage{
 \method{tidy}{mazeru_mixture}(x, conf.level = 0.9, ...)
 
 \method{glance}{mazeru_fit}(x, ...)
-
-\method{augment}{mazeru_mixture}(x, data = NULL, newdata = NULL, ...)
-
-\method{augment}{mazeru_lda}(x, data = NULL, newdata = NULL, ...)
 }
 \arguments{
 \item{x}{A fit; for \code{tidy()} here, from \code{\link[=fit_mixture]{fit_mixture()}} or its relatives. See also
@@ -22,18 +16,11 @@
 \item{conf.level}{A number between 0 and 1: the mass of the central interval.}
 
 \item{...}{Ignored.}
-
-\item{data}{The data frame that was fitted, to keep its other columns; or \code{NULL} for the columns
-that the fit used.}
-
-\item{newdata}{A data frame of other rows, or \code{NULL}.}
 }
 \value{
 Data frames. \code{tidy()} has a row per parameter: \code{term}, the posterior mean \code{estimate}, its
 standard deviation \code{std.error}, \code{conf.low}, \code{conf.high}, \code{rhat} and \code{ess_bulk}. \code{glance()} has
-one row: \code{nobs}, \code{k}, \code{ndraws}, \code{max_rhat}, \code{min_ess_bulk} and \code{converged}. \code{augment()} adds
-\code{.fitted} to the rows and, where the response is there, \code{.resid}, \code{.class} and the
-\code{\link[=membership]{membership()}} probabilities; for LDA, it adds each purchase's likeliest \code{.topic}.
+one row: \code{nobs}, \code{k}, \code{ndraws}, \code{max_rhat}, \code{min_ess_bulk} and \code{converged}.
 }
 \description{
 Tidy tables of a fit
@@ -42,5 +29,7 @@ Tidy tables of a fit
 fit <- fit_mixture(n_buy ~ 1, sweets)
 tidy(fit)
 glance(fit)
-head(augment(fit, sweets))
+}
+\seealso{
+\code{\link[=augment.mazeru_mixture]{augment.mazeru_mixture()}}
 }

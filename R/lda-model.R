@@ -1,4 +1,57 @@
-# Runs the topic samplers within their budgets, and assembles the fit.
+# The path that a topic model takes: purchases, priors, the samplers within their budgets, fit.
+
+lda_defaults <- list(
+  alpha = 0.5,
+  beta = 0.1,
+  numbers = 2.5e7, # in the draws of all chains
+  small = 1e5, # purchases, up to which a fit gets several starts and may be repeated
+  most_updates = 2e8, # in one chain of a repeated fit
+  overlap = 0.75, # between chains, for a topic to count as shared
+  many_draws = 400 # enough to average out their own noise
+)
+
+fit_topics <- function(arguments) {
+  arguments$k <- check_whole(arguments$k, max = limits$topics, arg = "k")
+  check_choice(arguments$method, c("gibbs", "vb"), "method")
+  sampling <- sampling_settings(arguments)
+  read <- read_purchases(arguments)
+  arguments <- read$arguments
+  purchases <- read$purchases
+  table <- read$table
+  table$alpha <- concentrations(
+    arguments$alpha %||% lda_defaults$alpha,
+    seq_len(arguments$k),
+    "alpha",
+    "topic"
+  )
+  table$beta <- concentrations(
+    arguments$beta %||% lda_defaults$beta,
+    purchases$items,
+    "beta",
+    "item"
+  )
+  fit <- sample_topics(arguments, purchases, table, sampling)
+  warn_unless_converged(fit)
+  fit
+}
+
+# The parameters of a Dirichlet prior, one for each of `ids`.
+concentrations <- function(x, ids, arg, noun) {
+  if (!is.numeric(x) || !length(x) %in% c(1, length(ids)) || !isTRUE(all(x >= 1e-6 & x <= 1e9))) {
+    refuse(
+      "{.arg {arg}} must be one number, or one for each {noun} ({length(ids)}), from 1e-6 to 1e9."
+    )
+  }
+  if (noun == "item" && length(x) > 1 && !is.null(names(x))) {
+    x <- x[match_ids(ids, names(x))]
+    if (anyNA(x)) {
+      refuse(
+        "{.arg {arg}} has names, but none for {.val {id_text(utils::head(ids[is.na(x)], 5))}}."
+      )
+    }
+  }
+  rep_len(as.double(x), length(ids))
+}
 
 # Fills in the sampling settings that the user left open, from the budgets of sweeps and memory.
 lda_effort <- function(sampling, purchases, variables) {
@@ -120,21 +173,4 @@ lda_priors <- function(arguments, table) {
     source = ifelse(c(is.null(arguments$alpha), is.null(arguments$beta)), "default", "user"),
     note = c("alpha", "beta")
   ))
-}
-
-#' @export
-is_intact.mazeru_lda <- function(fit) { # nolint: object_name_linter.
-  size <- fit$arguments$k * (length(fit$customers) + length(fit$items))
-  all(
-    c("arguments", "table", "names", "priors", "reported_chains", "approximate") %in% names(fit),
-    length(fit$means) == size,
-    nrow(fit$summary) == size + !fit$approximate,
-    length(fit$table$alpha) == fit$arguments$k,
-    length(fit$table$beta) == length(fit$items),
-    identical(fit$table$customers, length(fit$customers)),
-    length(fit$table$index) > 0,
-    length(fit$reported_chains) > 0,
-    fit$reported_chains %in% seq_len(fit$sampling$chains),
-    length(size) == 1
-  )
 }

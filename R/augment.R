@@ -1,0 +1,74 @@
+#' Add predictions and classes to the rows
+#'
+#' @param x A fit.
+#' @param data The data frame that was fitted, to keep its other columns; or `NULL` for the columns
+#'   that the fit used.
+#' @param newdata A data frame of other rows or, for LDA, a matrix of counts; or `NULL`.
+#' @param ... Ignored.
+#' @return The rows as a data frame, dropped ones included, with `.fitted` and, where the response
+#'   and any group's id are there, `.resid`, `.class` and the [membership()] probabilities. Several
+#'   responses each get their own, as `.fitted_<response>`. For LDA, each purchase gets its
+#'   likeliest `.topic`, and a matrix becomes a row of `document`, `term` and `count` for each cell
+#'   that is not zero.
+#' @examples
+#' head(augment(fit_mixture(n_buy ~ 1, sweets), sweets))
+#' @export
+augment.mazeru_mixture <- function(x, data = NULL, newdata = NULL, ...) {
+  rows <- augmented_rows(check_fit(x), data, newdata)
+  draw_ids <- choose_draws(x)
+  fitted <- fitted_means(x, newdata, draw_ids, na_action = "exclude")
+  suffixes <- if (length(fitted) > 1) paste0("_", colnames(x$table$y)) else ""
+  rows[paste0(".fitted", suffixes)] <- fitted
+  needed <- c(x$recipe$responses, x$recipe$group)
+  if (!is.null(newdata) && !has_columns(as_newdata(newdata, x), needed, x)) {
+    return(rows)
+  }
+  table <- table_for(x, newdata, na_action = "exclude")
+  rows[paste0(".resid", suffixes)] <- Map(`-`, matrix_columns(observed(x, table)), fitted)
+  classes <- row_classes(x, table, draw_ids)
+  rows[paste0(".", names(classes))] <- classes
+  rows
+}
+
+#' @rdname augment.mazeru_mixture
+#' @export
+augment.mazeru_lda <- function(x, data = NULL, newdata = NULL, ...) {
+  table <- known_pairs(x, newdata, na_action = "exclude")
+  rows <- if (is_count_matrix(newdata)) {
+    cell_frame(matrix_purchases(newdata))
+  } else if (is.null(newdata %||% x$arguments$data)) {
+    cell_frame(x$arguments$cells)
+  } else {
+    augmented_rows(x, data, newdata)
+  }
+  means <- topic_means(x)
+  best <- list(topic = integer(length(table$item)), weight = rep(-1, length(table$item)))
+  for (topic in seq_len(x$arguments$k)) {
+    weight <- means$theta[table$customer, topic] * means$phi[topic, table$item]
+    best <- list(
+      topic = replace(best$topic, weight > best$weight, topic),
+      weight = pmax(weight, best$weight)
+    )
+  }
+  rows$.topic <- best$topic[table$index]
+  rows
+}
+
+# The rows that `augment()` adds to.
+augmented_rows <- function(fit, data, newdata) {
+  if (!is.null(newdata)) {
+    return(as.data.frame(check_data(newdata, "newdata")))
+  }
+  rows <- as.data.frame(check_data(data %||% fit$arguments$data))
+  subset <- fit$arguments$row_numbers
+  if (!is.null(data) && !is.null(subset) && nrow(rows) >= max(subset)) {
+    rows <- rows[subset, , drop = FALSE]
+  }
+  if (nrow(rows) != length(fit$table$index)) {
+    refuse(
+      "{.arg data} must be the {length(fit$table$index)} rows that were fitted; give other rows
+       as {.arg newdata}."
+    )
+  }
+  rows
+}

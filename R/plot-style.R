@@ -1,0 +1,23 @@
+# What all plots share.
+
+plot_theme <- function() {
+  ggplot2::theme_minimal(base_family = ggplot2::theme_get()$text$family) +
+    ggplot2::theme(panel.grid.minor = ggplot2::element_blank())
+}
+
+bar_colour <- "#9ECAE1"
+
+# One colour per class, told apart with any colour vision. The zeros are grey.
+class_scale <- function(k, aesthetics = "colour") {
+  okabe_ito <- c("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
+  colours <- if (k <= 6) okabe_ito[seq_len(k)] else grDevices::hcl.colors(k, "Dark 3")
+  values <- c(stats::setNames(colours, seq_len(k)), zeros = "grey45", total = "black")
+  ggplot2::scale_colour_manual(
+    "Class",
+    values = values,
+    aesthetics = aesthetics,
+    limits = function(x) intersect(names(values), x)
+  )
+}
+
+in_order <- function(x) factor(x, unique(x))

@@ -1,0 +1,45 @@
+#' Print and summarise a fit
+#'
+#' `print()` states the model in words and formulas, with estimates and diagnostics. Where the
+#' posterior has distinct modes, it lists each with its share. `summary()` gives the table as data.
+#'
+#' @param x,object A fit.
+#' @param digits A whole number of significant digits.
+#' @param max_rows A whole number: the most variables to print.
+#' @param variable A character vector of names, with or without their indices, or `NULL` for all.
+#' @param ... Must be empty for `summary()`; ignored by `print()`.
+#' @return `summary()` returns a data frame with the columns of [posterior::summarise_draws()].
+#' @seealso [mazeru_diagnostics]
+#' @examples
+#' fit <- fit_mixture(n_buy ~ 1, sweets)
+#' print(fit, digits = 2)
+#' summary(fit, variable = "lambda")
+#' @export
+summary.mazeru_fit <- function(object, variable = NULL, ...) {
+  check_no_dots(...)
+  check_fit(object)
+  if (is.null(variable)) {
+    return(object$summary)
+  }
+  draws <- as.array(object, variable = variable)
+  names <- dimnames(draws)$variable
+  if (all(names %in% object$summary$variable)) {
+    return(take_rows(object$summary, match(names, object$summary$variable)))
+  }
+  new_frame(c(
+    list(variable = names),
+    supervised(core_summarise, draws, nrow(draws), ncol(draws), label = "Summarising")
+  ))
+}
+
+parameter_summary <- function(fit) fit$summary[!fit$summary$variable %in% c("lprior", "lp__"), ]
+
+# Central intervals of some variables, as a list of `lower` and `upper`.
+central_intervals <- function(fit, variables, prob) {
+  if (prob == 0.9) {
+    return(list(lower = fit$summary$q5[variables], upper = fit$summary$q95[variables]))
+  }
+  draws <- fit$draws[, fit$reported_chains %||% TRUE, variables, drop = FALSE]
+  ends <- supervised(core_intervals, draws, nrow(draws) * ncol(draws), prob, label = "Summarising")
+  list(lower = ends[c(FALSE, TRUE, FALSE)], upper = ends[c(FALSE, FALSE, TRUE)])
+}
