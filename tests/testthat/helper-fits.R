@@ -8,6 +8,7 @@ quick <- function(fitter, ...) {
 }
 
 example_fit <- fit_mixture(n_buy ~ 1, sweets, seed = 1)
+example_topics <- fit_lda(item ~ customer, baskets, k = 4, seed = 1)
 
 expect_refusal <- function(code, pattern) {
   error <- testthat::expect_error(code, class = "mazeru_error")
@@ -66,3 +67,9 @@ visits <- withr::with_seed(1, {
     item = sample(letters[1:6], 60, TRUE)
   )
 })
+
+# Regressions with a factor, which other packages' methods are tried on.
+shops <- transform(sweets[1:200, ], old = factor(age > 45, labels = c("no", "yes")))
+shop_zip <- fit_zip(n_buy ~ price + old, shops, seed = 1)
+shop_mixture <- fit_zip(n_buy ~ price + old, shops, k = 2, seed = 1)
+shop_grid <- data.frame(price = 1, old = c("no", "yes"))

@@ -30,3 +30,23 @@ test_that("Excel's CSV gives the fit of a clean one, through readr", {
   skip_if_not_installed("readr")
   expect_excel_fit(function(file) readr::read_csv(file, show_col_types = FALSE, progress = FALSE))
 })
+
+test_that("any kind of table or column gives the result of a plain one", {
+  for (package in c("tibble", "data.table", "bit64", "haven")) {
+    skip_if_not_installed(package)
+  }
+  plain <- quick(fit_zip, n_buy ~ age, sweets)
+  labelled <- haven::labelled_spss(c(sweets$n_buy, 99), c(refused = 99), na_values = 99)
+  variants <- list(
+    tibble::as_tibble(sweets),
+    data.table::as.data.table(sweets),
+    sweets[1000:1, ],
+    transform(sweets, n_buy = bit64::as.integer64(n_buy), age = bit64::as.integer64(age)),
+    tibble::tibble(n_buy = labelled, age = haven::labelled(c(sweets$age, 30), label = "Age")),
+    transform(sweets, n_buy = n_buy * 0.1 * 10, age = scale(age, FALSE, FALSE))
+  )
+  for (data in variants) {
+    expect_equal(coef(quick(fit_zip, n_buy ~ age, data)), coef(plain), tolerance = 1e-6)
+  }
+  expect_equal(unname(coef(quick(fit_zip, sweets$n_buy ~ sweets$age))), unname(coef(plain)))
+})

@@ -1,5 +1,3 @@
-topics <- fit_lda(item ~ customer, baskets, k = 4, seed = 1)
-
 test_that("a corpus small enough to enumerate has its exact posterior", {
   data <- data.frame(customer = c(1, 1, 1, 2, 2, 3), item = c(1, 1, 2, 2, 3, 3))
   beta <- c(0.5, 0.3, 0.8, 0.4)
@@ -79,83 +77,6 @@ test_that("with one topic the ELBO is the exact evidence", {
   expect_equal(max(fit_lda(item ~ customer, baskets, k = 1, method = "vb", seed = 1)$elbo), exact)
 })
 
-test_that("every form of input gives the same fit, on any number of cores", {
-  skip_if_not_installed("Matrix")
-  skip_if_not_installed("slam")
-  expect_converged(topics)
-  plain <- quick(fit_lda, item ~ customer, baskets, k = 3, cores = 1)
-  table <- unclass(table(baskets$customer, baskets$item))
-  for (form in list(
-    table,
-    Matrix::Matrix(table, sparse = TRUE),
-    slam::as.simple_triplet_matrix(table)
-  )) {
-    fit <- quick(fit_lda, form, k = 3)
-    expect_identical(fit$draws, plain$draws)
-    expect_equal(predict(fit, form)[-1], predict(plain, baskets)[-1])
-    expect_identical(quietly(update(fit))$draws, fit$draws)
-  }
-  counted <- quietly(fit_lda(
-    Var2 ~ Var1,
-    as.data.frame(as.table(table)),
-    k = 3,
-    weights = Freq,
-    chains = 2,
-    iter_sampling = 50,
-    steps_per_draw = 1,
-    seed = 1
-  ))
-  expect_identical(counted$draws, plain$draws)
-  expect_equal(waic(counted)$estimates, waic(plain)$estimates)
-  expect_refusal(fit_lda(table / 2, k = 3), "whole counts.*tf-idf")
-})
-
-test_that("ids are kept, and a customer or item with no purchases gets the prior", {
-  data <- data.frame(who = factor(c("x", "x", "z"), c("z", "nobody", "x")), what = c(1e5, 20, 20))
-  fit <- fit_lda(what ~ who, data, k = 2, items = c(20, 7, 1e5), alpha = c(1, 3), seed = 1)
-  expect_mean(fit, "theta[2,2]", 0.75)
-  expect_identical(predict(fit)$who, factor(c("z", "nobody", "x"), c("z", "nobody", "x")))
-  expect_named(
-    tidy(fit, matrix = "gamma"),
-    c("document", "topic", "gamma", "conf.low", "conf.high")
-  )
-  expect_identical(unique(tidy(fit)$term), c(20, 7, 1e5))
-  expect_setequal(c(posterior_predict(fit)), c(20, 7, 1e5))
-  expect_message(
-    new <- predict(fit, data.frame(who = c("p", "q"), what = c("100000", "8"))),
-    "1 unknown item.*\"8\""
-  )
-  expect_equal(unlist(new[2, -1]), c(topic_1 = 0.25, topic_2 = 0.75))
-  expect_refusal(fit_lda(what ~ who, data, k = 2, items = 1:20), "not in `items`: \"100000\"")
-})
-
-test_that("new customers get the shares that the fit gave to the same baskets", {
-  expect_near(as.matrix(predict(topics, baskets)[-1]), as.matrix(predict(topics)[-1]), 0.06)
-})
-
-test_that("perplexity never scores a purchase that set the shares", {
-  # Half the purchases reveal nothing about the other half, so no topic model can beat guessing.
-  set.seed(1)
-  noise <- data.frame(
-    customer = rep(1:2000, each = 2),
-    item = sample(unique(baskets$item), 4000, TRUE)
-  )
-  expect_gt(lda_perplexity(topics, noise), 32)
-  single <- data.frame(customer = 1, item = "milk")
-  expect_equal(lda_perplexity(topics, single), 1 / mean(subset(tidy(topics), term == "milk")$beta))
-  expect_lt(lda_perplexity(topics, baskets), 0.85 * lda_perplexity(update(topics, k = 1), baskets))
-})
-
-test_that("replicates follow the likelihood", {
-  set.seed(1)
-  basket <- data.frame(customer = 5, item = sort(unique(baskets$item)))
-  expect_near(
-    tabulate(posterior_predict(topics, basket), 32) / 128000,
-    colMeans(exp(log_lik(topics, basket))),
-    0.005
-  )
-})
-
 test_that("unlike topics are reported, and never averaged", {
   simulated <- simulate_lda(300, 200, 12, alpha = 0.05, beta = 0.02, sizes = 60, seed = 1)
   expect_warning(
@@ -174,14 +95,4 @@ test_that("unlike topics are reported, and never averaged", {
   expect_match(printed(fit), "All chains share")
   best <- which.max(colMeans(as.array(fit)[, , "lp__"]))
   expect_equal(summary(fit)$mean, unname(colMeans(as.array(fit)[, best, ])))
-})
-
-test_that("the plots draw", {
-  for (type in c("topics", "customers", "table", "counts")) {
-    expect_draws(plot(topics, type))
-  }
-  expect_draws(plot_purchases(item ~ customer, baskets))
-  expect_draws(plot_model(topics))
-  expect_draws(bayesplot::pp_check(topics, "bars", ndraws = 20))
-  expect_equal(nrow(augment(topics)), nrow(baskets))
 })

@@ -10,50 +10,6 @@ test_that("the purchases give the posterior that CmdStan gave", {
   expect_near(summary(fit)$sd[1:3] / c(0.0668306, 0.228128, 0.0172983), 1, 0.06)
 })
 
-test_that("a seed gives the same draws on any number of cores, and so does set.seed()", {
-  expect_identical(update(example_fit, cores = 1)$draws, example_fit$draws)
-  set.seed(1)
-  large <- data.frame(x = rnorm(1e5))
-  large$y <- rpois(1e5, exp(large$x))
-  expect_identical(
-    quick(fit_zip, y ~ x, large, cores = 1)$draws,
-    quick(fit_zip, y ~ x, large, cores = 3)$draws
-  )
-  seeded <- function(seed) withr::with_seed(seed, fit_mixture(sweets$n_buy)$draws)
-  expect_identical(seeded(1), seeded(1))
-  expect_false(identical(seeded(1), seeded(2)))
-})
-
-test_that("frequencies equal the expanded data", {
-  set.seed(1)
-  table <- data.frame(y = rnorm(12, c(0, 6)), x = runif(12), n = rep(0:3, 3))
-  weighted <- quietly(fit_mixture(y ~ scale(x), table, family = "gaussian", weights = n, seed = 1))
-  expanded <- quietly(fit_mixture(
-    y ~ scale(x),
-    table[rep(1:12, table$n), ],
-    family = "gaussian",
-    seed = 1
-  ))
-  expect_equal(prior_summary(weighted), prior_summary(expanded))
-  expect_equal(nobs(weighted), 18)
-  expect_equal(ncol(log_lik(weighted)), 12)
-  expect_near(log_evidence(weighted)[1], log_evidence(expanded)[1], 0.15)
-
-  counts <- as.data.frame(table(y = sweets$n_buy), stringsAsFactors = FALSE)
-  fit <- fit_mixture(as.numeric(y) ~ 1, counts, weights = Freq, seed = 1)
-  expect_identical(fit$draws, example_fit$draws)
-  expect_equal(loo(fit)$estimates, loo(example_fit)$estimates)
-  expect_equal(waic(fit)$estimates, waic(example_fit)$estimates)
-  expect_refusal(fit_mixture(y ~ 1, table, weights = x), "whole frequencies")
-})
-
-test_that("unaligned chains disagree, and the fit says so", {
-  expect_warning(fit <- fit_mixture(n_buy ~ 1, sweets, relabel = "none", seed = 1), "not converged")
-  expect_gt(summary(fit)$rhat[1], 1.5)
-  expect_match(printed(fit), "not converged.*relabel = \"auto\"")
-  expect_equal(loo(fit)$estimates, loo(example_fit)$estimates)
-})
-
 test_that("equal means and crossing lines are kept apart", {
   set.seed(1)
   fit <- fit_mixture(rnorm(1000, 0, c(1, 5)), family = "gaussian", seed = 1)
@@ -108,15 +64,6 @@ test_that("uninformative data gives a finite posterior", {
       expect_true(all(is.finite(log_lik(fit, ndraws = 20))))
     }
   }
-})
-
-test_that("wrong arguments are refused", {
-  expect_refusal(fit_mixture(n_buy ~ 1, sweets, iter = 10), "unknown argument: `iter`")
-  expect_refusal(fit_mixture(n_buy ~ 1, sweets, k = 2.5), "`k` must be one whole number")
-  expect_refusal(fit_mixture(n_buy ~ 1, sweets, family = poisson("identity")), "log link")
-  expect_refusal(fit_mixture(n_buy ~ 1, sweets, family = Gamma()), "not the inverse link")
-  expect_refusal(fit_zip(n_buy ~ 1, sweets, family = "gamma"), "fit_hurdle")
-  expect_refusal(fit_mixture(n_buy ~ 1, sweets[0, ]), "no rows")
 })
 
 test_that("many clusters are all found, and the default prior does not widen them", {

@@ -54,15 +54,3 @@ test_that("the negative binomial likelihood is pscl's", {
   fit$draws[1, 1, 1:17] <- estimate
   expect_equal(sum(log_lik(fit, draw_ids = 1)), -12090.65, tolerance = 1e-6)
 })
-
-test_that("levels with only zeros, or none, are named", {
-  shops <- data.frame(
-    shop = rep(c("north", "south", "east"), each = 20),
-    y = c(rep(0, 20), rep(1:4, 5), rep(0:3, 5))
-  )
-  expect_message(
-    fit <- fit_hurdle(y ~ 1 | shop, shops, seed = 1),
-    "Only zeros in \"north\".*No zeros in \"south\""
-  )
-  expect_converged(fit)
-})

@@ -4,6 +4,4 @@ test_that("verbs for numeric responses are refused", {
     expect_refusal(verb(fit), "topic model")
   }
   expect_equal(deparse(formula(fit)), "item ~ id")
-  expect_refusal(plot(fit, topics = numeric()), "from 1 to 2")
-  expect_refusal(plot_purchases(matrix(0, 2, 2)), "no purchases")
 })

@@ -16,3 +16,22 @@ test_that("a topic model takes a new formula, or a new matrix", {
   expect_refusal(update(refit, data = visits), "item ~ customer")
   expect_refusal(update(fit, "shop"), "item ~ customer")
 })
+
+test_that("update() refits from what the fit kept", {
+  fit <- local({
+    rate <- 0.5
+    data <- sweets
+    quick(fit_zip, n_buy ~ price, data, prior = zi ~ beta(1, rate))
+  })
+  refit <- quietly(update(fit, . ~ . - price | price, k = 2))
+  expect_named(
+    coef(refit),
+    c("lambda[1]", "lambda[2]", "weight[1]", "weight[2]", "b_zi_Intercept", "b_zi_price")
+  )
+  expect_true(
+    "beta(1, 0.5)" %in% prior_summary(quietly(update(fit, prior = b ~ normal(0, 1))))$prior
+  )
+  expect_equal(nobs(quietly(update(fit, subset = price > 1))), sum(sweets$price > 1))
+  expect_equal(nobs(quietly(update(fit, . ~ . + age, data = sweets[1:99, ]))), 99)
+  expect_refusal(update(fit, . ~ . + age), "Cannot find the column age")
+})

@@ -1,0 +1,47 @@
+test_that("fits run in forked children after the parent has fitted", {
+  skip_on_os("windows")
+  draws <- parallel::mclapply(1:2, function(i) update(example_fit, cores = 2)$draws, mc.cores = 2)
+  expect_identical(draws, list(example_fit$draws, example_fit$draws))
+})
+
+test_that("a long fit shows progress, and Ctrl-C returns to a working prompt", {
+  skip_on_cran()
+  skip_if_not_installed("callr")
+  session <- callr::r_session$new()
+  withr::defer(session$close())
+  session$call(function() {
+    y <- stats::rnorm(1e5, c(0, 4))
+    outcome <- tryCatch(
+      mazeru::fit_mixture(y, family = "gaussian", steps_per_draw = 10000),
+      interrupt = function(i) "interrupted"
+    )
+    list(outcome, stats::nobs(mazeru::fit_mixture(0:20, k = 1)))
+  })
+  Sys.sleep(5)
+  session$interrupt()
+  events <- list()
+  repeat {
+    expect_identical(session$poll_process(30000), "ready")
+    events <- c(events, list(session$read()))
+    if (identical(events[[length(events)]]$code, 200L)) break
+  }
+  expect_identical(events[[length(events)]]$result, list("interrupted", 21L))
+  expect_match(
+    paste(unlist(lapply(events, `[`, c("message", "stderr"))), collapse = " "),
+    "Sampling"
+  )
+})
+
+test_that("a seed gives the same draws on any number of cores, and so does set.seed()", {
+  expect_identical(update(example_fit, cores = 1)$draws, example_fit$draws)
+  set.seed(1)
+  large <- data.frame(x = rnorm(1e5))
+  large$y <- rpois(1e5, exp(large$x))
+  expect_identical(
+    quick(fit_zip, y ~ x, large, cores = 1)$draws,
+    quick(fit_zip, y ~ x, large, cores = 3)$draws
+  )
+  seeded <- function(seed) withr::with_seed(seed, fit_mixture(sweets$n_buy)$draws)
+  expect_identical(seeded(1), seeded(1))
+  expect_false(identical(seeded(1), seeded(2)))
+})

@@ -1,0 +1,20 @@
+test_that("the tidiers describe the fit and its rows", {
+  expect_equal(
+    tidy(shop_zip, conf.level = 0.5)$conf.high,
+    unname(apply(as.matrix(shop_zip)[, 1:4], 2, quantile, 0.75))
+  )
+  expect_equal(
+    glance(shop_mixture)[c("nobs", "k", "converged")],
+    data.frame(nobs = 200, k = 2, converged = TRUE)
+  )
+  rows <- augment(shop_mixture, shops)
+  expect_equal(
+    rows[c("id", ".class", ".fitted")],
+    data.frame(
+      id = shops$id,
+      .class = membership(shop_mixture)$class,
+      .fitted = fitted(shop_mixture)
+    )
+  )
+  expect_named(augment(shop_mixture, newdata = shop_grid), c("price", "old", ".fitted"))
+})
