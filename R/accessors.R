@@ -1,11 +1,11 @@
 #' Coefficients and the number of observations
 #'
-#' @param object A fit.
-#' @param x A fit from [fit_mixture()] or its relatives.
+#' @param object,x A fit; for `vcov()`, from [fit_mixture()] or its relatives.
 #' @param ... Ignored.
 #' @return `coef()` returns a named vector of posterior means, and `vcov()` their posterior
 #'   covariance matrix. `nobs()` returns the number of observations, frequencies included; for LDA,
-#'   of purchases. `formula()` returns the formula of the components' means.
+#'   of purchases. `formula()` returns the formula of the components' means or, for LDA,
+#'   `item ~ customer`.
 #' @examples
 #' fit <- fit_zip(n_buy ~ price, sweets)
 #' coef(fit)
@@ -34,6 +34,7 @@ nobs.mazeru_fit <- function(object, ...) {
 #' @export
 formula.mazeru_mixture <- function(x, ...) refit_arguments(check_fit(x))$formula
 
+#' @rdname coef.mazeru_fit
 #' @export
 formula.mazeru_lda <- function(x, ...) {
   formula.mazeru_mixture(x) %||% refuse("A fit to a matrix of counts has no formula.")

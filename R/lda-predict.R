@@ -12,8 +12,9 @@
 #'
 #' @inheritParams posterior_predict.mazeru_mixture
 #' @param object A fit from [fit_lda()].
-#' @param newdata A data frame with the fit's columns, its weights' too if it has them; or a matrix
-#'   of counts with a row per customer. `NULL` means the fitted data.
+#' @param newdata A matrix of counts with a row per customer, or a data frame with the fit's
+#'   columns: for a fit to a matrix, `document`, `term` and `count`. Without the column of weights,
+#'   each row is one purchase. `NULL` means the fitted data, which `lda_perplexity()` does not take.
 #' @param ... Must be empty.
 #' @return `predict()` returns a data frame of the customer's id and `topic_1` to `topic_k`.
 #'   `lda_perplexity()` returns one number. The others return a matrix with a row per draw.

@@ -4,7 +4,7 @@
 #' bridge sampling. It is that of the exchangeable prior, however the labels are sorted. Unlike the
 #' posterior, it depends strongly on the prior: widening a prior tenfold costs about 2.3.
 #'
-#' @param object A fit from [fit_mixture()] or its relatives.
+#' @param object A fit from [fit_mixture()] or its relatives, with at least 100 draws.
 #' @return A named numeric vector of the `estimate` and its Monte Carlo standard error, `se`.
 #' @seealso [choose_k()]
 #' @examples

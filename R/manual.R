@@ -12,9 +12,10 @@
 #' was used.
 #'
 #' @section Distributions: `normal(mu, sigma)`, `student_t(nu, mu, sigma)`, `cauchy(mu, sigma)`,
-#'   `lognormal(mu, sigma)`, `gamma(shape, rate)`, `inv_gamma(shape, scale)`, `exponential(rate)`,
-#'   `beta(a, b)` for probabilities, `dirichlet(alpha)` for `weight` and a categorical `prob`, and
-#'   `lkj(eta)` for `rho`. Each is truncated to its variable's range and normalised.
+#'   `lognormal(mu, sigma)`, `gamma(alpha, beta)`, `inv_gamma(alpha, beta)`, `exponential(beta)`,
+#'   `beta(alpha, beta)` for probabilities, `dirichlet(alpha)` for `weight` and a categorical
+#'   `prob`, and `lkj(eta)` for `rho`. The argument `beta` is a rate for `gamma` and `exponential`,
+#'   and a scale for `inv_gamma`. Each is truncated to its variable's range and normalised.
 #'
 #' `sigma^2` is the one transformed left side. It is a density on the variance, so its Jacobian is
 #' included, which Stan would leave to you.
@@ -27,7 +28,7 @@
 #' @section Defaults: The defaults are proper, the same for every `k`, and follow the data's scale,
 #'   so a change of units changes nothing else. Put the response on the scale of the link, less any
 #'   offset: for counts, `log(y + 0.5)`. Let `m` be its mean, and `w` the larger of 2.5 standard
-#'   deviations and its farthest distance from `m`; but for the Gaussian family, `w` is at least 2.
+#'   deviations and its farthest distance from `m`. Outside the Gaussian family, `w` is at least 2.
 #'
 #' | Variable | Default |
 #' |---|---|
@@ -82,8 +83,8 @@ NULL
 #' spare components wander, and mix slowly. With `relabel = "none"`, a large R-hat is expected.
 #'
 #' @section Effective sample size: How many independent draws would be as precise: `ess_bulk` for
-#'   means and medians, `ess_tail` for the 5% and 95% points. Below 100 a chain, or 400 in all,
-#'   raise `iter_sampling` or `steps_per_draw`.
+#'   means and medians, `ess_tail` for the 5% and 95% points. A fit needs 400, or 100 a chain if
+#'   it has fewer than four. Below that, raise `iter_sampling` or `steps_per_draw`.
 #'
 #' @section Divergences: A NUTS trajectory that fails where the posterior curves sharply. NUTS alone
 #'   then misses such places, so more than 0.1% is reported as a fault. Most fits also make exact
@@ -122,10 +123,12 @@ NULL
 #' | A count, or a weight | 1e12 |
 #' | Any other number in the data | 1e100 in size |
 #' | Chains | 64 |
+#' | `cores` | 1,024 |
 #' | `iter_warmup`, `iter_sampling` | 100,000 |
 #' | `steps_per_draw` | 10,000 |
-#' | A returned matrix, a model matrix, or the sampler's draws | 500 million numbers (4 GB) |
-#' | Observations for [loo()] and [waic()] | 62.5 million |
+#' | A returned matrix, or a model matrix | 500 million numbers (4 GB) |
+#' | A fit's draws | At most 62.5 million numbers; 250 million for LDA |
+#' | Observations for [loo()], [waic()], [choose_k()] and `pp_check()` | 62.5 million |
 #' | Topics | 1,000 |
 #' | Purchases | 200 million; 16 million for one customer or item |
 #'
@@ -133,8 +136,8 @@ NULL
 #' [membership()] and [loo()] work row by row. [posterior_predict()] and [log_lik()] return a number
 #' for every draw and row, so on large data give them `ndraws`.
 #'
-#' Any call that runs for more than 1.5 seconds, or the option `cli.progress_show_after`, shows its
-#' progress. Ctrl-C stops it.
+#' Sampling, and any other pass over the draws, shows its progress after 1.5 seconds, or after the
+#' option `cli.progress_show_after`. Ctrl-C stops it.
 #' @name mazeru_limits
 NULL
 

@@ -8,7 +8,8 @@
 #'   by its rows in `newdata` alone.
 #' @return A data frame with a row per input row or, with `group`, per group with its id. `p_1` to
 #'   `p_k` and, where the zeros are a class of the unit, `p_zero` sum to 1. `class` is the
-#'   likeliest, as an integer, with 0 for the zeros.
+#'   likeliest, as an integer, with 0 for the zeros. Ids that are also called `class` become
+#'   `class.1`.
 #' @examples
 #' fit <- fit_zip(n_buy ~ 1, sweets, k = 2)
 #' membership(fit, data.frame(n_buy = c(0, 3, 12)))

@@ -3,8 +3,10 @@
 #' One response is drawn as a histogram, under each component's weighted distribution and their
 #' total. With a numeric covariate, the rows are drawn against it in the colour of their likeliest
 #' class, with each component's mean and 90% interval; other covariates are held at a typical value.
-#' Several Gaussian responses are drawn in pairs, with ellipses that hold 90% of each component.
-#' Categorical ones are drawn as each class's answer probabilities.
+#' Several Gaussian responses are drawn in pairs, up to the first five, with ellipses that hold 90%
+#' of each component. Several counts get a histogram each, and categorical responses are drawn as
+#' each class's answer probabilities. Of more than 5,000 rows, or 3,000 in pairs, only that many
+#' are drawn.
 #'
 #' @param x A fit from [fit_mixture()] or its relatives.
 #' @param covariate A string: the numeric column for the horizontal axis. `NULL` takes the first in

@@ -13,6 +13,7 @@
 #'
 #' @param object A fit from [fit_mixture()] or its relatives; for `predictive_draws()`, any fit.
 #' @param newdata A data frame, or `NULL` for the fitted rows. Rows with missing values give `NA`.
+#'   A fit to a bare vector or matrix takes one here too.
 #' @param ndraws A whole number of draws to pick at random, or `NULL` for all, in the order of
 #'   [as.data.frame.mazeru_fit()].
 #' @param draw_ids A vector of whole numbers: exactly which draws to use.

@@ -4,7 +4,7 @@
 #' they work on data of any size.
 #'
 #' @inheritParams posterior_predict.mazeru_mixture
-#' @param object A fit from [fit_mixture()] or its relatives.
+#' @param object A fit from [fit_mixture()] or its relatives; for `simulate()`, any fit.
 #' @param type A string. For `predict()`: `"response"`, the mean; `"prediction"`, a new observation;
 #'   `"zero"`, the probability of a zero of any kind; or `"structural"`, that of a zero from the
 #'   zero part. For `residuals()`: `"response"`, observed minus fitted; or `"quantile"`, randomised

@@ -5,7 +5,8 @@
 #' keeps the others; `prior = NULL` returns to the defaults.
 #'
 #' @param object A fit.
-#' @param formula. A formula, in which `.` stands for what was there, as in `. ~ . + price`.
+#' @param formula. A formula, in which `.` stands for what was there, as in `. ~ . + price`; or, for
+#'   LDA, a matrix of counts.
 #' @param ... Named arguments of the function that made the fit. Columns that the fit did not use
 #'   need `data`. With new `data`, the old `subset` no longer applies.
 #' @return A new fit.

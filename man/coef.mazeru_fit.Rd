@@ -5,6 +5,7 @@
 \alias{vcov.mazeru_mixture}
 \alias{nobs.mazeru_fit}
 \alias{formula.mazeru_mixture}
+\alias{formula.mazeru_lda}
 \title{Coefficients and the number of observations}
 \usage{
 \method{coef}{mazeru_fit}(object, ...)
@@ -14,18 +15,19 @@
 \method{nobs}{mazeru_fit}(object, ...)
 
 \method{formula}{mazeru_mixture}(x, ...)
+
+\method{formula}{mazeru_lda}(x, ...)
 }
 \arguments{
-\item{object}{A fit.}
+\item{object, x}{A fit; for \code{vcov()}, from \code{\link[=fit_mixture]{fit_mixture()}} or its relatives.}
 
 \item{...}{Ignored.}
-
-\item{x}{A fit from \code{\link[=fit_mixture]{fit_mixture()}} or its relatives.}
 }
 \value{
 \code{coef()} returns a named vector of posterior means, and \code{vcov()} their posterior
 covariance matrix. \code{nobs()} returns the number of observations, frequencies included; for LDA,
-of purchases. \code{formula()} returns the formula of the components' means.
+of purchases. \code{formula()} returns the formula of the components' means or, for LDA,
+\code{item ~ customer}.
 }
 \description{
 Coefficients and the number of observations

@@ -7,7 +7,7 @@
 log_evidence(object)
 }
 \arguments{
-\item{object}{A fit from \code{\link[=fit_mixture]{fit_mixture()}} or its relatives.}
+\item{object}{A fit from \code{\link[=fit_mixture]{fit_mixture()}} or its relatives, with at least 100 draws.}
 }
 \value{
 A named numeric vector of the \code{estimate} and its Monte Carlo standard error, \code{se}.

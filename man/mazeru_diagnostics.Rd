@@ -17,8 +17,8 @@ spare components wander, and mix slowly. With \code{relabel = "none"}, a large R
 
 \section{Effective sample size}{
  How many independent draws would be as precise: \code{ess_bulk} for
-means and medians, \code{ess_tail} for the 5\% and 95\% points. Below 100 a chain, or 400 in all,
-raise \code{iter_sampling} or \code{steps_per_draw}.
+means and medians, \code{ess_tail} for the 5\% and 95\% points. A fit needs 400, or 100 a chain if
+it has fewer than four. Below that, raise \code{iter_sampling} or \code{steps_per_draw}.
 }
 
 \section{Divergences}{

@@ -15,10 +15,12 @@ Past a limit, the call is refused at once, with advice.
    A count, or a weight \tab 1e12 \cr
    Any other number in the data \tab 1e100 in size \cr
    Chains \tab 64 \cr
+   \code{cores} \tab 1,024 \cr
    \code{iter_warmup}, \code{iter_sampling} \tab 100,000 \cr
    \code{steps_per_draw} \tab 10,000 \cr
-   A returned matrix, a model matrix, or the sampler's draws \tab 500 million numbers (4 GB) \cr
-   Observations for \code{\link[=loo]{loo()}} and \code{\link[=waic]{waic()}} \tab 62.5 million \cr
+   A returned matrix, or a model matrix \tab 500 million numbers (4 GB) \cr
+   A fit's draws \tab At most 62.5 million numbers; 250 million for LDA \cr
+   Observations for \code{\link[=loo]{loo()}}, \code{\link[=waic]{waic()}}, \code{\link[=choose_k]{choose_k()}} and \code{pp_check()} \tab 62.5 million \cr
    Topics \tab 1,000 \cr
    Purchases \tab 200 million; 16 million for one customer or item \cr
 }
@@ -28,6 +30,6 @@ The number of rows is limited only by memory, and equal rows cost almost nothing
 \code{\link[=membership]{membership()}} and \code{\link[=loo]{loo()}} work row by row. \code{\link[=posterior_predict]{posterior_predict()}} and \code{\link[=log_lik]{log_lik()}} return a number
 for every draw and row, so on large data give them \code{ndraws}.
 
-Any call that runs for more than 1.5 seconds, or the option \code{cli.progress_show_after}, shows its
-progress. Ctrl-C stops it.
+Sampling, and any other pass over the draws, shows its progress after 1.5 seconds, or after the
+option \code{cli.progress_show_after}. Ctrl-C stops it.
 }

@@ -17,9 +17,10 @@ was used.
 }
 \section{Distributions}{
  \code{normal(mu, sigma)}, \code{student_t(nu, mu, sigma)}, \code{cauchy(mu, sigma)},
-\code{lognormal(mu, sigma)}, \code{gamma(shape, rate)}, \code{inv_gamma(shape, scale)}, \code{exponential(rate)},
-\code{beta(a, b)} for probabilities, \code{dirichlet(alpha)} for \code{weight} and a categorical \code{prob}, and
-\code{lkj(eta)} for \code{rho}. Each is truncated to its variable's range and normalised.
+\code{lognormal(mu, sigma)}, \code{gamma(alpha, beta)}, \code{inv_gamma(alpha, beta)}, \code{exponential(beta)},
+\code{beta(alpha, beta)} for probabilities, \code{dirichlet(alpha)} for \code{weight} and a categorical
+\code{prob}, and \code{lkj(eta)} for \code{rho}. The argument \code{beta} is a rate for \code{gamma} and \code{exponential},
+and a scale for \code{inv_gamma}. Each is truncated to its variable's range and normalised.
 
 \code{sigma^2} is the one transformed left side. It is a density on the variance, so its Jacobian is
 included, which Stan would leave to you.
@@ -34,7 +35,7 @@ an independent \code{normal(0, s / sqrt(2))} effect per component, so that every
  The defaults are proper, the same for every \code{k}, and follow the data's scale,
 so a change of units changes nothing else. Put the response on the scale of the link, less any
 offset: for counts, \code{log(y + 0.5)}. Let \code{m} be its mean, and \code{w} the larger of 2.5 standard
-deviations and its farthest distance from \code{m}; but for the Gaussian family, \code{w} is at least 2.\tabular{ll}{
+deviations and its farthest distance from \code{m}. Outside the Gaussian family, \code{w} is at least 2.\tabular{ll}{
    Variable \tab Default \cr
    \code{lambda}, or \code{mu} with a log link \tab \code{lognormal(m, w)} \cr
    \code{mu} with an identity link \tab \code{normal(m, w)} \cr

@@ -49,7 +49,8 @@ predictive_draws(object, newdata = NULL, ndraws = NULL, draw_ids = NULL, ...)
 \arguments{
 \item{object}{A fit from \code{\link[=fit_mixture]{fit_mixture()}} or its relatives; for \code{predictive_draws()}, any fit.}
 
-\item{newdata}{A data frame, or \code{NULL} for the fitted rows. Rows with missing values give \code{NA}.}
+\item{newdata}{A data frame, or \code{NULL} for the fitted rows. Rows with missing values give \code{NA}.
+A fit to a bare vector or matrix takes one here too.}
 
 \item{ndraws}{A whole number of draws to pick at random, or \code{NULL} for all, in the order of
 \code{\link[=as.data.frame.mazeru_fit]{as.data.frame.mazeru_fit()}}.}

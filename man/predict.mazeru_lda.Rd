@@ -18,8 +18,9 @@ lda_perplexity(object, newdata)
 \arguments{
 \item{object}{A fit from \code{\link[=fit_lda]{fit_lda()}}.}
 
-\item{newdata}{A data frame with the fit's columns, its weights' too if it has them; or a matrix
-of counts with a row per customer. \code{NULL} means the fitted data.}
+\item{newdata}{A matrix of counts with a row per customer, or a data frame with the fit's
+columns: for a fit to a matrix, \code{document}, \code{term} and \code{count}. Without the column of weights,
+each row is one purchase. \code{NULL} means the fitted data, which \code{lda_perplexity()} does not take.}
 
 \item{...}{Must be empty.}
 

@@ -42,9 +42,10 @@
 \method{simulate}{mazeru_fit}(object, nsim = 1, seed = NULL, newdata = NULL, ...)
 }
 \arguments{
-\item{object}{A fit from \code{\link[=fit_mixture]{fit_mixture()}} or its relatives.}
+\item{object}{A fit from \code{\link[=fit_mixture]{fit_mixture()}} or its relatives; for \code{simulate()}, any fit.}
 
-\item{newdata}{A data frame, or \code{NULL} for the fitted rows. Rows with missing values give \code{NA}.}
+\item{newdata}{A data frame, or \code{NULL} for the fitted rows. Rows with missing values give \code{NA}.
+A fit to a bare vector or matrix takes one here too.}
 
 \item{type}{A string. For \code{predict()}: \code{"response"}, the mean; \code{"prediction"}, a new observation;
 \code{"zero"}, the probability of a zero of any kind; or \code{"structural"}, that of a zero from the

@@ -17,7 +17,7 @@
 
 \item{top}{A whole number: how many items to list for each topic.}
 
-\item{max_rows}{A whole number: the most variables to print.}
+\item{max_rows}{A whole number: the most variables, or topics, to print.}
 
 \item{...}{Must be empty for \code{summary()}; ignored by \code{print()}.}
 

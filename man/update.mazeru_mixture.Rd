@@ -12,7 +12,8 @@
 \arguments{
 \item{object}{A fit.}
 
-\item{formula.}{A formula, in which \code{.} stands for what was there, as in \code{. ~ . + price}.}
+\item{formula.}{A formula, in which \code{.} stands for what was there, as in \code{. ~ . + price}; or, for
+LDA, a matrix of counts.}
 
 \item{...}{Named arguments of the function that made the fit. Columns that the fit did not use
 need \code{data}. With new \code{data}, the old \code{subset} no longer applies.}
