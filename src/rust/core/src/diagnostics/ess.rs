@@ -43,3 +43,13 @@ kernel! {
         draws.len() as f64 / time.max(1.0 / (draws.len() as f64).log10())
     }
 }
+
+/// The effective size of chains that are split in halves, without the middle draw of an odd one.
+pub fn split_effective_size(draws: impl Iterator<Item = f64>, iterations: usize) -> f64 {
+    let (mut draws, half): (Vec<f64>, _) = (draws.collect(), iterations / 2);
+    if iterations % 2 == 1 {
+        let mut places = (0..iterations).cycle();
+        draws.retain(|_| places.next() != Some(half));
+    }
+    effective_size(&draws, half)
+}

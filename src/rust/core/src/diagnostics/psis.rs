@@ -1,7 +1,8 @@
 //! Leave-one-out cross-validation of one unit by Pareto smoothed importance sampling, and WAIC,
 //! as the loo package defines them.
 
-use super::{split_effective_size, variance};
+use super::ess::split_effective_size;
+use super::variance;
 use crate::vector::math::{exp, ln_1p};
 use crate::vector::{dot, sum};
 

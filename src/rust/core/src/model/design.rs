@@ -3,22 +3,26 @@
 use super::data::{Covariates, Entries};
 use super::parameters::Coefficients;
 use crate::error::{Result, ensure};
-use crate::vector::{Buffer, add_scaled, dot, sum};
+use crate::vector::{Buffer, add_dots, add_scaled, sum};
 
 /// Rows arrive sorted, so most factor columns are constant within a block and cost nothing.
 pub struct Design {
     base: f64,
     constant: Vec<(usize, f64)>,
-    varying: Vec<(usize, Buffer)>,
+    /// The places of the other columns, and their values.
+    varying: Vec<usize>,
+    columns: Vec<Buffer>,
     offset: Option<Buffer>,
 }
 
 impl Design {
     pub fn new(base: f64, columns: impl Iterator<Item = Buffer>, offset: Option<Buffer>) -> Self {
-        let mut design = Self { base, constant: Vec::new(), varying: Vec::new(), offset };
+        let mut design =
+            Self { base, constant: Vec::new(), varying: Vec::new(), columns: Vec::new(), offset };
         for (index, column) in columns.enumerate() {
             if column.iter().any(|&value| value != column[0]) {
-                design.varying.push((index, column));
+                design.varying.push(index);
+                design.columns.push(column);
             } else if column[0] != 0.0 {
                 design.constant.push((index, column[0]));
             }
@@ -67,14 +71,14 @@ impl Design {
             None => eta.fill(level),
         }
         // Two columns a pass halves the stores, which are the limit here.
-        let pairs = self.varying.chunks_exact(2);
-        for (j, column) in pairs.remainder() {
-            add_scaled(eta, coefficients[*j], column);
-        }
-        for pair in pairs {
-            let (a, b) = (coefficients[pair[0].0], coefficients[pair[1].0]);
-            for ((eta, x), z) in eta.iter_mut().zip(pair[0].1.iter()).zip(pair[1].1.iter()) {
-                *eta += a * x + b * z;
+        for (places, columns) in self.varying.chunks(2).zip(self.columns.chunks(2)) {
+            if let ([j, l], [x, z]) = (places, columns) {
+                let (a, b) = (coefficients[*j], coefficients[*l]);
+                for ((eta, x), z) in eta.iter_mut().zip(x.iter()).zip(z.iter()) {
+                    *eta += a * x + b * z;
+                }
+            } else {
+                add_scaled(eta, coefficients[places[0]], &columns[0]);
             }
         }
     }
@@ -94,8 +98,10 @@ impl Design {
         for &(j, x) in &self.constant {
             gradient[j] += x * total;
         }
-        for (j, column) in &self.varying {
-            gradient[*j] += dot(by_eta, column);
+        for (places, columns) in self.varying.chunks(4).zip(self.columns.chunks(4)) {
+            let mut dots = [0.0; 4];
+            add_dots(&mut dots, by_eta, columns);
+            places.iter().zip(dots).for_each(|(&j, dot)| gradient[j] += dot);
         }
     }
 }

@@ -24,6 +24,7 @@ pub struct Evaluator<'a> {
     segments: Vec<Segment<'a>>,
     /// Whether to offer segments to other threads.
     shares_rows: bool,
+    free: Vec<f64>,
     working: Vec<f64>,
     slope: Vec<f64>,
     unused_gradient: Vec<f64>,
@@ -46,15 +47,16 @@ impl<'a> Evaluator<'a> {
             monitor,
             segments: segments.filter(|_| !model.spec.prior_only).collect(),
             shares_rows: count > 1 && rayon::current_num_threads() > siblings,
+            free: vec![0.0; model.space.dimension()],
             working: vec![0.0; width],
             slope: vec![0.0; width],
             unused_gradient: vec![0.0; model.space.dimension()],
         }
     }
 
-    fn sum_segments(&mut self, free: &[f64], with_gradient: bool) -> f64 {
+    fn sum_segments(&mut self, with_gradient: bool) -> f64 {
         let (space, monitor) = (&self.model.space, self.monitor);
-        space.decode(free, &mut self.working);
+        space.decode(&self.free, &mut self.working);
         let working = &self.working[..];
         let evaluate = |segment: &mut Segment| {
             segment.slope.fill(0.0);
@@ -77,17 +79,27 @@ impl<'a> Evaluator<'a> {
         self.segments.iter().map(|segment| segment.log_lik).sum()
     }
 
-    pub fn log_likelihood(&mut self, free: &[f64]) -> f64 {
-        self.sum_segments(free, false)
+    /// Takes the free parameters from `point`, and returns the log Jacobian of doing so.
+    fn move_to(&mut self, point: &[f64]) -> f64 {
+        self.free.copy_from_slice(point);
+        self.model.unwhiten(&mut self.free)
     }
 
-    /// The log posterior density of the free parameters, with all its constants; minus infinity
-    /// where it cannot be computed.
-    pub fn log_density(&mut self, free: &[f64], gradient: Option<&mut [f64]>) -> f64 {
-        let log_lik = self.sum_segments(free, gradient.is_some());
+    pub fn log_likelihood(&mut self, point: &[f64]) -> f64 {
+        self.move_to(point);
+        self.sum_segments(false)
+    }
+
+    /// The log posterior density, with all its constants; minus infinity where it cannot be computed.
+    pub fn log_density(&mut self, point: &[f64], gradient: Option<&mut [f64]>) -> f64 {
+        let (jacobian, with_gradient) = (self.move_to(point), gradient.is_some());
+        let log_lik = self.sum_segments(with_gradient);
         let gradient = gradient.unwrap_or(&mut self.unused_gradient);
         let prior = self.model.space.finish(&self.working, &mut self.slope, gradient);
-        let value = log_lik + prior.density + prior.jacobian;
+        if let Some(whitening) = self.model.whitening.filter(|_| with_gradient) {
+            whitening.pull_back(point, &self.free, gradient);
+        }
+        let value = log_lik + prior.density + prior.jacobian + jacobian;
         let usable = value.is_finite() && gradient.iter().all(|slope| slope.is_finite());
         if usable { value } else { f64::NEG_INFINITY }
     }

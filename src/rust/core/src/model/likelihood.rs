@@ -52,7 +52,7 @@ impl Evaluation {
             scratch: columns(TEMPORARY_COLUMNS),
             by_row: columns(2),
             common_weights: Buffer::zeros(2 * k.next_multiple_of(LANES)),
-            kept: columns(k * batches[0].rows.kept_columns()),
+            kept: Buffer::zeros(k * batches[0].rows.kept(len)),
         }
     }
 }
@@ -167,7 +167,7 @@ kernel! {
     fn evaluate(batch: &Batch, space: &Space, working: &[f64], out: &mut Evaluation) -> f64 {
         let Block { rows, groups } = &batch.block;
         let (k, len, units) = (space.k(), rows.padded(), batch.block.units().padded());
-        let kept_size = batch.rows.kept_columns() * len;
+        let kept_size = batch.rows.kept(len);
         batch.evaluate_gates(space, working, out);
 
         // ln p(unit | class), a column per class.
@@ -225,7 +225,7 @@ kernel! {
     ) {
         let Block { rows, groups } = &batch.block;
         let (len, units) = (rows.padded(), batch.block.units().padded());
-        let kept_size = batch.rows.kept_columns() * len;
+        let kept_size = batch.rows.kept(len);
         let [row_claim, rows_counted] = columns(&mut at.by_row, len);
 
         // How much of each unit the components must explain.

@@ -10,10 +10,12 @@ mod prior;
 pub mod spec;
 #[cfg(test)]
 mod tests;
+mod whitening;
 pub mod zeros;
 
 pub use evaluator::Evaluator;
 pub use prior::Prior;
+pub use whitening::Whitening;
 
 use crate::error::Result;
 use crate::family::Link;
@@ -23,12 +25,16 @@ use likelihood::Batch;
 use parameters::{Coefficients, Space};
 use rayon::prelude::*;
 use spec::{SharesSpec, Spec};
+use std::sync::Arc;
 
+#[derive(Clone)]
 pub struct Model<'a> {
     pub spec: &'a Spec,
     pub data: &'a Data<'a>,
     pub space: Space,
-    pub batches: Vec<Batch>,
+    pub batches: Arc<[Batch]>,
+    /// If set, evaluators take points in these coordinates, and not the free parameters.
+    pub whitening: Option<Whitening>,
 }
 
 impl<'a> Model<'a> {
@@ -37,16 +43,26 @@ impl<'a> Model<'a> {
         Self::over(spec, data, &data.all_units())
     }
 
-    /// The model of chosen units only.
+    /// The model of chosen units only, from data that have passed their check.
     pub fn over(spec: &'a Spec, data: &'a Data<'a>, units: &Units) -> Result<Self> {
-        data.check(spec.components.responses(), spec.zeros.gates().len())?;
         let space = Space::new(spec)?;
         let batches = units.blocks(data).into_par_iter().map(|block| batch(spec, data, block));
-        Ok(Self { spec, data, space, batches: batches.collect::<Result<_>>()? })
+        let batches = batches.collect::<Result<Vec<_>>>()?.into();
+        Ok(Self { spec, data, space, batches, whitening: None })
     }
 
     pub fn k(&self) -> usize {
         self.spec.k
+    }
+
+    /// Turns a point in this model's coordinates into free parameters, and returns the log Jacobian.
+    pub fn unwhiten(&self, point: &mut [f64]) -> f64 {
+        self.whitening.map_or(0.0, |whitening| whitening.undo(point))
+    }
+
+    /// Whether evaluations outweigh everything else that a sampler does.
+    pub fn is_costly(&self) -> bool {
+        self.cost() > 3000.0
     }
 
     /// Rough nanoseconds per gradient. The sampler budgets with this and not with a clock, so that

@@ -2,7 +2,7 @@
 
 use super::data::{Covariates, Data};
 use super::spec::*;
-use super::{Evaluator, Model, Prior};
+use super::{Evaluator, Model, Prior, Whitening};
 use crate::random::{Rng, normal, stream};
 use crate::testing::seeded;
 use crate::{Monitor, family};
@@ -159,21 +159,51 @@ fn nudged(free: &[f64], index: usize, change: f64) -> Vec<f64> {
     moved
 }
 
+fn assert_gradient(evaluator: &mut Evaluator, point: &[f64]) {
+    let mut gradient = vec![0.0; point.len()];
+    let value = evaluator.log_density(point, Some(&mut gradient));
+    assert!(value.is_finite());
+    for (j, slope) in gradient.iter().enumerate() {
+        let mut at = |change| evaluator.log_density(&nudged(point, j, change), None);
+        let numeric = (at(STEP) - at(-STEP)) / (2.0 * STEP);
+        let tolerance = 1e-5 * (1.0 + numeric.abs()) + 1e-9 * value.abs();
+        assert!((slope - numeric).abs() < tolerance, "{j}: {slope} against {numeric}");
+    }
+}
+
+/// The log of the factor by which `map` stretches volumes at `point`, by finite differences.
+fn ln_volume_ratio(point: &[f64], map: impl Fn(Vec<f64>) -> Vec<f64>) -> f64 {
+    let mut derivative = DMatrix::zeros(map(point.to_vec()).len(), point.len());
+    for j in 0..point.len() {
+        let (up, down) = (map(nudged(point, j, STEP)), map(nudged(point, j, -STEP)));
+        (0..up.len()).for_each(|i| derivative[(i, j)] = (up[i] - down[i]) / (2.0 * STEP));
+    }
+    derivative.qr().r().diagonal().abs().map(f64::ln).sum()
+}
+
 proptest! {
     #![proptest_config(seeded(1500))]
 
     #[test]
     fn gradients_match_finite_differences(kind in 0..KINDS.len(), seed: u64) {
-        with_model(kind, seed, |evaluator, free, _| {
-            let mut gradient = vec![0.0; free.len()];
-            let value = evaluator.log_density(&free, Some(&mut gradient));
-            assert!(value.is_finite());
-            for (j, slope) in gradient.iter().enumerate() {
-                let mut at = |change| evaluator.log_density(&nudged(&free, j, change), None);
-                let numeric = (at(STEP) - at(-STEP)) / (2.0 * STEP);
-                let tolerance = 1e-5 * (1.0 + numeric.abs()) + 1e-9 * value.abs();
-                assert!((slope - numeric).abs() < tolerance, "{j}: {slope} against {numeric}");
-            }
+        with_model(kind, seed, |evaluator, free, _| assert_gradient(evaluator, &free));
+    }
+
+    #[test]
+    fn whitened_coordinates_describe_the_same_posterior(seed: u64) {
+        let multi = KINDS.iter().position(|&kind| kind == "multi").unwrap();
+        with_model(multi, seed, |evaluator, free, _| {
+            let Some(whitening) = Whitening::of(evaluator.model.spec) else { return };
+            let model = Model { whitening: Some(whitening), ..evaluator.model.clone() };
+            let whitened = |mut point: Vec<f64>| {
+                whitening.apply(&mut point);
+                point
+            };
+            let (point, monitor) = (whitened(free.clone()), Monitor::default());
+            let other = &mut Evaluator::new(&model, &monitor, 1);
+            assert_gradient(other, &point);
+            let expected = evaluator.log_density(&free, None) - ln_volume_ratio(&free, whitened);
+            assert!((other.log_density(&point, None) - expected).abs() < 1e-4);
         });
     }
 
@@ -200,16 +230,11 @@ proptest! {
             let back = space.encoded(&space.recovered(&report(&free)));
             assert!(free.iter().zip(back).all(|(a, b)| (a - b).abs() < 1e-6));
 
-            let mut derivative = DMatrix::zeros(space.width(), free.len());
-            for j in 0..free.len() {
-                let (up, down) = (report(&nudged(&free, j, STEP)), report(&nudged(&free, j, -STEP)));
-                (0..up.len()).for_each(|i| derivative[(i, j)] = (up[i] - down[i]) / (2.0 * STEP));
-            }
             // A simplex of n probabilities has sqrt(n) times the volume of its first n - 1.
             let weights = if matches!(spec.shares, SharesSpec::Dirichlet(_)) { spec.k } else { 1 };
             let items = if KINDS[kind] == "items" { 3 * spec.k } else { 0 };
             let tilt = 0.5 * ((weights as f64).ln() + items as f64 * 3f64.ln());
-            let numeric = derivative.qr().r().diagonal().abs().map(f64::ln).sum() - tilt;
+            let numeric = ln_volume_ratio(&free, |free| report(&free)) - tilt;
             let (mut slope, mut gradient) = (vec![0.0; space.width()], free.clone());
             let stated = space.finish(&space.decoded(&free), &mut slope, &mut gradient).jacobian;
             assert!((stated - numeric).abs() < 1e-4, "{stated} against {numeric}");

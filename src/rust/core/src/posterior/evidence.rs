@@ -111,7 +111,7 @@ impl Bridge<'_> {
         let some: Vec<&[f64]> = draws.iter().step_by(draws.len().div_ceil(6000)).copied().collect();
         let count = Atlas::affordable_charts(some.len(), dimension).max(2);
         let atlases = [
-            normal.map(|chart| Atlas::of_modes(vec![chart], vec![1.0])),
+            normal.map(|chart| Atlas::of_modes(vec![chart], vec![1.0], f64::INFINITY)),
             Atlas::learn(&some, count, rng),
         ];
         Ok(atlases.into_iter().flatten().collect())

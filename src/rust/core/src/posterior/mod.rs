@@ -16,16 +16,12 @@ use crate::error::{Result, ensure};
 use crate::model::parameters::Space;
 
 /// A column-major table of the reported parameters, `lprior` and `lp__`.
-pub fn report(
-    space: &Space,
-    free: &[Vec<f64>],
-    log_density: impl Iterator<Item = f64>,
-) -> Vec<f64> {
+pub fn report(space: &Space, free: &[Vec<f64>], log_density: &[f64]) -> Vec<f64> {
     let (draws, width) = (free.len(), space.width());
     let mut table = vec![0.0; draws * (width + 2)];
     let (mut working, mut row) = (vec![0.0; width], vec![0.0; width + 2]);
     let (mut slope, mut gradient) = (vec![0.0; width], vec![0.0; space.dimension()]);
-    for (draw, (free, log_density)) in free.iter().zip(log_density).enumerate() {
+    for (draw, (free, &log_density)) in free.iter().zip(log_density).enumerate() {
         space.decode(free, &mut working);
         space.report(&working, &mut row);
         slope.fill(0.0);

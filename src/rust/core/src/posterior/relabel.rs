@@ -72,13 +72,16 @@ fn numbering_keys(model: &Model, draws: &[Vec<f64>]) -> Result<Vec<f64>> {
             return Ok(keys);
         }
     }
-    let mut evaluation = Evaluation::new(&model.batches, model.k());
-    // Weights that vary over many rows are averaged over fewer draws.
+    // Weights that vary over many rows are averaged over fewer draws; else one row stands for all.
     let varying = model.batches.iter().any(|batch| !batch.shares.is_constant());
     let thinning = if varying { model.batches.len().min(draws.len().div_ceil(50)) } else { 1 };
+    let counted = (0..model.data.rows()).filter(|&row| model.data.frequency[row] > 0.0);
+    let one_row = Model::over(model.spec, model.data, &model.data.units(counted.take(1)))?;
+    let batches = if varying { &model.batches } else { &one_row.batches };
+    let mut evaluation = Evaluation::new(batches, model.k());
     for draw in draws.iter().step_by(thinning) {
         space.decode(draw, &mut working);
-        for batch in model.batches.iter().take(if varying { usize::MAX } else { 1 }) {
+        for batch in batches.iter() {
             batch.evaluate_priors(space, &working, &mut evaluation);
             let frequency = &batch.block.units().frequency;
             let weights = evaluation.weight.chunks(frequency.len());
@@ -93,7 +96,7 @@ fn claims(model: &Model, free: &[f64], evaluation: &mut Evaluation) -> Vec<f64> 
     let count: usize = model.batches.iter().map(|batch| batch.block.units().sources.len()).sum();
     let (working, mut claims, mut done) =
         (model.space.decoded(free), vec![0.0; model.k() * count], 0);
-    for batch in &model.batches {
+    for batch in model.batches.iter() {
         batch.evaluate(&model.space, &working, evaluation);
         let (units, padded) = (batch.block.units().sources.len(), batch.block.units().padded());
         for (claims, membership) in

@@ -2,7 +2,7 @@
 
 use crate::model::spec::{SharesSpec, Spec};
 use crate::model::{Evaluator, Model};
-use crate::sampler::climb;
+use crate::sampler::{climb, em};
 use crate::{Monitor, Result};
 use rayon::prelude::*;
 
@@ -16,6 +16,9 @@ pub fn has_spare_component(model: &Model, monitor: &Monitor, peak: &[f64]) -> Re
     let spec = Spec { k: k - 1, ..model.spec.clone() };
     let smaller = Model::new(&spec, model.data)?;
     let working = space.decoded(peak);
+    let by_chance = space.component_dimension() as f64 + 2.0;
+    let enough = Evaluator::new(model, monitor, 1).log_likelihood(peak) - by_chance;
+    let hopeless = enough - by_chance;
     let without = |dropped: usize| {
         let mut start = vec![0.0; smaller.space.width()];
         for (to, from) in (0..k).filter(|&c| c != dropped).enumerate() {
@@ -30,11 +33,17 @@ pub fn has_spare_component(model: &Model, monitor: &Monitor, peak: &[f64]) -> Re
             start[smaller.space.gate(gate)].copy_from_slice(&working[space.gate(gate)]);
         }
         let evaluator = &mut Evaluator::new(&smaller, monitor, k);
-        let top = climb(evaluator, smaller.space.encoded(&start), None, 1e-3);
+        let mut start = smaller.space.encoded(&start);
+        if em::applies(&smaller) {
+            start = em::settle(&smaller, monitor, &start, hopeless);
+            if evaluator.log_likelihood(&start) < hopeless {
+                return hopeless;
+            }
+        }
+        let top = climb(evaluator, start, None, 1e-3);
         evaluator.log_likelihood(&top.position)
     };
     let fewer = (0..k).into_par_iter().map(without).reduce(|| f64::NEG_INFINITY, f64::max);
-    let gain = Evaluator::new(model, monitor, 1).log_likelihood(peak) - fewer;
     monitor.check()?;
-    Ok(gain < space.component_dimension() as f64 + 2.0)
+    Ok(fewer > enough)
 }

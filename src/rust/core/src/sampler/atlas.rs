@@ -5,7 +5,7 @@ use super::chart::{Chart, scatter};
 use super::distances::ChartLanes;
 use crate::random::{Rng, categorical, gamma, normal};
 use crate::vector::math::{exp, ln, select};
-use crate::vector::{Buffer, LANES, sum};
+use crate::vector::{Buffer, LANES, add_scaled, dot, sum};
 use rand::Rng as _;
 use statrs::function::gamma::ln_gamma;
 
@@ -26,6 +26,7 @@ pub struct Location {
     pub ln_density: f64,
     /// How much of the density each chart gives; padded with zeros.
     pub shares: Buffer,
+    /// With one chart, the point in its coordinates.
     z: Vec<f64>,
     scratch: Buffer,
 }
@@ -46,10 +47,16 @@ impl Atlas {
         Self { charts, weights, degrees_of_freedom, ln_peaks, lanes }
     }
 
-    /// For regions that are close to normal: tails just heavy enough to be safe.
-    pub fn of_modes(charts: Vec<Chart>, weights: Vec<f64>) -> Self {
+    /// For regions that are close to normal: tails just heavy enough to be safe. They cost about as
+    /// many rejections as does the charts' `misfit`, the variance of their log error.
+    pub fn of_modes(charts: Vec<Chart>, weights: Vec<f64>, misfit: f64) -> Self {
         let size = charts[0].centre.len() as f64;
-        Self::new(charts, weights, 10.0 + 4.0 * size)
+        Self::new(charts, weights, 10.0 + size * misfit.sqrt().recip().clamp(4.0, 20.0))
+    }
+
+    /// Other charts, with the same tails.
+    pub fn replaced(&self, charts: Vec<Chart>, weights: Vec<f64>) -> Self {
+        Self::new(charts, weights, self.degrees_of_freedom)
     }
 
     /// Fits up to `count` charts to `draws` by stochastic EM.
@@ -134,6 +141,21 @@ impl Atlas {
         let stretch = (half_df / gamma(half_df, rng)).sqrt();
         at.z.fill_with(|| stretch * normal(rng));
         self.charts[categorical(&self.weights, rng)].colour(&at.z, point);
+    }
+
+    /// For an atlas of one chart: a draw whose direction leans away from that of `from`, so that the
+    /// errors of successive draws cancel. It is reversible with respect to the atlas, since the
+    /// turn's chance depends only on its angle, and the distance is drawn afresh.
+    pub fn mirror(&self, from: &Location, to: &mut [f64], at: &mut Location, rng: &mut Rng) {
+        // More would sharpen means further, but blur variances.
+        const LEAN: f64 = 0.3;
+        let (size, df) = (to.len() as f64, self.degrees_of_freedom);
+        at.z.fill_with(|| normal(rng));
+        add_scaled(&mut at.z, -LEAN * (size / dot(&from.z, &from.z)).sqrt(), &from.z);
+        let squared_distance = df * gamma(0.5 * size, rng) / gamma(0.5 * df, rng);
+        let stretch = (squared_distance / dot(&at.z, &at.z)).sqrt();
+        at.z.iter_mut().for_each(|z| *z *= stretch);
+        self.charts[0].colour(&at.z, to);
     }
 
     /// The point that lies in another chart as `from` lies in its own; false if the chart is the

@@ -132,7 +132,7 @@ impl<'a, 'm> Chain<'a, 'm> {
                     self.glide();
                 }
                 for jump in 0..self.recipe.jumps {
-                    self.jump(jump % 2 == 1 && self.atlas.charts.len() > 1);
+                    self.jump(jump);
                 }
                 (0..self.recipe.rebirths).for_each(|_| self.rebirth());
                 self.reseat();
@@ -180,10 +180,13 @@ impl<'a, 'm> Chain<'a, 'm> {
         }
     }
 
-    fn jump(&mut self, transfer: bool) {
+    /// Among several charts, every other `turn` is a transfer.
+    fn jump(&mut self, turn: usize) {
         let Self { current, proposed, walker: Walker { rng, .. }, atlas, .. } = self;
         let position = &mut proposed.point.position;
-        if !transfer {
+        if atlas.charts.len() == 1 {
+            atlas.mirror(&current.location, position, &mut proposed.location, rng);
+        } else if turn % 2 == 0 {
             atlas.draw(position, &mut proposed.location, rng);
         } else if !atlas.transfer(&current.point.position, &mut current.location, position, rng) {
             return;

@@ -142,12 +142,17 @@ impl Chart {
         point
     }
 
-    /// The same chart after a linear map of the points.
-    pub fn mapped(&self, map: impl Fn(&mut [f64])) -> Self {
+    /// The same chart after a map of the points: exact if that is linear, else to first order.
+    pub fn mapped(&self, map: impl Fn(&mut [f64])) -> Option<Self> {
+        const NUDGE: f64 = 1e-3;
         let (mut centre, mut root) = (self.centre.clone(), self.factor.clone());
         map(&mut centre);
-        root.as_mut_slice().chunks_mut(centre.len()).for_each(map);
-        Self { step: self.step, ..Self::from_root(centre, &root).unwrap_or_else(|| self.clone()) }
+        for column in root.as_mut_slice().chunks_mut(centre.len()) {
+            column.iter_mut().zip(&self.centre).for_each(|(x, centre)| *x = centre + NUDGE * *x);
+            map(column);
+            column.iter_mut().zip(&centre).for_each(|(x, centre)| *x = (*x - centre) / NUDGE);
+        }
+        Some(Self { step: self.step, ..Self::from_root(centre, &root)? })
     }
 }
 

@@ -6,25 +6,30 @@ pub mod atlas;
 mod chain;
 pub mod chart;
 mod distances;
+pub mod em;
+mod labelled;
 mod nursery;
 mod nuts;
 mod optimise;
 mod plan;
+mod polish;
 mod search;
 pub mod slots;
+mod starts;
 mod warmup;
 
 pub use nuts::Trajectory;
 pub use optimise::climb;
 
-use crate::diagnostics::{Summary, summarise};
+use crate::diagnostics::Summary;
 use crate::model::{Evaluator, Model};
-use crate::posterior::relabel::{Labelling, relabel};
-use crate::posterior::{modes, report};
-use crate::random::stream;
+use crate::posterior::modes;
+use crate::posterior::relabel::Labelling;
+use crate::random::{Rng, stream};
 use crate::{Monitor, Result};
-use chain::Draw;
+use labelled::Labelled;
 use plan::{Plan, Run};
+use polish::Terrain;
 
 /// A log density that can be climbed and sampled.
 pub trait Target {
@@ -62,90 +67,74 @@ pub struct Fit {
     pub jumps_per_step: usize,
 }
 
-/// A run's draws with their labels aligned, as the user would see them.
-struct Labelled {
-    free: Vec<Vec<f64>>,
-    reported: Vec<f64>,
-    summaries: Vec<Summary>,
-}
-
-impl Labelled {
-    fn new(model: &Model, monitor: &Monitor, run: &Run, labelling: Labelling) -> Result<Self> {
-        let (space, iterations) = (&model.space, run.draws.len() / run.chains);
-        let mut free: Vec<Vec<f64>> = run.draws.iter().map(|draw| draw.position.clone()).collect();
-        if labelling == Labelling::None {
-            for (draw, free) in run.draws.iter().zip(&mut free) {
-                space.permute(&crate::assignment::inverse(&draw.labels), free);
-            }
-        }
-        relabel(model, monitor, &mut free, labelling, run.seated_clearly)?;
-        let log_density = run.draws.iter().map(|draw: &Draw| draw.log_density);
-        let reported = report(space, &free, log_density);
-        let summaries = summarise(&reported, iterations, run.chains, monitor)?;
-        Ok(Self { free, reported, summaries })
-    }
-
-    /// Effective draws per draw for the slowest variable, and the largest R-hat.
-    fn mixing(&self) -> (f64, f64) {
-        let sizes = self.summaries.iter().map(|s| s.ess_bulk.min(1.5 * s.ess_tail));
-        let rhat = self.summaries.iter().map(|s| s.rhat).fold(1.0, f64::max);
-        (sizes.fold(f64::INFINITY, f64::min) / self.free.len() as f64, rhat)
-    }
-}
-
 /// Effective draws per draw that the sampler aims at, and that it settles for.
 const WANTED_RATE: f64 = 0.4;
 const ENOUGH_RATE: f64 = 0.25;
+/// From this rate, one more lesson will do, and needs no pilot to confirm it.
+const PROMISING_RATE: f64 = 0.12;
 const PILOT: usize = 400;
 const MOST_PILOTS: usize = 5;
 const MOST_RUNS: usize = 4;
 
-pub fn sample(model: &Model, settings: &Settings, monitor: &Monitor) -> Result<Fit> {
-    let rng = &mut stream(settings.seed, 0);
-    let modes = search::find_modes(model, monitor, rng)?;
-    monitor.plan(settings.iter_sampling * settings.chains);
-    let mut plan = Plan::new(model, monitor, settings, &modes, rng)?;
-    // Mixing is judged with aligned labels, even when the user wants to see them disagree.
-    let judged = settings.labelling.or_aligned();
-
-    for round in 0..if plan.calm { 0 } else { MOST_PILOTS } {
+/// Improves the plan with short runs, until they mix or no more effort is allowed.
+fn rehearse(
+    plan: &mut Plan,
+    judge: impl Fn(&Run) -> Result<Labelled>,
+    rng: &mut Rng,
+) -> Result<()> {
+    for round in 0..MOST_PILOTS {
         let run = plan.pilot(if round == 0 { PILOT / 2 } else { PILOT })?;
-        let (rate, _) = Labelled::new(model, monitor, &run, judged)?.mixing();
+        let rate = judge(&run)?.rate();
         if rate > WANTED_RATE && run.tally.divergences == 0 {
             break;
         }
-        let last = round > 0 && (rate > 0.3 * WANTED_RATE || plan.exhausted(&run));
-        // The first pilot has no learnt atlas, so its rate says little about the next.
+        let last = round > 0 && (rate > PROMISING_RATE || plan.exhausted(&run));
+        // The first pilot has no learnt atlas, so its rate says little about the next. Each lesson
+        // helps too, so the steps need not make up the whole shortfall.
         plan.improve(run, if round == 0 { 1.0 } else { 0.8 * WANTED_RATE / rate }, rng)?;
         if last {
             break;
         }
     }
+    Ok(())
+}
 
-    let mut attempt = 1;
-    let (run, labelled) = loop {
-        let run = plan.run(settings.chains, settings.iter_sampling)?;
-        let labelled = Labelled::new(model, monitor, &run, judged)?;
-        let (rate, rhat) = labelled.mixing();
-        // Short runs cannot tell slow mixing from noise.
-        let draws = run.draws.len();
-        let enough = if plan.was_costly(&run) { 0.5 * ENOUGH_RATE } else { ENOUGH_RATE };
-        let slow = (draws >= 400 && rate < enough) || (draws >= 2000 && rhat > 1.008);
-        if !(slow || plan.can_avoid_divergences(&run))
-            || attempt == MOST_RUNS
-            || plan.exhausted(&run)
-        {
-            break (run, labelled);
+/// The run to return. One that turns out poor becomes warm-up for another.
+fn perform(
+    plan: &mut Plan,
+    judge: impl Fn(&Run) -> Result<Labelled>,
+    rng: &mut Rng,
+) -> Result<(Run, Labelled)> {
+    let mut runs_left = MOST_RUNS;
+    loop {
+        let run = plan.full_run()?;
+        let labelled = judge(&run)?;
+        let slow =
+            labelled.is_slow(if plan.was_costly(&run) { ENOUGH_RATE / 2.0 } else { ENOUGH_RATE });
+        runs_left -= 1;
+        if !(slow || plan.can_avoid_divergences(&run)) || runs_left == 0 || plan.exhausted(&run) {
+            return Ok((run, labelled));
         }
-        attempt += 1;
-        monitor.plan(draws);
-        plan.count_as_warmup(settings.iter_sampling);
-        if slow {
-            plan.improve(run, (WANTED_RATE / rate).max(1.5), rng)?;
-        } else {
+        plan.count_as_warmup(&run);
+        if !slow {
             plan.shorten_steps();
+        } else if !plan.glide_more() {
+            plan.improve(run, (WANTED_RATE / labelled.rate()).max(1.5), rng)?;
         }
-    };
+    }
+}
+
+pub fn sample(model: &Model, settings: &Settings, monitor: &Monitor) -> Result<Fit> {
+    let rng = &mut stream(settings.seed, 0);
+    let modes = search::find_modes(model, monitor, rng)?;
+    let terrain = Terrain::new(model, monitor, &modes, rng);
+    let (mut plan, model) = (Plan::new(&terrain, monitor, settings, rng)?, &terrain.model);
+    // Mixing is judged with aligned labels, even when the user wants to see them disagree.
+    let judge = |run: &Run| Labelled::new(model, monitor, run, settings.labelling.or_aligned());
+    if !plan.calm {
+        rehearse(&mut plan, judge, rng)?;
+    }
+    let (run, labelled) = perform(&mut plan, judge, rng)?;
     let positions: Vec<&[f64]> = run.draws.iter().map(|draw| &draw.position[..]).collect();
     let mode_of_draw = modes::distinct(plan.seated_modes(), &positions, &labelled.free);
     let shown = match settings.labelling {

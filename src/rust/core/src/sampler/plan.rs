@@ -6,9 +6,9 @@ use super::chain::{Chain, Draw, Recipe, Tally, Walker};
 use super::chart::Chart;
 use super::nursery::Nursery;
 use super::nuts::{MAX_DEPTH, Point};
-use super::search::Mode;
+use super::polish::Terrain;
 use super::slots::Slots;
-use super::warmup::{Explored, adapt, explore, nearly_normal};
+use super::warmup::{Explored, adapt, explore};
 use crate::model::{Evaluator, Model};
 use crate::random::{Rng, categorical, fork};
 use crate::{Monitor, Result};
@@ -17,8 +17,8 @@ use rayon::prelude::*;
 
 /// Warm-up uses this many walkers even when fewer chains are wanted.
 const LEAST_WALKERS: usize = 4;
-/// From this many nanoseconds per gradient, jumps replace most NUTS steps if they are accepted.
-const COSTLY: f64 = 3000.0;
+/// From this many nanoseconds per gradient, no warm-up or run is spent that can be done without.
+const SLOW: f64 = 30_000.0;
 /// Longer trajectories would leave a learnt chart, and be rejected for it.
 const LOCAL_DEPTH: usize = 5;
 /// The most draws that an atlas is learnt from.
@@ -54,23 +54,18 @@ pub struct Plan<'a> {
 
 impl<'a> Plan<'a> {
     pub fn new(
-        model: &'a Model<'a>,
+        terrain: &'a Terrain<'a>,
         monitor: &'a Monitor,
         settings: &'a Settings,
-        modes: &[Mode],
         rng: &mut Rng,
     ) -> Result<Self> {
+        let Terrain { model, modes, misfit } = terrain;
         let (k, dimension) = (model.k(), model.space.dimension());
         let count = settings.chains.max(LEAST_WALKERS);
-        let usual = if model.cost() > 10.0 * COSTLY { 60 } else { 120 } + dimension.min(300);
-        let polish = |mode: &Mode| {
-            (model.cost() > COSTLY).then(|| nearly_normal(model, monitor, mode, rng))?
-        };
-        let polished: Option<Vec<Mode>> = modes.iter().map(polish).collect();
-        let modes = polished.as_deref().unwrap_or(modes);
+        let usual = if model.cost() > SLOW { 60 } else { 120 } + dimension.min(300);
         let iter_warmup =
-            settings.iter_warmup.unwrap_or(if polished.is_some() { 15 } else { usual });
-        monitor.plan(iter_warmup * modes.len());
+            settings.iter_warmup.unwrap_or(if terrain.nearly_normal() { 15 } else { usual });
+        monitor.plan(iter_warmup * modes.len() + settings.iter_sampling * settings.chains);
         // Laplace's masses are rough, so they are flattened.
         let weights: Vec<f64> =
             modes.iter().map(|m| (0.5 * (m.ln_mass() - modes[0].ln_mass())).exp()).collect();
@@ -90,7 +85,7 @@ impl<'a> Plan<'a> {
         // Cheap pilots cost less than a run that turns out to mix slowly between modes.
         let calm = clear
             && explored.iter().all(|mode| mode.calm)
-            && (modes.len() <= 2 || model.cost() > COSTLY);
+            && (modes.len() <= 2 || model.is_costly());
         // Walkers can leave a mode for a wider neighbour, and its chart with them.
         let charts =
             explored.into_iter().zip(modes).zip(weights).flat_map(|((explored, mode), weight)| {
@@ -103,7 +98,7 @@ impl<'a> Plan<'a> {
                     .map(move |chart| (chart, weight))
             });
         let (charts, weights) = charts.unzip();
-        let modes = Atlas::of_modes(charts, weights);
+        let modes = Atlas::of_modes(charts, weights, *misfit);
         let atlas = slots.cover(&modes, rng);
         let recipe = Recipe {
             steps: settings.steps_per_draw.unwrap_or(1),
@@ -130,7 +125,7 @@ impl<'a> Plan<'a> {
             iter_warmup,
         };
         if calm {
-            plan.try_jumps()?;
+            plan.try_jumps(model.is_costly() || terrain.nearly_normal())?;
         }
         Ok(plan)
     }
@@ -141,15 +136,15 @@ impl<'a> Plan<'a> {
 
     /// A jump costs one evaluation and no gradient, so the more are accepted, the less NUTS is needed.
     /// It never stops altogether: it is what brings a chain back from a tail that the atlas underrates.
-    fn try_jumps(&mut self) -> Result<()> {
+    fn try_jumps(&mut self, thrifty: bool) -> Result<()> {
         let usual = self.recipe;
         self.recipe = Recipe { steps: 1, jumps: 2, nuts_period: 8, ..usual };
         let tally = self.pilot(24)?.tally;
         let acceptance = tally.accepted_jumps as f64 / tally.jumps as f64;
         let (jumps, nuts_period) = match acceptance {
-            0.85.. if self.model.cost() > COSTLY => (1, 16),
+            0.8.. if thrifty => (1, 32),
             0.75.. => (2, 4),
-            0.55.. if self.model.cost() > COSTLY => (3, 2),
+            0.6.. if thrifty => (3, 2),
             0.2.. => (2, 1),
             _ => (0, 1),
         };
@@ -158,17 +153,23 @@ impl<'a> Plan<'a> {
         Ok(())
     }
 
-    pub fn count_as_warmup(&mut self, iterations: usize) {
-        self.iter_warmup += iterations;
+    /// Books a full run as warm-up, since another is to follow.
+    pub fn count_as_warmup(&mut self, run: &Run) {
+        self.iter_warmup += self.settings.iter_sampling;
+        self.monitor.plan(run.draws.len());
     }
 
     pub fn pilot(&mut self, iterations: usize) -> Result<Run> {
-        self.count_as_warmup(iterations);
+        self.iter_warmup += iterations;
         self.monitor.plan(iterations * self.walkers.len());
         self.run(self.walkers.len(), iterations)
     }
 
-    pub fn run(&mut self, chains: usize, iterations: usize) -> Result<Run> {
+    pub fn full_run(&mut self) -> Result<Run> {
+        self.run(self.settings.chains, self.settings.iter_sampling)
+    }
+
+    fn run(&mut self, chains: usize, iterations: usize) -> Result<Run> {
         let Self { model, monitor, atlas, slots, nurseries, recipe, .. } = self;
         let run_chain = |walker: &mut Walker| {
             let evaluator = Evaluator::new(model, monitor, chains);
@@ -214,9 +215,12 @@ impl<'a> Plan<'a> {
 
     /// With one chart, a few divergences mean only that the step is a little long.
     pub fn can_avoid_divergences(&self, run: &Run) -> bool {
-        run.tally.divergences > 0
-            && self.atlas.charts.len() == 1
-            && self.model.cost() < 10.0 * COSTLY
+        run.tally.divergences > 0 && self.atlas.charts.len() == 1 && self.model.cost() < SLOW
+    }
+
+    /// The cheapest cure for slow mixing: NUTS in every step. False if that is so already.
+    pub fn glide_more(&mut self) -> bool {
+        std::mem::replace(&mut self.recipe.nuts_period, 1) > 1
     }
 
     pub fn shorten_steps(&mut self) {

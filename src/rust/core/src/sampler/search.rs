@@ -1,18 +1,17 @@
 //! Finds the modes that hold the posterior's mass, by climbing from many starts.
-//!
-//! Fresh starts put every component on a row of the data. Hops take a good mode and move one
-//! component, mostly to rows that it explains badly, which finds small and distant clusters.
 
 use super::chart::Chart;
+use super::em;
 use super::nuts::Point;
 use super::optimise::{climb, laplace};
 use super::slots::Slots;
+use super::starts::{fresh_start, hop};
 use crate::Monitor;
 use crate::error::{Error, Result};
-use crate::model::likelihood::Evaluation;
 use crate::model::{Evaluator, Model};
-use crate::random::{Rng, categorical, fork, normal};
+use crate::random::{Rng, fork, normal};
 use rand::Rng as _;
+use rayon::iter::Either;
 use rayon::prelude::*;
 
 /// Starts climb in rounds of this many, whatever the number of threads.
@@ -20,7 +19,10 @@ const ROUND: usize = 4;
 /// A mode with less log mass than the best by this much is dropped.
 const NEGLIGIBLE: f64 = 9.0;
 const MOST_MODES: usize = 12;
+/// A climb ends when it expects to gain less log density than this.
+const TOLERANCE: f64 = 1e-4;
 
+#[derive(Clone)]
 pub struct Mode {
     pub chart: Chart,
     pub height: f64,
@@ -37,8 +39,9 @@ impl Mode {
 pub fn find_modes(model: &Model, monitor: &Monitor, rng: &mut Rng) -> Result<Vec<Mode>> {
     let mut evaluator = Evaluator::new(model, monitor, 1);
     // Equal components stay equal while they climb, so this fits the data as one population.
-    let pooled = climb(&mut evaluator, vec![0.0; model.space.dimension()], None, 1e-4);
-    let mut peaks = vec![pooled.clone()];
+    let pooled = climb(&mut evaluator, vec![0.0; model.space.dimension()], None, TOLERANCE);
+    let mut search =
+        Search { model, monitor, peaks: vec![pooled.clone()], rests: Vec::new(), pooled };
     let (k, cheap) = (model.k(), model.cost() < 2e5);
     let patience = match k {
         _ if model.spec.prior_only => 0,
@@ -49,35 +52,14 @@ pub fn find_modes(model: &Model, monitor: &Monitor, rng: &mut Rng) -> Result<Vec
     let (mut round, mut fruitless) = (0, 0);
     // Where there is a second mode there are often more.
     let thorough = if model.cost() < 1e4 { 4 } else { 1 };
-    while fruitless < patience * if has_rival(&peaks) { thorough } else { 1 }
+    while fruitless < patience * if search.has_rival() { thorough } else { 1 }
         && round < 8 * patience
     {
-        let streams: Vec<Rng> = (0..ROUND).map(|_| fork(rng)).collect();
-        let climb_from = |(index, mut rng): (usize, Rng)| {
-            let rank = (rng.random::<f64>().powi(3) * peaks.len().min(4) as f64) as usize;
-            let start = match k {
-                1 => pooled.position.iter().map(|x| x + normal(&mut rng)).collect(),
-                _ if round == 0 || index < 2 => fresh_start(model, &pooled.position, &mut rng),
-                _ => hop(model, &peaks[rank].position, &mut rng),
-            };
-            climb(&mut Evaluator::new(model, monitor, ROUND), start, None, 1e-4)
-        };
-        let found: Vec<Point> = streams.into_par_iter().enumerate().map(climb_from).collect();
+        let found = search.climb_round(round > 0, rng);
         monitor.check()?;
-        (round, fruitless) = (round + 1, fruitless + 1);
-        for point in found {
-            if peaks.iter().all(|peak| !same_peak(model, peak, &point))
-                && point.log_density.is_finite()
-            {
-                if point.log_density > peaks[0].log_density - NEGLIGIBLE {
-                    fruitless = 0;
-                }
-                peaks.push(point);
-                peaks.sort_by(|a, b| b.log_density.total_cmp(&a.log_density));
-            }
-        }
+        (round, fruitless) = (round + 1, if search.record(found) { 0 } else { fruitless + 1 });
     }
-    let modes = weigh(model, monitor, peaks);
+    let modes = weigh(model, monitor, search.peaks);
     monitor.check()?;
     if modes.is_empty() {
         let cause =
@@ -87,8 +69,80 @@ pub fn find_modes(model: &Model, monitor: &Monitor, rng: &mut Rng) -> Result<Vec
     Ok(modes)
 }
 
-fn has_rival(peaks: &[Point]) -> bool {
-    peaks.get(1).is_some_and(|second| second.log_density > peaks[0].log_density - 2.0 * NEGLIGIBLE)
+struct Search<'a> {
+    model: &'a Model<'a>,
+    monitor: &'a Monitor,
+    pooled: Point,
+    /// The distinct peaks, highest first.
+    peaks: Vec<Point>,
+    /// Where EM has come to rest. A second climb from there would find nothing new.
+    rests: Vec<Point>,
+}
+
+impl Search<'_> {
+    fn has_rival(&self) -> bool {
+        let near = self.peaks[0].log_density - 2.0 * NEGLIGIBLE;
+        self.peaks.get(1).is_some_and(|second| second.log_density > near)
+    }
+
+    fn start(&self, hopping: bool, rng: &mut Rng) -> Vec<f64> {
+        let Self { model, pooled, peaks, .. } = self;
+        let rank = (rng.random::<f64>().powi(3) * peaks.len().min(4) as f64) as usize;
+        match model.k() {
+            1 => pooled.position.iter().map(|x| x + normal(rng)).collect(),
+            _ if hopping => hop(model, &peaks[rank].position, rng),
+            _ => fresh_start(model, &pooled.position, rng),
+        }
+    }
+
+    fn climb_round(&mut self, with_hops: bool, rng: &mut Rng) -> Vec<Point> {
+        let (model, monitor) = (self.model, self.monitor);
+        let evaluator = || Evaluator::new(model, monitor, ROUND);
+        let begin = |(index, mut rng): (usize, Rng)| {
+            let start = self.start(with_hops && 2 * index >= ROUND, &mut rng);
+            // EM passes by the modes that the priors shape, which matter once there are rivals.
+            if em::applies(model) && (index % 2 == 0 || !self.has_rival()) {
+                let rest = em::settle(model, monitor, &start, lowest(model, &self.peaks));
+                Either::Left(Point::at(rest, &mut evaluator()))
+            } else {
+                Either::Right(start)
+            }
+        };
+        let streams: Vec<Rng> = (0..ROUND).map(|_| fork(rng)).collect();
+        let (rests, mut starts): (Vec<Point>, Vec<Vec<f64>>) =
+            streams.into_par_iter().enumerate().partition_map(begin);
+        let floor = lowest(model, &self.peaks).max(lowest(model, &rests));
+        for rest in rests.into_iter().filter(|rest| rest.log_density > floor) {
+            if self.rests.iter().all(|known| !same_peak(model, known, &rest)) {
+                starts.push(rest.position.clone());
+                self.rests.push(rest);
+            }
+        }
+        starts
+            .into_par_iter()
+            .map(|start| climb(&mut evaluator(), start, None, TOLERANCE))
+            .collect()
+    }
+
+    /// Keeps the new peaks, and returns whether any of them matters.
+    fn record(&mut self, found: Vec<Point>) -> bool {
+        let mut fruitful = false;
+        for point in found.into_iter().filter(|point| point.log_density.is_finite()) {
+            if self.peaks.iter().all(|peak| !same_peak(self.model, peak, &point)) {
+                fruitful |= point.log_density > self.peaks[0].log_density - NEGLIGIBLE;
+                self.peaks.push(point);
+                self.peaks.sort_by(|a, b| b.log_density.total_cmp(&a.log_density));
+            }
+        }
+        fruitful
+    }
+}
+
+/// The height below which a peak cannot matter. A wide mode can hold more mass than a much higher,
+/// narrow one.
+fn lowest(model: &Model, peaks: &[Point]) -> f64 {
+    let best = peaks.iter().map(|peak| peak.log_density).fold(f64::NEG_INFINITY, f64::max);
+    best - 3.0 * NEGLIGIBLE - 2.0 * model.space.component_dimension() as f64
 }
 
 /// Heights agree by chance, so the parameters' sizes are compared too.
@@ -103,9 +157,7 @@ fn same_peak(model: &Model, a: &Point, b: &Point) -> bool {
 
 /// Polishes the highest peaks, and keeps the distinct ones with enough mass.
 fn weigh(model: &Model, monitor: &Monitor, mut peaks: Vec<Point>) -> Vec<Mode> {
-    // A wide mode can hold more mass than a much higher, narrow one.
-    let lowest =
-        peaks[0].log_density - 3.0 * NEGLIGIBLE - 2.0 * model.space.component_dimension() as f64;
+    let lowest = lowest(model, &peaks);
     peaks.retain(|peak| peak.log_density > lowest);
     peaks.truncate(3 * MOST_MODES);
     let siblings = peaks.len();
@@ -113,7 +165,7 @@ fn weigh(model: &Model, monitor: &Monitor, mut peaks: Vec<Point>) -> Vec<Mode> {
         let evaluator = &mut Evaluator::new(model, monitor, siblings);
         let mut chart = laplace(evaluator, &peak)?;
         for _ in 0..4 {
-            let higher = climb(evaluator, peak.position.clone(), Some(&chart), 1e-4);
+            let higher = climb(evaluator, peak.position.clone(), Some(&chart), TOLERANCE);
             if higher.log_density < peak.log_density + 0.01 {
                 break;
             }
@@ -144,106 +196,4 @@ fn weigh(model: &Model, monitor: &Monitor, mut peaks: Vec<Point>) -> Vec<Mode> {
         }
     }
     modes
-}
-
-/// A row of the data, and the component that explains it best.
-struct Seed {
-    batch: usize,
-    row: usize,
-    owner: usize,
-}
-
-/// Draws a unit, the likelier the worse it is explained if `misfit` is set.
-fn draw_seed(model: &Model, working: &[f64], misfit: bool, rng: &mut Rng) -> Seed {
-    let mut evaluation = Evaluation::new(&model.batches, model.k());
-    let mut log_lik = Vec::new();
-    let mut units = Vec::new();
-    let only = (!misfit).then(|| rng.random_range(0..model.batches.len()));
-    for (index, batch) in
-        model.batches.iter().enumerate().filter(|(i, _)| only.is_none_or(|only| only == *i))
-    {
-        batch.evaluate(&model.space, working, &mut evaluation);
-        for unit in 0..batch.block.units().sources.len() {
-            log_lik.push(evaluation.log_lik[unit] / batch.block.rows_of(unit).len() as f64);
-            units.push((index, unit));
-        }
-    }
-    // The more units are already well explained, the more the others must stand out.
-    let power = 2 + model.k() as i32 / 2;
-    let best = log_lik.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-    let weights = units.iter().zip(&log_lik).map(|(&(batch, unit), log_lik)| {
-        let frequency = model.batches[batch].block.units().frequency[unit];
-        frequency * if misfit { (1e-3 + best - log_lik).min(1e15).powi(power) } else { 1.0 }
-    });
-    let (index, unit) = units[categorical(&weights.collect::<Vec<_>>(), rng)];
-    let batch = &model.batches[index];
-    batch.evaluate(&model.space, working, &mut evaluation);
-    let claims = evaluation.membership.chunks(batch.block.units().padded()).take(model.k());
-    let owner = categorical(&claims.map(|claim| claim[unit]).collect::<Vec<_>>(), rng);
-    Seed { batch: index, row: rng.random_range(batch.block.rows_of(unit)), owner }
-}
-
-fn place(
-    model: &Model,
-    working: &mut [f64],
-    component: usize,
-    seed: &Seed,
-    narrowing: f64,
-    rng: &mut Rng,
-) {
-    let own = &mut working[model.space.own(component)];
-    // Noise in the slopes lets lines cross, and in the dispersions lets equal means part.
-    let noise = if rng.random() { 0.6 * rng.random::<f64>() / model.k() as f64 } else { 0.01 };
-    own.iter_mut().for_each(|x| *x += noise * normal(rng));
-    model.batches[seed.batch].rows.centre_on(seed.row, narrowing, own);
-}
-
-fn fresh_start(model: &Model, pooled: &[f64], rng: &mut Rng) -> Vec<f64> {
-    let space = &model.space;
-    let pooled = space.decoded(pooled);
-    let mut working = pooled.clone();
-    let spread_out = rng.random();
-    // The more components share the data, the narrower each must start.
-    let narrowing = (model.k() as f64 / 2.0).ln() + 2.0 * rng.random::<f64>();
-    for component in 0..model.k() {
-        let seed = draw_seed(model, &working, spread_out && component > 0, rng);
-        working[space.own(component)].copy_from_slice(&pooled[space.own(0)]);
-        place(model, &mut working, component, &seed, narrowing, rng);
-        for later in component + 1..model.k() {
-            working.copy_within(space.own(0), space.own(later).start);
-        }
-    }
-    space.encoded(&working)
-}
-
-fn hop(model: &Model, from: &[f64], rng: &mut Rng) -> Vec<f64> {
-    let space = &model.space;
-    let mut working = space.decoded(from);
-    // A component that is light, or that copies another, is the likeliest to be misplaced.
-    let power = 2.0 * rng.random::<f64>();
-    let chances: Vec<f64> =
-        own_claims(model, &working).iter().map(|own| (1.0 + own).powf(-power)).collect();
-    let component = categorical(&chances, rng);
-    let seed = draw_seed(model, &working, rng.random(), rng);
-    working.copy_within(space.own(seed.owner), space.own(component).start);
-    working.copy_within(space.share(seed.owner), space.share(component).start);
-    if let Some(ln_weight) = working[space.share(component)].first_mut() {
-        *ln_weight -= 3.0 * rng.random::<f64>();
-    }
-    place(model, &mut working, component, &seed, 1.5 * rng.random::<f64>(), rng);
-    space.encoded(&working)
-}
-
-/// How many units each component explains that no other would.
-fn own_claims(model: &Model, working: &[f64]) -> Vec<f64> {
-    let (mut evaluation, mut own) =
-        (Evaluation::new(&model.batches, model.k()), vec![0.0; model.k()]);
-    for batch in &model.batches {
-        batch.evaluate(&model.space, working, &mut evaluation);
-        let frequency = &batch.block.units().frequency;
-        for (own, claims) in own.iter_mut().zip(evaluation.membership.chunks(frequency.len())) {
-            *own += claims.iter().zip(frequency.iter()).map(|(p, f)| f * p.powi(16)).sum::<f64>();
-        }
-    }
-    own
 }

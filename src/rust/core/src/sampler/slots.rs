@@ -178,7 +178,7 @@ impl<'a> Slots<'a> {
         if order.is_sorted() {
             chart.clone()
         } else {
-            chart.mapped(|x| self.space.permute(order, x))
+            chart.mapped(|x| self.space.permute(order, x)).unwrap_or_else(|| chart.clone())
         }
     }
 
@@ -198,6 +198,6 @@ impl<'a> Slots<'a> {
                 weights.push(weight * (seating.len() as f64 / TRIALS as f64).sqrt());
             }
         }
-        Atlas::of_modes(charts, weights)
+        modes.replaced(charts, weights)
     }
 }

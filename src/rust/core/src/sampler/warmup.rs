@@ -3,7 +3,6 @@
 use super::chart::Chart;
 use super::nuts::{MAX_DEPTH, Nuts, Point};
 use super::search::Mode;
-use crate::diagnostics::variance;
 use crate::model::{Evaluator, Model};
 use crate::random::{Rng, fork};
 use crate::{Monitor, Result};
@@ -40,30 +39,8 @@ pub fn adapt(
     Stretch { visited, step: average.exp(), divergences }
 }
 
-/// The mode with a refitted chart, if the posterior around it is nearly normal. Draws from the chart
-/// itself then serve as well as NUTS's, at one gradient each.
-pub fn nearly_normal(model: &Model, monitor: &Monitor, mode: &Mode, rng: &mut Rng) -> Option<Mode> {
-    const MOST_VARIANCE: [f64; 2] = [1.0, 0.15];
-    let mut chart = mode.chart.clone();
-    for most_variance in MOST_VARIANCE {
-        let draws: Vec<Vec<f64>> =
-            (0..40 + 3 * chart.centre.len()).map(|_| chart.draw(1.0, rng)).collect();
-        let lot = |draws: &[Vec<f64>]| {
-            let evaluator = &mut Evaluator::new(model, monitor, usize::MAX);
-            draws.iter().map(|draw| Point::at(draw.clone(), evaluator)).collect::<Vec<_>>()
-        };
-        let points: Vec<Point> = draws.par_chunks(16).flat_map_iter(lot).collect();
-        let mut z = chart.centre.clone();
-        let misfit =
-            |point: &Point| point.log_density + 0.5 * chart.whiten(&point.position, &mut z);
-        let spread = variance(&points.iter().map(misfit).collect::<Vec<_>>());
-        chart = (spread < most_variance).then(|| refit(&chart, points.iter()))??;
-    }
-    Some(Mode { chart, height: mode.height })
-}
-
 /// None if there are too few points to improve on the chart.
-fn refit<'a>(chart: &Chart, points: impl Iterator<Item = &'a Point>) -> Option<Chart> {
+pub fn refit<'a>(chart: &Chart, points: impl Iterator<Item = &'a Point>) -> Option<Chart> {
     let (points, gradients): (Vec<_>, Vec<_>) =
         points.map(|point| (&point.position[..], &point.gradient[..])).unzip();
     (points.len() >= 20 + chart.centre.len() / 2).then(|| chart.refitted(&points, &gradients))?

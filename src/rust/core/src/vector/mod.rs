@@ -26,7 +26,7 @@ pub use matrix::PackedMatrix;
 pub const LANES: usize = 8;
 
 #[inline(always)]
-fn total(lanes: [f64; LANES]) -> f64 {
+pub fn total(lanes: [f64; LANES]) -> f64 {
     // Hides the reduction from the vectoriser, which would otherwise narrow the loop to match it.
     let lanes = std::hint::black_box(lanes);
     let half: [f64; 4] = std::array::from_fn(|i| lanes[i] + lanes[i + 4]);
@@ -47,6 +47,38 @@ pub fn dot(a: &[f64], b: &[f64]) -> f64 {
         }
     }
     total(lanes) + rest
+}
+
+/// Adds to each of `totals` the dot product of `weights` with its column. Padded columns only.
+#[inline(always)]
+pub fn add_dots(totals: &mut [f64], weights: &[f64], columns: &[Buffer]) {
+    // One sum waits on its own additions, so several run side by side.
+    for (totals, columns) in totals.chunks_mut(4).zip(columns.chunks(4)) {
+        match columns.len() {
+            1 => add_some_dots::<1>(totals, weights, columns),
+            2 => add_some_dots::<2>(totals, weights, columns),
+            3 => add_some_dots::<3>(totals, weights, columns),
+            _ => add_some_dots::<4>(totals, weights, columns),
+        }
+    }
+}
+
+#[inline(always)]
+fn add_some_dots<const N: usize>(totals: &mut [f64], weights: &[f64], buffers: &[Buffer]) {
+    let mut columns = [weights; N];
+    for (column, buffer) in columns.iter_mut().zip(buffers) {
+        *column = &buffer[..weights.len()];
+    }
+    let mut lanes = [[0.0; LANES]; N];
+    for (run, weights) in weights.chunks_exact(LANES).enumerate() {
+        for (lanes, column) in lanes.iter_mut().zip(columns) {
+            let column = &column[run * LANES..][..LANES];
+            for i in 0..LANES {
+                lanes[i] += weights[i] * column[i];
+            }
+        }
+    }
+    totals.iter_mut().zip(lanes).for_each(|(sum, lanes)| *sum += total(lanes));
 }
 
 #[inline(always)]

@@ -58,7 +58,7 @@ kernel! {
 }
 
 impl Rows for Categorical {
-    fn kept_columns(&self) -> usize {
+    fn kept(&self, _: usize) -> usize {
         0
     }
 

@@ -8,6 +8,7 @@ use super::data::{Block, Data};
 use super::spec::{ComponentSpec, Spec};
 use crate::error::Result;
 use crate::random::Rng;
+use crate::vector::Buffer;
 
 /// One component's working parameters.
 #[derive(Clone, Copy)]
@@ -40,8 +41,13 @@ pub const TEMPORARY_COLUMNS: usize = 5;
 
 /// A block of rows, ready to be evaluated under any component.
 pub trait Rows: Send + Sync {
-    /// Columns that `log_density` leaves for `add_gradient`.
-    fn kept_columns(&self) -> usize;
+    /// How many numbers `log_density` leaves for `add_gradient`, from a block of `rows` rows.
+    fn kept(&self, rows: usize) -> usize;
+
+    /// The standardised columns of a multivariate normal; other components have none.
+    fn measurements(&self) -> &[Buffer] {
+        &[]
+    }
 
     /// Rough nanoseconds per row and component, for the sampler's budget.
     fn cost(&self) -> f64;

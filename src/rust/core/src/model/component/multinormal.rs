@@ -7,8 +7,8 @@ use crate::model::data::{Block, Data};
 use crate::model::parameters::{Coefficients, lower_index};
 use crate::model::spec::ResponseSpec;
 use crate::random::{Rng, normal};
-use crate::vector::math::{HALF_LN_TAU, exp};
-use crate::vector::{Buffer, add_scaled, columns, dot, multiply, sum};
+use crate::vector::math::HALF_LN_TAU;
+use crate::vector::{Buffer, LANES, add_dots, dot, sum, total};
 
 pub struct Multinormal {
     /// The standardised measurements.
@@ -70,21 +70,59 @@ impl Multinormal {
     }
 }
 
+/// Rows that stay in registers while all their measurements are whitened.
+const TILE: usize = 4 * LANES;
+
+/// Keeps the residuals of `N` rows from `start`, and takes half their squares off `out`.
+#[inline(always)]
+fn whiten<const N: usize>(
+    y: &[Buffer],
+    lines: &[f64],
+    start: usize,
+    out: &mut [f64],
+    kept: &mut [f64],
+) {
+    let (mut squares, mut lines, len) = ([0.0; N], lines, out.len());
+    for j in 0..y.len() {
+        let mut z = [lines[0]; N];
+        for (factor, y) in lines[1..=j + 1].iter().zip(y) {
+            let y = &y[start..][..N];
+            for i in 0..N {
+                z[i] += factor * y[i];
+            }
+        }
+        for i in 0..N {
+            squares[i] += z[i] * z[i];
+        }
+        kept[j * len + start..][..N].copy_from_slice(&z);
+        lines = &lines[j + 2..];
+    }
+    let out = &mut out[start..][..N];
+    for i in 0..N {
+        out[i] -= 0.5 * squares[i];
+    }
+}
+
 kernel! {
     fn log_density(rows: &Multinormal, normal: &Normal, out: &mut [f64], kept: &mut [f64]) {
+        let (size, len) = (rows.y.len(), out.len());
+        let (kept, lines) = kept.split_at_mut(size * len);
+        // Each residual is a constant plus multiples of the measurements so far.
+        let mut rest = &mut *lines;
+        for j in 0..size {
+            let (line, later) = rest.split_at_mut(j + 2);
+            let (slopes, precision) = (normal.slopes(j), (-normal.ln_tau[j]).exp());
+            line[0] = (dot(slopes, normal.mu) - normal.mu[j]) * precision;
+            line[1..].iter_mut().zip(slopes).for_each(|(factor, slope)| *factor = -slope * precision);
+            line[j + 1] = precision;
+            rest = later;
+        }
         out.fill(rows.constant - normal.ln_tau.iter().sum::<f64>());
-        for (j, z) in kept.chunks_mut(out.len()).take(rows.y.len()).enumerate() {
-            let slopes = normal.slopes(j);
-            let intercept = normal.mu[j] - dot(slopes, normal.mu);
-            let precision = exp(-normal.ln_tau[j]);
-            z.iter_mut().zip(rows.y[j].iter()).for_each(|(z, y)| *z = y - intercept);
-            for (slope, earlier) in slopes.iter().zip(&rows.y) {
-                add_scaled(z, -slope, earlier);
-            }
-            for (z, out) in z.iter_mut().zip(out.iter_mut()) {
-                *z *= precision;
-                *out -= 0.5 * *z * *z;
-            }
+        for start in (0..len - len % TILE).step_by(TILE) {
+            whiten::<TILE>(&rows.y, lines, start, out, kept);
+        }
+        for start in (len - len % TILE..len).step_by(LANES) {
+            whiten::<LANES>(&rows.y, lines, start, out, kept);
         }
     }
 
@@ -96,34 +134,56 @@ kernel! {
         scratch: &mut [f64],
         slope: Slope,
     ) {
-        let size = rows.y.len();
+        let (size, len) = (rows.y.len(), weight.len());
         let (by_mu, own) = slope.own.split_at_mut(size);
         let (by_tau, by_slopes) = if own.is_empty() { slope.shared } else { own }.split_at_mut(size);
-        let [weighted] = columns(scratch, weight.len());
-        let total = sum(weight);
-        for (j, z) in kept.chunks(weight.len()).take(size).enumerate() {
-            multiply(weighted, weight, z);
-            let precision = exp(-normal.ln_tau[j]);
-            let pull = sum(weighted) * precision;
-            by_tau[j] += dot(weighted, z) - total;
+        let (weighted, (kept, lines)) = (&mut scratch[..len], kept.split_at(size * len));
+        let count = sum(weight);
+        for (j, z) in kept.chunks(len).enumerate() {
+            let precision = lines[lower_index(j + 2, j)];
+            let (pull, squares) = weigh(weight, z, precision, weighted);
+            by_tau[j] += squares - count;
             by_mu[j] += pull;
+            let by_slopes = &mut by_slopes[lower_index(j, 0)..][..j];
+            add_dots(by_slopes, weighted, &rows.y[..j]);
             for (l, slope) in normal.slopes(j).iter().enumerate() {
-                by_slopes[lower_index(j, l)] +=
-                    dot(weighted, &rows.y[l]) * precision - normal.mu[l] * pull;
+                by_slopes[l] -= normal.mu[l] * pull;
                 by_mu[l] -= slope * pull;
             }
         }
     }
 }
 
+/// Writes `weight * z * precision`, and returns its sum and that of `weight * z^2`.
+#[inline(always)]
+fn weigh(weight: &[f64], z: &[f64], precision: f64, out: &mut [f64]) -> (f64, f64) {
+    let (mut pulls, mut squares) = ([0.0; LANES], [0.0; LANES]);
+    let runs = weight.chunks_exact(LANES).zip(z.chunks_exact(LANES));
+    for ((weight, z), out) in runs.zip(out.chunks_exact_mut(LANES)) {
+        let mut pull = [0.0; LANES];
+        for i in 0..LANES {
+            let weighted = weight[i] * z[i];
+            pull[i] = weighted * precision;
+            pulls[i] += pull[i];
+            squares[i] += weighted * z[i];
+        }
+        out.copy_from_slice(&pull);
+    }
+    (total(pulls), total(squares))
+}
+
 impl Rows for Multinormal {
-    fn kept_columns(&self) -> usize {
-        self.y.len()
+    fn kept(&self, rows: usize) -> usize {
+        (self.y.len() * rows + lower_index(self.y.len() + 2, 0)).next_multiple_of(LANES)
+    }
+
+    fn measurements(&self) -> &[Buffer] {
+        &self.y
     }
 
     fn cost(&self) -> f64 {
         let size = self.y.len() as f64;
-        0.5 * size + 0.07 * size * size
+        0.25 * size + 0.035 * size * size
     }
 
     fn log_density(&self, class: Class, out: &mut [f64], kept: &mut [f64], _: &mut [f64]) {

@@ -204,8 +204,8 @@ kernel! {
 }
 
 impl Rows for Regression {
-    fn kept_columns(&self) -> usize {
-        2 * self.responses.len()
+    fn kept(&self, rows: usize) -> usize {
+        2 * self.responses.len() * rows
     }
 
     fn cost(&self) -> f64 {

@@ -12,7 +12,7 @@ mod simplex;
 mod space;
 
 pub use coefficients::Coefficients;
-pub use covariance::lower_index;
+pub use covariance::{lower_index, regress_on_earlier};
 pub use space::Space;
 
 use super::prior::LogPrior;

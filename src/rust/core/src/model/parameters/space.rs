@@ -13,6 +13,7 @@ use crate::model::spec::{ComponentSpec, SharesSpec, Spec};
 use std::ops::Range;
 use std::sync::Arc;
 
+#[derive(Clone)]
 struct Part {
     parameters: Arc<dyn Parameters>,
     free: Range<usize>,
@@ -26,6 +27,7 @@ struct Ends {
     working: usize,
 }
 
+#[derive(Clone)]
 pub struct Space {
     parts: Vec<Part>,
     k: usize,

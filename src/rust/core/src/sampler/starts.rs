@@ -1,0 +1,110 @@
+//! Starting points for the search. Fresh starts put every component on a row of the data. Hops take a
+//! good mode and move one component, mostly to rows that it explains badly, which finds small and
+//! distant clusters.
+
+use crate::model::Model;
+use crate::model::likelihood::Evaluation;
+use crate::random::{Rng, categorical, normal};
+use rand::Rng as _;
+
+/// A row of the data, and the component that explains it best.
+struct Seed {
+    batch: usize,
+    row: usize,
+    owner: usize,
+}
+
+/// Draws a unit, the likelier the worse it is explained if `misfit` is set.
+fn draw_seed(model: &Model, working: &[f64], misfit: bool, rng: &mut Rng) -> Seed {
+    let mut evaluation = Evaluation::new(&model.batches, model.k());
+    let mut log_lik = Vec::new();
+    let mut units = Vec::new();
+    let only = (!misfit).then(|| rng.random_range(0..model.batches.len()));
+    for (index, batch) in
+        model.batches.iter().enumerate().filter(|(i, _)| only.is_none_or(|only| only == *i))
+    {
+        batch.evaluate(&model.space, working, &mut evaluation);
+        for unit in 0..batch.block.units().sources.len() {
+            log_lik.push(evaluation.log_lik[unit] / batch.block.rows_of(unit).len() as f64);
+            units.push((index, unit));
+        }
+    }
+    // The more units are already well explained, the more the others must stand out.
+    let power = 2 + model.k() as i32 / 2;
+    let best = log_lik.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+    let weights = units.iter().zip(&log_lik).map(|(&(batch, unit), log_lik)| {
+        let frequency = model.batches[batch].block.units().frequency[unit];
+        frequency * if misfit { (1e-3 + best - log_lik).min(1e15).powi(power) } else { 1.0 }
+    });
+    let (index, unit) = units[categorical(&weights.collect::<Vec<_>>(), rng)];
+    let batch = &model.batches[index];
+    batch.evaluate(&model.space, working, &mut evaluation);
+    let claims = evaluation.membership.chunks(batch.block.units().padded()).take(model.k());
+    let owner = categorical(&claims.map(|claim| claim[unit]).collect::<Vec<_>>(), rng);
+    Seed { batch: index, row: rng.random_range(batch.block.rows_of(unit)), owner }
+}
+
+fn place(
+    model: &Model,
+    working: &mut [f64],
+    component: usize,
+    seed: &Seed,
+    narrowing: f64,
+    rng: &mut Rng,
+) {
+    let own = &mut working[model.space.own(component)];
+    // Noise in the slopes lets lines cross, and in the dispersions lets equal means part.
+    let noise = if rng.random() { 0.6 * rng.random::<f64>() / model.k() as f64 } else { 0.01 };
+    own.iter_mut().for_each(|x| *x += noise * normal(rng));
+    model.batches[seed.batch].rows.centre_on(seed.row, narrowing, own);
+}
+
+pub fn fresh_start(model: &Model, pooled: &[f64], rng: &mut Rng) -> Vec<f64> {
+    let space = &model.space;
+    let pooled = space.decoded(pooled);
+    let mut working = pooled.clone();
+    let spread_out = rng.random();
+    // The more components share the data, the narrower each must start.
+    let narrowing = (model.k() as f64 / 2.0).ln() + 2.0 * rng.random::<f64>();
+    for component in 0..model.k() {
+        let seed = draw_seed(model, &working, spread_out && component > 0, rng);
+        working[space.own(component)].copy_from_slice(&pooled[space.own(0)]);
+        place(model, &mut working, component, &seed, narrowing, rng);
+        for later in component + 1..model.k() {
+            working.copy_within(space.own(0), space.own(later).start);
+        }
+    }
+    space.encoded(&working)
+}
+
+pub fn hop(model: &Model, from: &[f64], rng: &mut Rng) -> Vec<f64> {
+    let space = &model.space;
+    let mut working = space.decoded(from);
+    // A component that is light, or that copies another, is the likeliest to be misplaced.
+    let power = 2.0 * rng.random::<f64>();
+    let chances: Vec<f64> =
+        own_claims(model, &working).iter().map(|own| (1.0 + own).powf(-power)).collect();
+    let component = categorical(&chances, rng);
+    let seed = draw_seed(model, &working, rng.random(), rng);
+    working.copy_within(space.own(seed.owner), space.own(component).start);
+    working.copy_within(space.share(seed.owner), space.share(component).start);
+    if let Some(ln_weight) = working[space.share(component)].first_mut() {
+        *ln_weight -= 3.0 * rng.random::<f64>();
+    }
+    place(model, &mut working, component, &seed, 1.5 * rng.random::<f64>(), rng);
+    space.encoded(&working)
+}
+
+/// How many units each component explains that no other would.
+fn own_claims(model: &Model, working: &[f64]) -> Vec<f64> {
+    let (mut evaluation, mut own) =
+        (Evaluation::new(&model.batches, model.k()), vec![0.0; model.k()]);
+    for batch in model.batches.iter() {
+        batch.evaluate(&model.space, working, &mut evaluation);
+        let frequency = &batch.block.units().frequency;
+        for (own, claims) in own.iter_mut().zip(evaluation.membership.chunks(frequency.len())) {
+            *own += claims.iter().zip(frequency.iter()).map(|(p, f)| f * p.powi(16)).sum::<f64>();
+        }
+    }
+    own
+}
