@@ -1,9 +1,13 @@
-#' Coefficients and the number of observations
+#' Coefficients, their intervals, and the number of observations
 #'
 #' @param object,x A fit; for `vcov()`, from [fit_mixture()] or its relatives.
+#' @param parm A vector of the names or numbers of some of `coef(object)`; or `NULL` for all.
+#' @param level A number between 0 and 1: the mass of the central interval.
 #' @param ... Ignored.
-#' @return `coef()` returns a named vector of posterior means, and `vcov()` their posterior
-#'   covariance matrix. `nobs()` returns the number of observations, frequencies included; for LDA,
+#' @return `coef()` returns a named vector of posterior means, `vcov()` their posterior covariance
+#'   matrix, and `confint()` a matrix of their credible intervals.
+#'
+#'   `nobs()` returns the number of observations, frequencies included; for LDA,
 #'   of purchases. `formula()` returns the formula of the components' means or, for LDA,
 #'   `item ~ customer`.
 #' @examples
@@ -20,6 +24,20 @@ coef.mazeru_fit <- function(object, ...) {
 #' @export
 vcov.mazeru_mixture <- function(object, ...) {
   stats::cov(as.matrix(object, variable = names(stats::coef(object))))
+}
+
+#' @rdname coef.mazeru_fit
+#' @export
+confint.mazeru_fit <- function(object, parm = NULL, level = 0.95, ...) {
+  names <- names(stats::coef(object))
+  places <- if (is.character(parm)) match(parm, names) else parm %||% seq_along(names)
+  if (anyNA(places)) {
+    refuse("The fit has no parameter {.val {parm[is.na(places)]}}.")
+  }
+  places <- check_indices(places, length(names), "parm")
+  ends <- central_intervals(object, places, check_probability(level))
+  percents <- format(50 + c(-50, 50) * level, trim = TRUE, digits = 3)
+  matrix(unlist(ends), ncol = 2, dimnames = list(names[places], paste(percents, "%")))
 }
 
 #' @rdname coef.mazeru_fit

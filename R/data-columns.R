@@ -46,7 +46,9 @@ as_atomic <- function(x) {
   } else if (inherits(x, "POSIXlt")) {
     as.POSIXct(x)
   } else if (inherits(x, "integer64")) {
-    bit64::as.double.integer64(x)
+    # Doubles would merge ids of more than 15 digits.
+    values <- suppressWarnings(bit64::as.double.integer64(x))
+    if (any(abs(values) >= 2^53, na.rm = TRUE)) bit64::as.character.integer64(x) else values
   } else {
     x
   }

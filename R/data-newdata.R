@@ -98,25 +98,42 @@ required_columns <- function(newdata, names) {
 new_columns <- function(newdata, expressions, fit) {
   names <- columns_used(expressions, fit)
   columns <- plain_columns(required_columns(newdata, names), nrow(newdata))
+  ids <- columns_used(list(fit$recipe$group), fit)
   for (name in names) {
-    old <- fit$arguments$data[[name]]
-    new <- columns[[name]]
-    if (NCOL(old) != NCOL(new)) {
-      refuse("{.field {name}} must have {NCOL(old)} column{?s}, as in the fit.")
-    }
-    # Codes such as `as.integer(size)` must come from the fitted levels.
-    if (is.factor(old)) {
-      columns[[name]] <- factor(
-        new,
-        union(levels(old), stats::na.omit(as.character(new))),
-        ordered = is.ordered(old)
-      )
-    }
-    if (inherits(old, c("Date", "POSIXct")) && !inherits(new, class(old)[1])) {
-      refuse("{.field {name}} must be a {class(old)[1]}, as in the fit.")
-    }
+    columns[[name]] <- as_fitted(columns[[name]], fit$arguments$data[[name]], name, name %in% ids)
   }
   columns
+}
+
+# Gives a new column the type of the fitted one, so that the formulas do the same with both.
+as_fitted <- function(new, old, name, is_id) {
+  if (NCOL(old) != NCOL(new)) {
+    refuse("{.field {name}} must have {NCOL(old)} column{?s}, as in the fit.")
+  }
+  if (inherits(old, c("Date", "POSIXct")) && !inherits(new, class(old)[1])) {
+    refuse("{.field {name}} must be a {class(old)[1]}, as in the fit.")
+  }
+  if (is.factor(old)) {
+    # Codes such as `as.integer(size)` must come from the fitted levels.
+    factor(new, union(levels(old), stats::na.omit(as.character(new))), ordered = is.ordered(old))
+  } else if (is.numeric(old) && !is_id) {
+    as_numbers(new, is.integer(old), name)
+  } else {
+    new
+  }
+}
+
+# Text would be compared as text, and 100000 is another level as an integer than as a double.
+as_numbers <- function(x, integer, name) {
+  numbers <- if (is.factor(x)) as.character(x) else unclass(x)
+  suppressWarnings(storage.mode(numbers) <- "double")
+  if (any(is.na(numbers) & !is.na(x))) {
+    refuse_text(x, name, seq_along(x))
+  }
+  if (integer && all(numbers == round(numbers) & abs(numbers) < 2^31, na.rm = TRUE)) {
+    storage.mode(numbers) <- "integer"
+  }
+  numbers
 }
 
 # Responses that are valid and say nothing, but for the binomial's number of trials.

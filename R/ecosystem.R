@@ -34,5 +34,11 @@ covariate_terms <- function(fit) {
     }),
     1
   )
-  stats::terms(formula_of(rhs, env = formula_env(fit$arguments$captured)))
+  terms <- stats::terms(formula_of(rhs, env = formula_env(fit$arguments$captured)))
+  # emmeans evaluates the terms on two rows, from which `poly()` could not learn its constants.
+  variables <- term_variables(terms)
+  frozen <- intersect(names(variables), names(fit$recipe$variables))
+  variables[frozen] <- fit$recipe$variables[frozen]
+  attr(terms, "predvars") <- as.call(c(quote(list), unname(variables)))
+  terms
 }

@@ -1,6 +1,6 @@
 #' @keywords internal
 #' @useDynLib mazeru, .registration = TRUE
-#' @importFrom stats coef fitted formula predict residuals simulate update vcov
+#' @importFrom stats coef confint fitted formula predict residuals simulate update vcov
 "_PACKAGE"
 
 # rlang's own would load rlang with this package, which takes as long as a fit.

@@ -3,14 +3,17 @@
 \name{coef.mazeru_fit}
 \alias{coef.mazeru_fit}
 \alias{vcov.mazeru_mixture}
+\alias{confint.mazeru_fit}
 \alias{nobs.mazeru_fit}
 \alias{formula.mazeru_mixture}
 \alias{formula.mazeru_lda}
-\title{Coefficients and the number of observations}
+\title{Coefficients, their intervals, and the number of observations}
 \usage{
 \method{coef}{mazeru_fit}(object, ...)
 
 \method{vcov}{mazeru_mixture}(object, ...)
+
+\method{confint}{mazeru_fit}(object, parm = NULL, level = 0.95, ...)
 
 \method{nobs}{mazeru_fit}(object, ...)
 
@@ -22,15 +25,21 @@
 \item{object, x}{A fit; for \code{vcov()}, from \code{\link[=fit_mixture]{fit_mixture()}} or its relatives.}
 
 \item{...}{Ignored.}
+
+\item{parm}{A vector of the names or numbers of some of \code{coef(object)}; or \code{NULL} for all.}
+
+\item{level}{A number between 0 and 1: the mass of the central interval.}
 }
 \value{
-\code{coef()} returns a named vector of posterior means, and \code{vcov()} their posterior
-covariance matrix. \code{nobs()} returns the number of observations, frequencies included; for LDA,
+\code{coef()} returns a named vector of posterior means, \code{vcov()} their posterior covariance
+matrix, and \code{confint()} a matrix of their credible intervals.
+
+\code{nobs()} returns the number of observations, frequencies included; for LDA,
 of purchases. \code{formula()} returns the formula of the components' means or, for LDA,
 \code{item ~ customer}.
 }
 \description{
-Coefficients and the number of observations
+Coefficients, their intervals, and the number of observations
 }
 \examples{
 fit <- fit_zip(n_buy ~ price, sweets)

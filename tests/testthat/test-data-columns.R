@@ -50,3 +50,11 @@ test_that("any kind of table or column gives the result of a plain one", {
   }
   expect_equal(unname(coef(quick(fit_zip, sweets$n_buy ~ sweets$age))), unname(coef(plain)))
 })
+
+test_that("ids too long for a double stay apart", {
+  skip_if_not_installed("bit64")
+  long <- transform(visits, id = bit64::as.integer64("1234567890123456700") + id)
+  classes <- membership(quick(fit_mixture, count ~ 1, long, group = ~id))
+  expect_equal(classes$id, sprintf("12345678901234567%02d", 1:20))
+  expect_equal(classes[-1], membership(quick(fit_mixture, count ~ 1, visits, group = ~id))[-1])
+})

@@ -8,7 +8,7 @@ test_that("augment() and pp_check() line up under na.omit", {
   visits$count[2] <- NA
   fit <- quick(fit_zip, count ~ price, visits, na.action = na.omit)
   expect_equal(augment(fit, visits)$.fitted, append(fitted(fit), NA, 1))
-  points <- bayesplot::pp_check(fit, "intervals", x = "price")$data
+  points <- quietly(bayesplot::pp_check(fit, "intervals", x = "price"))$data
   expect_equal(list(points$x, points$y_obs), list(visits$price[-2], visits$count[-2]))
 })
 

@@ -68,3 +68,12 @@ test_that("TRUE and FALSE stand for 1 and 0 where the fit had numbers", {
     unname(as.matrix(fit)[, "b_yes"] %o% 1:0)
   )
 })
+
+test_that("new numbers mean the same as integers, doubles or text", {
+  visits$budget <- c(5L, 20L, 100000L)
+  fit <- quick(fit_zip, count ~ factor(budget) + I(id > 5), visits)
+  for (type in list(as.double, as.character, as.factor)) {
+    expect_equal(fitted(fit, transform(visits, budget = type(budget), id = type(id))), fitted(fit))
+  }
+  expect_refusal(fitted(fit, data.frame(budget = 5, id = "1,200")), "id should hold numbers")
+})

@@ -17,3 +17,13 @@ test_that("emmeans works on the linear predictor and on the mean", {
     median(as.matrix(exposed)[, 1]) + log(2)
   )
 })
+
+test_that("emmeans replays a polynomial with the fitted data's constants", {
+  skip_if_not_installed("emmeans")
+  skip_if_not_installed("coda")
+  fit <- quick(fit_zip, n_buy ~ poly(price, 2) + old, shops)
+  expect_equal(
+    summary(emmeans::emmeans(fit, ~old, at = list(price = 1)))$emmean,
+    apply(posterior_linpred(fit, newdata = shop_grid), 2, median)
+  )
+})
