@@ -119,6 +119,13 @@ pub trait Family: Send + Sync {
 
     fn draw(&self, at: Setting, rng: &mut Rng) -> f64;
 
+    /// Replaces each linear predictor by a draw.
+    fn draw_all(&self, etas: &mut [f64], dispersion: f64, trials: &[f64], rng: &mut Rng) {
+        for (eta, &trials) in etas.iter_mut().zip(trials) {
+            *eta = self.draw(Setting { eta: *eta, dispersion, trials }, rng);
+        }
+    }
+
     /// A count of at least 1, in bounded time however small the mean.
     fn draw_positive(&self, at: Setting, rng: &mut Rng) -> f64 {
         if let Some(y) = (0..4).map(|_| self.draw(at, rng)).find(|&y| y > 0.0) {

@@ -1,6 +1,6 @@
 //! Negative binomial counts with mean `mu = exp(eta)` and variance `mu + mu^2 / shape`.
 
-use super::poisson::{Poisson, draw_poisson};
+use super::poisson::{Poisson, draw_poisson, draw_poissons};
 use super::{Dispersion, Family, Link, Observation, Setting, Term};
 use crate::random::{Rng, gamma};
 use crate::vector::math::{exp, ln_1p, stirling_rest};
@@ -61,5 +61,9 @@ impl Family for NegativeBinomial {
 
     fn draw(&self, at: Setting, rng: &mut Rng) -> f64 {
         draw_poisson(self.mean(at) * (gamma(at.dispersion, rng) / at.dispersion), rng)
+    }
+
+    fn draw_all(&self, etas: &mut [f64], shape: f64, _: &[f64], rng: &mut Rng) {
+        draw_poissons(etas, |rng| gamma(shape, rng) / shape, rng);
     }
 }

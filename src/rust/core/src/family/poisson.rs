@@ -3,7 +3,7 @@
 use super::tails::gamma_tails;
 use super::{Dispersion, Family, Link, Observation, Setting, Term};
 use crate::random::Rng;
-use crate::vector::math::exp;
+use crate::vector::math::{exp, select};
 use rand::Rng as _;
 use statrs::function::gamma::ln_gamma;
 
@@ -39,6 +39,10 @@ impl Family for Poisson {
     fn draw(&self, at: Setting, rng: &mut Rng) -> f64 {
         draw_poisson(self.mean(at), rng)
     }
+
+    fn draw_all(&self, etas: &mut [f64], _: f64, _: &[f64], rng: &mut Rng) {
+        draw_poissons(etas, |_| 1.0, rng);
+    }
 }
 
 /// Exactly 0 at 0, which a truncation at tiny rates relies on.
@@ -49,4 +53,62 @@ pub fn ln_factorial(y: f64) -> f64 {
 pub fn draw_poisson(rate: f64, rng: &mut Rng) -> f64 {
     // The rates that the generator refuses, 0 and above 1e19, have no visible noise.
     rand_distr::Poisson::new(rate).map_or(rate, |poisson| rng.sample(poisson))
+}
+
+kernel! {
+    /// Replaces each log rate by a count, after multiplying the rate by a random `factor`. Small
+    /// rates climb their distribution functions side by side.
+    pub fn draw_poissons<F: Fn(&mut Rng) -> f64>(values: &mut [f64], factor: F, rng: &mut Rng) {
+        const TILE: usize = 32;
+        const SMALL: f64 = 60.0;
+        for values in values.chunks_mut(TILE) {
+            let (mut rates, mut luck, mut chance) = ([0.0; TILE], [0.0; TILE], [0.0; TILE]);
+            chance[..values.len()].copy_from_slice(values);
+            for i in 0..values.len() {
+                // Just short of 1, so that the rounded chances are sure to use it up.
+                (rates[i], luck[i]) = (factor(rng), rng.random::<f64>() * (1.0 - 1e-13));
+            }
+            for i in 0..TILE {
+                rates[i] *= exp(chance[i]);
+                chance[i] = select(rates[i] < SMALL, exp(-rates[i]), 1.0);
+            }
+            let (mut counts, mut next, mut climbing) = ([0.0; TILE], 0.0, true);
+            while climbing {
+                (next, climbing) = (next + 1.0, false);
+                let inverse = 1.0 / next;
+                for i in 0..TILE {
+                    luck[i] -= chance[i];
+                    chance[i] = select(luck[i] > 0.0, chance[i] * (rates[i] * inverse), 0.0);
+                    counts[i] += f64::from(luck[i] > 0.0);
+                    climbing |= chance[i] > 0.0;
+                }
+            }
+            for ((value, rate), count) in values.iter_mut().zip(rates).zip(counts) {
+                *value = if rate < SMALL { count } else { draw_poisson(rate, rng) };
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::random::stream;
+
+    #[test]
+    fn counts_drawn_together_have_their_tails() {
+        const DRAWS: usize = 200_001;
+        let rates = [1e-3, 0.7, 9.0, 59.0, 61.0, 400.0];
+        let mut values: Vec<f64> = rates.map(f64::ln).repeat(DRAWS);
+        Poisson.draw_all(&mut values, 1.0, &[], &mut stream(1, 0));
+        for (index, rate) in rates.into_iter().enumerate() {
+            for y in [-3.0, -1.0, 0.0, 1.0, 3.0].map(|z| (rate + z * rate.sqrt()).max(0.0).floor()) {
+                let counts = values[index..].iter().step_by(rates.len());
+                let beyond = counts.filter(|&&count| count > y).count() as f64;
+                let p = gamma_tails(y + 1.0, rate).0;
+                let error = (DRAWS as f64 * p * (1.0 - p)).sqrt();
+                assert!((beyond - DRAWS as f64 * p).abs() < 4.0 * error, "{rate} beyond {y}");
+            }
+        }
+    }
 }

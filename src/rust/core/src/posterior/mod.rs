@@ -6,6 +6,7 @@ mod individual;
 pub mod modes;
 pub mod predict;
 mod quantity;
+mod reader;
 pub mod reduce;
 pub mod relabel;
 pub mod spare;

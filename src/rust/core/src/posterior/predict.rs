@@ -1,7 +1,7 @@
 //! Runs a quantity over all draws, batch by batch, so that only what is asked for is ever held.
 
 use super::Quantity;
-use super::quantity::Reader;
+use super::reader::Reader;
 use crate::model::Model;
 use crate::model::data::Entries;
 use crate::model::likelihood::Batch;

@@ -37,7 +37,7 @@ pub enum Property {
 }
 
 /// Columns of scratch space that any method may overwrite.
-pub const TEMPORARY_COLUMNS: usize = 5;
+pub const TEMPORARY_COLUMNS: usize = 6;
 
 /// A block of rows, ready to be evaluated under any component.
 pub trait Rows: Send + Sync {

@@ -171,13 +171,16 @@ kernel! {
         let [eta, ln_zero, by_eta, by_dispersion] = columns(scratch, out.len());
         response.design.predict(&class.own[response.parameters.clone()], eta);
         let (family, dispersion) = (rows.family, response.dispersion(class));
+        if property == Property::LinearPredictor {
+            return out.copy_from_slice(eta);
+        }
         if rows.truncated || (property == Property::Zero && family.is_discrete()) {
             rows.terms_at_zero(eta, dispersion, Terms { value: ln_zero, by_eta, by_dispersion });
         } else {
             ln_zero.fill(f64::NEG_INFINITY);
         }
         match property {
-            Property::LinearPredictor => out.copy_from_slice(eta),
+            Property::LinearPredictor => {}
             Property::Zero if rows.truncated => out.fill(0.0),
             Property::Zero => {
                 out.iter_mut().zip(ln_zero).for_each(|(p, ln)| *p = exp(*ln));
@@ -250,14 +253,15 @@ impl Rows for Regression {
         for (index, (response, out)) in self.responses.iter().zip(out.chunks_mut(len)).enumerate() {
             let (eta, scratch) = scratch.split_at_mut(len);
             self.describe(class, index, Property::LinearPredictor, eta, scratch);
-            let dispersion = response.dispersion(class).value;
-            for &row in rows {
+            let (dispersion, [drawn, trials]) = (response.dispersion(class).value, columns(scratch, rows.len()));
+            for (i, &row) in rows.iter().enumerate() {
+                (drawn[i], trials[i]) = (eta[row], self.trials[row]);
+            }
+            self.family.draw_all(drawn, dispersion, trials, rng);
+            for (&row, &y) in rows.iter().zip(&*drawn) {
                 let at = Setting { eta: eta[row], dispersion, trials: self.trials[row] };
-                out[row] = if self.truncated {
-                    self.family.draw_positive(at, rng)
-                } else {
-                    self.family.draw(at, rng)
-                };
+                let again = self.truncated && y == 0.0;
+                out[row] = if again { self.family.draw_positive(at, rng) } else { y };
             }
         }
     }

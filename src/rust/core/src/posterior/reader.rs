@@ -1,0 +1,264 @@
+//! What one draw says about each row, or each unit, of a batch.
+
+use super::{Classes, Quantity};
+use crate::model::Model;
+use crate::model::component::Property;
+use crate::model::likelihood::{Batch, Evaluation, class};
+use crate::model::spec::{SharesSpec, ZeroSpec};
+use crate::model::zeros::Role;
+use crate::random::Rng;
+use crate::vector::math::select;
+use crate::vector::{Buffer, add_scaled};
+use rand::Rng as _;
+
+/// Evaluates quantities on one batch, draw after draw.
+pub struct Reader<'a> {
+    model: &'a Model<'a>,
+    batch: &'a Batch,
+    evaluation: Evaluation,
+    /// Per unit: a column per component, then the chance that the whole unit is a structural zero.
+    classes: Buffer,
+    /// Per row: the chances that its own gates make it a 0, and a 1.
+    edges: [Buffer; 2],
+    /// 1 for a row with no trials, which is certain to be 0.
+    untried: Buffer,
+    column: Buffer,
+    spread: Buffer,
+    members: Vec<usize>,
+    /// Columns of the result, each as long as the batch's rows or units.
+    pub values: Buffer,
+}
+
+/// Each row's copy of a column over units. `scratch` is needed only for groups.
+fn by_row<'v>(batch: &Batch, by_unit: &'v [f64], scratch: &'v mut [f64]) -> &'v [f64] {
+    let Some(groups) = &batch.block.groups else { return by_unit };
+    groups.spans().zip(by_unit).for_each(|(rows, &value)| scratch[rows].fill(value));
+    scratch
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(model: &'a Model<'a>, batch: &'a Batch, quantity: Quantity) -> Self {
+        let (block, len) = (&batch.block, batch.block.rows.padded());
+        Self {
+            model,
+            batch,
+            evaluation: Evaluation::new(std::slice::from_ref(batch), model.k()),
+            classes: Buffer::zeros((model.k() + 1) * block.units().padded()),
+            edges: [Buffer::zeros(len), Buffer::zeros(len)],
+            untried: block.rows.gather(|row| f64::from(model.data.trials(row) == 0.0)),
+            column: Buffer::zeros(len),
+            spread: Buffer::zeros(len),
+            members: vec![0; len],
+            values: Buffer::zeros(quantity.columns(model.spec) * len),
+        }
+    }
+
+    pub fn read(&mut self, quantity: Quantity, working: &[f64], rng: &mut Rng) {
+        let (batch, space) = (self.batch, &self.model.space);
+        let (len, units) = (batch.block.rows.padded(), batch.block.units().padded());
+        match quantity {
+            Quantity::LogLikelihood => {
+                batch.evaluate(space, working, &mut self.evaluation);
+                self.values[..units].copy_from_slice(&self.evaluation.log_lik[..units]);
+            }
+            Quantity::Membership(classes) => {
+                self.classify(classes, working);
+                self.values[..self.classes.len()].copy_from_slice(&self.classes);
+            }
+            Quantity::OfComponent(c, property) => {
+                for (response, out) in self.values.chunks_mut(len).enumerate() {
+                    let scratch = &mut self.evaluation.scratch;
+                    batch.rows.describe(class(space, working, c), response, property, out, scratch);
+                }
+            }
+            Quantity::Overall(classes, property) => {
+                self.classify(classes, working);
+                self.mix(property, working);
+                self.add_zero_part(property);
+            }
+            Quantity::Structural(classes) => {
+                self.classify(classes, working);
+                self.find_edges();
+                let structural = by_row(batch, &self.classes[space.k() * units..], &mut self.spread);
+                self.values.copy_from_slice(structural);
+                add_scaled(&mut self.values, 1.0, &self.edges[0]);
+            }
+            Quantity::Replicate(classes) => {
+                self.classify(classes, working);
+                self.replicate(working, rng);
+            }
+        }
+    }
+
+    /// Fills `classes`.
+    fn classify(&mut self, classes: Classes, working: &[f64]) {
+        let Self { model, batch, evaluation: at, .. } = self;
+        let (k, units) = (model.k(), batch.block.units().padded());
+        match classes {
+            Classes::Fresh => batch.evaluate_priors(&model.space, working, at),
+            _ => _ = batch.evaluate(&model.space, working, at),
+        }
+        let inflated = batch.gate(Role::InflatesUnits).is_some();
+        let (components, structural) = self.classes.split_at_mut(k * units);
+        if inflated && classes == Classes::Conditional {
+            structural
+                .iter_mut()
+                .zip(at.counted.iter())
+                .for_each(|(p, counted)| *p = 1.0 - counted);
+        } else if inflated {
+            structural.copy_from_slice(&at.chances[0].p[..units]);
+        }
+        let shares = if classes == Classes::Conditional { &at.membership } else { &at.weight };
+        for (out, shares) in components.chunks_mut(units).zip(shares.chunks(units)) {
+            for ((out, share), structural) in out.iter_mut().zip(shares).zip(&*structural) {
+                *out = share * (1.0 - structural);
+            }
+        }
+        if classes == Classes::Individual {
+            (0..units).for_each(|unit| self.use_own_weights(unit, inflated));
+        }
+    }
+
+    /// A unit's own weights have seen one observation: its hidden class. This sums over that class.
+    fn use_own_weights(&mut self, unit: usize, inflated: bool) {
+        let (k, units, at) = (self.model.k(), self.batch.block.units().padded(), &self.evaluation);
+        let counted = if inflated { at.counted[unit] } else { 1.0 };
+        let (zi_if_zero, zi_if_counted) = match self.model.spec.zeros {
+            ZeroSpec::Inflated { individual: Some([a, b]), .. } => {
+                ((a + 1.0) / (a + b + 1.0), a / (a + b + 1.0))
+            }
+            _ => (self.structural(unit), self.structural(unit)),
+        };
+        self.classes[k * units + unit] = (1.0 - counted) * zi_if_zero + counted * zi_if_counted;
+        for entry in (0..k).map(|c| c * units + unit) {
+            let informed = match self.model.spec.shares {
+                SharesSpec::Individual(alpha) => {
+                    (alpha + at.membership[entry]) / (k as f64 * alpha + 1.0)
+                }
+                _ => at.weight[entry],
+            };
+            self.classes[entry] = (1.0 - counted) * (1.0 - zi_if_zero) * at.weight[entry]
+                + counted * (1.0 - zi_if_counted) * informed;
+        }
+    }
+
+    fn structural(&self, unit: usize) -> f64 {
+        self.classes[self.model.k() * self.batch.block.units().padded() + unit]
+    }
+
+    /// Fills `edges`.
+    fn find_edges(&mut self) {
+        let [zeros, ones] = &mut self.edges;
+        let len = zeros.len();
+        match (self.batch.gates.first().map(|gate| gate.role), &self.evaluation.chances[..]) {
+            (Some(Role::InflatesUnits), _) | (_, []) => {}
+            (_, [zero]) => zeros.copy_from_slice(&zero.p[..len]),
+            (_, [edge, one, ..]) => {
+                let chances = edge.p.iter().zip(one.p.iter());
+                for ((zero, one), (edge, p)) in zeros.iter_mut().zip(ones.iter_mut()).zip(chances) {
+                    (*zero, *one) = (edge * (1.0 - p), edge * p);
+                }
+            }
+        }
+    }
+
+    /// Averages a property over the components.
+    fn mix(&mut self, property: Property, working: &[f64]) {
+        let Self { model, batch, column, evaluation: Evaluation { scratch, .. }, .. } = self;
+        let (len, units) = (batch.block.rows.padded(), batch.block.units().padded());
+        self.values.fill(0.0);
+        for (c, shares) in self.classes.chunks(units).take(model.k()).enumerate() {
+            let class = class(&model.space, working, c);
+            let shares = by_row(batch, shares, &mut self.spread);
+            for (response, out) in self.values.chunks_mut(len).enumerate() {
+                batch.rows.describe(class, response, property, column, scratch);
+                add_products(out, shares, column);
+            }
+        }
+    }
+
+    fn add_zero_part(&mut self, property: Property) {
+        if self.batch.gates.is_empty() {
+            return;
+        }
+        self.find_edges();
+        let (block, observed) = (&self.batch.block, self.model.data.response(0));
+        let structural = &self.classes[self.model.k() * block.units().padded()..];
+        let structural = by_row(self.batch, structural, &mut self.spread);
+        let (chances, values) =
+            ([&self.edges[0], &self.edges[1], structural, &self.untried], &mut self.values);
+        let y = |row: usize| observed[block.rows.source(row)];
+        match property {
+            Property::Mean | Property::LinearPredictor => blend(values, chances, |value, _| value),
+            Property::Zero => blend(values, chances, |value, _| 1.0 - value),
+            Property::AtMost => blend(values, chances, |value, row| f64::from(value <= y(row))),
+            Property::Below => blend(values, chances, |value, row| f64::from(value < y(row))),
+        }
+    }
+
+    /// Draws a column of `classes` for each unit, and leaves its number in `column`.
+    fn draw_classes(&mut self, rng: &mut Rng) {
+        let units = self.batch.block.units().padded();
+        let (drawn, luck) = (&mut self.column[..units], &mut self.spread[..units]);
+        luck.fill_with(|| rng.random());
+        count_passed(&self.classes, luck, drawn);
+    }
+
+    fn replicate(&mut self, working: &[f64], rng: &mut Rng) {
+        self.draw_classes(rng);
+        self.find_edges();
+        let Self { model, batch, values, members, untried, edges: [zero, one], .. } = self;
+        let drawn = by_row(batch, &self.column, &mut self.spread);
+        values.fill(0.0);
+        // Rows that no component will draw are marked by a class that does not exist.
+        let (classes, scratch) = self.evaluation.scratch.split_at_mut(drawn.len());
+        let gated = batch.gates.iter().any(|gate| gate.role != Role::InflatesUnits);
+        for (row, class) in classes.iter_mut().enumerate() {
+            let luck: f64 = if gated { rng.random() } else { 1.0 };
+            values[row] = f64::from(luck < one[row]);
+            *class = select((luck < zero[row] + one[row]) | (untried[row] > 0.0), -1.0, drawn[row]);
+        }
+        for c in 0..model.k() {
+            let mut count = 0;
+            for (row, &class) in classes[..batch.block.rows.sources.len()].iter().enumerate() {
+                members[count] = row;
+                count += usize::from(class == c as f64);
+            }
+            batch.rows.draw(class(&model.space, working, c), &members[..count], values, scratch, rng);
+        }
+    }
+}
+
+kernel! {
+    fn add_products(totals: &mut [f64], a: &[f64], b: &[f64]) {
+        totals.iter_mut().zip(a.iter().zip(b)).for_each(|(total, (a, b))| *total += a * b);
+    }
+
+    /// How many columns of `chances` it takes to use up each entry's `luck`, less one.
+    fn count_passed(chances: &[f64], luck: &mut [f64], passed: &mut [f64]) {
+        passed.fill(0.0);
+        // Rounding must not leave luck over for a last class that has no chance.
+        luck.iter_mut().for_each(|luck| *luck *= 1.0 - 1e-13);
+        for chances in chances.chunks(luck.len()) {
+            for ((luck, passed), chance) in luck.iter_mut().zip(&mut *passed).zip(chances) {
+                *luck -= chance;
+                *passed += f64::from(*luck >= 0.0);
+            }
+        }
+    }
+
+    /// Mixes the zero part into `values`. `certain` gives a row's value, were it sure to be 0 or 1.
+    fn blend<F: Fn(f64, usize) -> f64>(values: &mut [f64], chances: [&[f64]; 4], certain: F) {
+        let [zero, one, structural, untried] = chances;
+        let len = values.len();
+        let (zero, one, structural, untried) =
+            (&zero[..len], &one[..len], &structural[..len], &untried[..len]);
+        for (row, value) in values.iter_mut().enumerate() {
+            let (zero, one) = (zero[row].max(untried[row]), one[row]);
+            let passed = 1.0 - zero - one;
+            *value = select(passed > 0.0, passed * *value, 0.0)
+                + (zero + passed * structural[row]) * certain(0.0, row)
+                + one * certain(1.0, row);
+        }
+    }
+}
