@@ -29,17 +29,21 @@ pub fn leave_out(log_lik: &[f64], iterations: usize) -> LeftOut {
     let efficiency = split_effective_size(likelihood.iter().copied(), iterations) / draws;
     let efficiency = if efficiency.is_nan() { 1.0 } else { efficiency };
     let (mut weights, weight_scale) = exponentiated(log_lik, -1.0);
-    // A raw weight times its likelihood is the same for all draws; smoothing changes only a few.
-    let mut products = vec![1.0; log_lik.len()];
     let tail = (0.2 * draws).min(3.0 * (draws / efficiency).sqrt()).ceil() as usize;
-    let pareto_k = smooth_tail(&mut weights, &mut products, tail);
+    let (pareto_k, smoothed) = smooth_tail(&mut weights, tail);
+    // A raw weight times its likelihood is the same for all draws; smoothing changes only a few.
+    let ln_gains = smoothed.iter().map(|&i| weights[i].ln() + log_lik[i] + weight_scale);
+    let ln_gains: Vec<f64> = ln_gains.collect();
+    let gain_scale = ln_gains.iter().copied().fold(0.0, f64::max);
+    let mut products = vec![exp(-gain_scale); log_lik.len()];
+    smoothed.iter().zip(ln_gains).for_each(|(&i, ln_gain)| products[i] = exp(ln_gain - gain_scale));
 
     let total = sum(&weights);
     let expected = sum(&products) / total;
     let errors: Vec<f64> = products.iter().zip(&weights).map(|(p, w)| p - w * expected).collect();
     let relative_variance = dot(&errors, &errors) / (total * expected).powi(2) / efficiency;
     LeftOut {
-        elpd: expected.ln() - weight_scale,
+        elpd: expected.ln() + gain_scale - weight_scale,
         mcse: relative_variance.ln_1p().sqrt(),
         lpd: scale + super::mean(&likelihood).ln(),
         pareto_k,
@@ -48,10 +52,11 @@ pub fn leave_out(log_lik: &[f64], iterations: usize) -> LeftOut {
     }
 }
 
-/// Replaces the largest weights by the quantiles of a fitted Pareto tail, and returns its shape.
-fn smooth_tail(weights: &mut [f64], products: &mut [f64], tail: usize) -> f64 {
+/// Replaces the largest weights by the quantiles of a fitted Pareto tail. Returns its shape, and
+/// which weights changed.
+fn smooth_tail(weights: &mut [f64], tail: usize) -> (f64, Vec<usize>) {
     if tail < 5 || !sum(weights).is_finite() {
-        return f64::INFINITY;
+        return (f64::INFINITY, Vec::new());
     }
     let mut keys: Vec<u64> = weights.iter().map(|weight| weight.to_bits()).collect();
     let cutoff = f64::from_bits(*keys.select_nth_unstable(weights.len() - tail - 1).1);
@@ -61,19 +66,17 @@ fn smooth_tail(weights: &mut [f64], products: &mut [f64], tail: usize) -> f64 {
     let excess: Vec<f64> = largest.iter().map(|&i| weights[i] - cutoff).collect();
     // Equal weights need no smoothing, and are as reliable as weights can be.
     if excess[tail - 1] < 1e-12 {
-        return 0.0;
+        return (0.0, Vec::new());
     }
     let (k, sigma) = fit_pareto(&excess);
     if !(k.is_finite() && sigma.is_finite()) {
-        return f64::INFINITY;
+        return (f64::INFINITY, Vec::new());
     }
     for (rank, &i) in largest.iter().enumerate() {
         let p = (rank as f64 + 0.5) / tail as f64;
-        let smoothed = (cutoff + sigma * (-k * (-p).ln_1p()).exp_m1() / k).min(1.0);
-        products[i] = smoothed / weights[i];
-        weights[i] = smoothed;
+        weights[i] = (cutoff + sigma * (-k * (-p).ln_1p()).exp_m1() / k).min(1.0);
     }
-    k
+    (k, largest.to_vec())
 }
 
 /// Zhang and Stephens's estimate of a generalised Pareto shape and scale, from a sorted sample.

@@ -1,9 +1,9 @@
 //! Proportions strictly between 0 and 1, with `logit(mu) = eta` and precision `phi`.
 
+use super::tails::beta_below;
 use super::{Dispersion, Family, Link, Narrowest, Observation, Setting, Term};
 use crate::random::{Rng, log_gamma};
 use crate::vector::math::{HALF_LN_TAU, logistic, stirling_rest};
-use statrs::function::beta::checked_beta_reg;
 
 pub struct Beta;
 
@@ -41,7 +41,7 @@ impl Family for Beta {
 
     fn survival(&self, y: f64, at: Setting) -> f64 {
         let (a, b) = shapes(at);
-        checked_beta_reg(b, a, 1.0 - y).unwrap_or(f64::NAN)
+        beta_below(b, a, (1.0 - y, y))
     }
 
     fn draw(&self, at: Setting, rng: &mut Rng) -> f64 {

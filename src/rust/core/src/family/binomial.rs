@@ -1,11 +1,11 @@
 //! Successes in a known number of trials, with `logit(prob) = eta`.
 
 use super::poisson::ln_factorial;
+use super::tails::beta_below;
 use super::{Dispersion, Family, Link, Observation, Setting, Term};
 use crate::random::Rng;
 use crate::vector::math::logistic;
 use rand::Rng as _;
-use statrs::function::beta::checked_beta_reg;
 
 pub struct Binomial;
 
@@ -44,7 +44,8 @@ impl Family for Binomial {
     }
 
     fn survival(&self, y: f64, at: Setting) -> f64 {
-        checked_beta_reg(y + 1.0, at.trials - y, logistic(at.eta).p).unwrap_or(0.0)
+        let chance = logistic(at.eta);
+        if y < at.trials { beta_below(y + 1.0, at.trials - y, (chance.p, chance.q)) } else { 0.0 }
     }
 
     fn draw(&self, at: Setting, rng: &mut Rng) -> f64 {

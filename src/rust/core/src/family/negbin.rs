@@ -1,10 +1,10 @@
 //! Negative binomial counts with mean `mu = exp(eta)` and variance `mu + mu^2 / shape`.
 
 use super::poisson::{Poisson, draw_poisson, draw_poissons};
+use super::tails::beta_below;
 use super::{Dispersion, Family, Link, Observation, Setting, Term};
 use crate::random::{Rng, gamma};
-use crate::vector::math::{exp, ln_1p, stirling_rest};
-use statrs::function::beta::checked_beta_reg;
+use crate::vector::math::{exp, ln_1p, logistic, stirling_rest};
 
 pub struct NegativeBinomial;
 
@@ -51,12 +51,8 @@ impl Family for NegativeBinomial {
     }
 
     fn survival(&self, y: f64, at: Setting) -> f64 {
-        let (mu, shape) = (self.mean(at), at.dispersion);
-        // Beyond this the incomplete beta function loses more digits than the limit does.
-        if shape > 1e8 * mu.max(1.0) {
-            return Poisson.survival(y, at);
-        }
-        checked_beta_reg(y + 1.0, shape, mu / (mu + shape)).unwrap_or(0.0)
+        let chance = logistic(at.eta - at.dispersion.ln());
+        beta_below(y + 1.0, at.dispersion, (chance.p, chance.q))
     }
 
     fn draw(&self, at: Setting, rng: &mut Rng) -> f64 {

@@ -102,7 +102,8 @@ mod tests {
         let mut values: Vec<f64> = rates.map(f64::ln).repeat(DRAWS);
         Poisson.draw_all(&mut values, 1.0, &[], &mut stream(1, 0));
         for (index, rate) in rates.into_iter().enumerate() {
-            for y in [-3.0, -1.0, 0.0, 1.0, 3.0].map(|z| (rate + z * rate.sqrt()).max(0.0).floor()) {
+            for y in [-3.0, -1.0, 0.0, 1.0, 3.0].map(|z| (rate + z * rate.sqrt()).max(0.0).floor())
+            {
                 let counts = values[index..].iter().step_by(rates.len());
                 let beyond = counts.filter(|&&count| count > y).count() as f64;
                 let p = gamma_tails(y + 1.0, rate).0;

@@ -1,5 +1,6 @@
-//! The two tails of the normal and gamma distributions, each accurate on its own side.
+//! The two tails of the normal, gamma and beta distributions, each accurate on its own side.
 
+use statrs::function::beta::checked_beta_reg;
 use statrs::function::erf::erfc;
 use statrs::function::gamma::{checked_gamma_lr, checked_gamma_ur};
 use std::f64::consts::SQRT_2;
@@ -24,5 +25,21 @@ pub fn gamma_tails(shape: f64, x: f64) -> (f64, f64) {
     } else {
         let above = checked_gamma_ur(shape, x).unwrap_or(f64::NAN);
         (1.0 - above, above)
+    }
+}
+
+/// The mass below `x`, which is given with its complement.
+pub fn beta_below(a: f64, b: f64, (x, rest): (f64, f64)) -> f64 {
+    // The continued fraction loses its digits at large shapes, where these limits have them.
+    if a.min(b) > 2e4 {
+        let (up, down) = ((b * x).cbrt(), (a * rest).cbrt());
+        let gap = up * (3.0 - 1.0 / (3.0 * b)) - down * (3.0 - 1.0 / (3.0 * a));
+        normal_tails(gap / (up * up / b + down * down / a).sqrt()).0
+    } else if b > 1e6 * a.max(1.0) {
+        gamma_tails(a, (b + 0.5 * (a - 1.0)) * (x / rest).ln_1p()).0
+    } else if a > 1e6 * b.max(1.0) {
+        gamma_tails(b, (a + 0.5 * (b - 1.0)) * (rest / x).ln_1p()).1
+    } else {
+        checked_beta_reg(a, b, x).unwrap_or(f64::NAN)
     }
 }

@@ -14,7 +14,8 @@ const LEAST_SEGMENT_NANOSECONDS: f64 = 100_000.0;
 struct Segment<'a> {
     batches: &'a [Batch],
     evaluation: Evaluation,
-    log_lik: f64,
+    /// One for each point.
+    log_lik: Vec<f64>,
     slope: Vec<f64>,
 }
 
@@ -25,6 +26,7 @@ pub struct Evaluator<'a> {
     /// Whether to offer segments to other threads.
     shares_rows: bool,
     free: Vec<f64>,
+    /// The working parameters of the points, end to end.
     working: Vec<f64>,
     slope: Vec<f64>,
     unused_gradient: Vec<f64>,
@@ -38,7 +40,7 @@ impl<'a> Evaluator<'a> {
         let segment = |batches| Segment {
             batches,
             evaluation: Evaluation::new(batches, model.k()),
-            log_lik: 0.0,
+            log_lik: Vec::new(),
             slope: vec![0.0; width],
         };
         let segments = model.batches.chunks(model.batches.len().div_ceil(count)).map(segment);
@@ -48,24 +50,37 @@ impl<'a> Evaluator<'a> {
             segments: segments.filter(|_| !model.spec.prior_only).collect(),
             shares_rows: count > 1 && rayon::current_num_threads() > siblings,
             free: vec![0.0; model.space.dimension()],
-            working: vec![0.0; width],
+            working: Vec::new(),
             slope: vec![0.0; width],
             unused_gradient: vec![0.0; model.space.dimension()],
         }
     }
 
-    fn sum_segments(&mut self, with_gradient: bool) -> f64 {
+    /// Adds a point to `working`, and returns the log Jacobian of its free parameters.
+    fn take(&mut self, point: &[f64]) -> f64 {
+        let (space, start) = (&self.model.space, self.working.len());
+        self.free.copy_from_slice(point);
+        let jacobian = self.model.unwhiten(&mut self.free);
+        self.working.resize(start + space.width(), 0.0);
+        space.decode(&self.free, &mut self.working[start..]);
+        jacobian
+    }
+
+    /// One pass over the rows for all points taken. A gradient is for a single point.
+    fn sum_segments(&mut self, with_gradient: bool) {
         let (space, monitor) = (&self.model.space, self.monitor);
-        space.decode(&self.free, &mut self.working);
-        let working = &self.working[..];
-        let evaluate = |segment: &mut Segment| {
-            segment.slope.fill(0.0);
+        let points = self.working.chunks(space.width());
+        let evaluate = |Segment { batches, evaluation, log_lik, slope }: &mut Segment| {
+            slope.fill(0.0);
+            log_lik.clear();
             // NaN makes every caller wind up quickly.
-            segment.log_lik = monitor.check().map_or(f64::NAN, |()| 0.0);
-            for batch in segment.batches.iter().take_while(|_| monitor.check().is_ok()) {
-                segment.log_lik += batch.evaluate(space, working, &mut segment.evaluation);
-                if with_gradient {
-                    batch.add_gradient(space, working, &mut segment.evaluation, &mut segment.slope);
+            log_lik.resize(points.len(), monitor.check().map_or(f64::NAN, |()| 0.0));
+            for batch in batches.iter().take_while(|_| monitor.check().is_ok()) {
+                for (working, log_lik) in points.clone().zip(&mut *log_lik) {
+                    *log_lik += batch.evaluate(space, working, evaluation);
+                    if with_gradient {
+                        batch.add_gradient(space, working, evaluation, slope);
+                    }
                 }
             }
         };
@@ -74,33 +89,52 @@ impl<'a> Evaluator<'a> {
         } else {
             self.segments.iter_mut().for_each(evaluate);
         }
-        self.slope.fill(0.0);
-        self.segments.iter().for_each(|segment| add_scaled(&mut self.slope, 1.0, &segment.slope));
-        self.segments.iter().map(|segment| segment.log_lik).sum()
     }
 
-    /// Takes the free parameters from `point`, and returns the log Jacobian of doing so.
-    fn move_to(&mut self, point: &[f64]) -> f64 {
-        self.free.copy_from_slice(point);
-        self.model.unwhiten(&mut self.free)
+    fn summed(&self, index: usize) -> f64 {
+        self.segments.iter().map(|segment| segment.log_lik[index]).sum()
+    }
+
+    /// Adds the prior of the point with this index to its likelihood.
+    fn finish(&mut self, index: usize, gradient: Option<&mut [f64]>) -> f64 {
+        let (space, log_lik) = (&self.model.space, self.summed(index));
+        self.slope.fill(0.0);
+        self.segments.iter().for_each(|segment| add_scaled(&mut self.slope, 1.0, &segment.slope));
+        let gradient = gradient.unwrap_or(&mut self.unused_gradient);
+        let working = &self.working[index * space.width()..][..space.width()];
+        let prior = space.finish(working, &mut self.slope, gradient);
+        let value = log_lik + prior.density + prior.jacobian;
+        let usable = value.is_finite() && gradient.iter().all(|slope| slope.is_finite());
+        if usable { value } else { f64::NEG_INFINITY }
     }
 
     pub fn log_likelihood(&mut self, point: &[f64]) -> f64 {
-        self.move_to(point);
-        self.sum_segments(false)
+        self.working.clear();
+        self.take(point);
+        self.sum_segments(false);
+        self.summed(0)
     }
 
     /// The log posterior density, with all its constants; minus infinity where it cannot be computed.
-    pub fn log_density(&mut self, point: &[f64], gradient: Option<&mut [f64]>) -> f64 {
-        let (jacobian, with_gradient) = (self.move_to(point), gradient.is_some());
-        let log_lik = self.sum_segments(with_gradient);
-        let gradient = gradient.unwrap_or(&mut self.unused_gradient);
-        let prior = self.model.space.finish(&self.working, &mut self.slope, gradient);
-        if let Some(whitening) = self.model.whitening.filter(|_| with_gradient) {
+    pub fn log_density(&mut self, point: &[f64], mut gradient: Option<&mut [f64]>) -> f64 {
+        self.working.clear();
+        let jacobian = self.take(point);
+        self.sum_segments(gradient.is_some());
+        let density = self.finish(0, gradient.as_deref_mut());
+        if let Some((whitening, gradient)) = self.model.whitening.zip(gradient) {
             whitening.pull_back(point, &self.free, gradient);
         }
-        let value = log_lik + prior.density + prior.jacobian + jacobian;
-        let usable = value.is_finite() && gradient.iter().all(|slope| slope.is_finite());
-        if usable { value } else { f64::NEG_INFINITY }
+        // `max` also replaces NaN.
+        f64::NEG_INFINITY.max(density + jacobian)
+    }
+
+    /// Several densities at once. Rows that overflow the caches are then fetched only once.
+    pub fn log_densities<'p>(&mut self, points: impl Iterator<Item = &'p [f64]>) -> Vec<f64> {
+        self.working.clear();
+        let jacobians: Vec<f64> = points.map(|point| self.take(point)).collect();
+        self.sum_segments(false);
+        let density =
+            |(index, jacobian)| f64::NEG_INFINITY.max(self.finish(index, None) + jacobian);
+        jacobians.into_iter().enumerate().map(density).collect()
     }
 }

@@ -2,9 +2,9 @@
 
 use crate::error::{Error, Result, ensure};
 use crate::family::Link;
-use crate::family::tails::{gamma_tails, normal_tails};
+use crate::family::tails::{beta_below, gamma_tails, normal_tails};
 use crate::vector::math::{HALF_LN_TAU, logistic};
-use statrs::function::beta::{checked_beta_reg, ln_beta};
+use statrs::function::beta::ln_beta;
 use statrs::function::gamma::ln_gamma;
 
 #[derive(Clone, Copy, Debug)]
@@ -83,8 +83,8 @@ impl Prior {
             Law::LogNormal { centre, scale } => normal_tails((x.ln() - centre) / scale),
             Law::StudentT { df, centre, scale } => {
                 let z = (x - centre) / scale;
-                let both = checked_beta_reg(0.5 * df, 0.5, df / (df + z * z));
-                let far = 0.5 * both.unwrap_or(f64::NAN);
+                let inside = 1.0 / (1.0 + z * z / df);
+                let far = 0.5 * beta_below(0.5 * df, 0.5, (inside, 1.0 - inside));
                 if z < 0.0 { (far, 1.0 - far) } else { (1.0 - far, far) }
             }
             Law::Gamma { shape, rate } => gamma_tails(shape, rate * x),
@@ -93,7 +93,7 @@ impl Prior {
                 (below, above)
             }
             Law::Beta { a, b } => {
-                let below = checked_beta_reg(a, b, x).unwrap_or(1.0);
+                let below = if x < 1.0 { beta_below(a, b, (x, 1.0 - x)) } else { 1.0 };
                 (below, 1.0 - below)
             }
         }

@@ -19,6 +19,8 @@ pub struct Evidence {
 
 /// Points are evaluated in lots of this many, each with its own random stream.
 const LOT: usize = 250;
+/// How many of them share a pass over the rows.
+const AT_ONCE: usize = 25;
 
 struct Bridge<'a> {
     model: &'a Model<'a>,
@@ -78,12 +80,16 @@ impl Bridge<'_> {
     fn heights(&self, points: &[&[f64]]) -> Result<Vec<f64>> {
         let lot = |points: &[&[f64]]| {
             let mut evaluator = Evaluator::new(self.model, self.monitor, usize::MAX);
-            let mut slots = self.slots.clone();
-            let height = |point: &&[f64]| {
-                let height = evaluator.log_density(point, None) + slots.ln_probability(point);
-                self.monitor.advance(1).map(|()| height.max(f64::MIN))
-            };
-            points.iter().map(height).collect::<Result<Vec<f64>>>()
+            let (mut slots, mut heights) = (self.slots.clone(), Vec::new());
+            for points in points.chunks(AT_ONCE) {
+                let densities = evaluator.log_densities(points.iter().copied());
+                let height = |(point, density): (&&[f64], f64)| {
+                    f64::MIN.max(density + slots.ln_probability(point))
+                };
+                heights.extend(points.iter().zip(densities).map(height));
+                self.monitor.advance(points.len())?;
+            }
+            Ok(heights)
         };
         Ok(points.par_chunks(LOT).map(lot).collect::<Result<Vec<_>>>()?.concat())
     }
@@ -92,7 +98,7 @@ impl Bridge<'_> {
     fn atlases(&self, draws: &[&[f64]], rng: &mut Rng) -> Result<Vec<Atlas>> {
         let dimension = draws[0].len();
         let few: Vec<&[f64]> =
-            draws.iter().step_by(draws.len().div_ceil(200 + 4 * dimension)).copied().collect();
+            draws.iter().step_by(draws.len().div_ceil(60 + 4 * dimension)).copied().collect();
         let workspace = || Evaluator::new(self.model, self.monitor, usize::MAX);
         let gradient = |evaluator: &mut Evaluator, draw: &&[f64]| {
             let mut gradient = vec![0.0; dimension];

@@ -79,7 +79,8 @@ impl<'a> Reader<'a> {
             Quantity::Structural(classes) => {
                 self.classify(classes, working);
                 self.find_edges();
-                let structural = by_row(batch, &self.classes[space.k() * units..], &mut self.spread);
+                let structural =
+                    by_row(batch, &self.classes[space.k() * units..], &mut self.spread);
                 self.values.copy_from_slice(structural);
                 add_scaled(&mut self.values, 1.0, &self.edges[0]);
             }
@@ -224,7 +225,13 @@ impl<'a> Reader<'a> {
                 members[count] = row;
                 count += usize::from(class == c as f64);
             }
-            batch.rows.draw(class(&model.space, working, c), &members[..count], values, scratch, rng);
+            batch.rows.draw(
+                class(&model.space, working, c),
+                &members[..count],
+                values,
+                scratch,
+                rng,
+            );
         }
     }
 }

@@ -17,6 +17,8 @@ pub struct Recipe {
     pub steps: usize,
     /// Jumps per step.
     pub jumps: usize,
+    /// With one chart, how many jumps are evaluated together, in the hope that all are accepted.
+    pub foresight: usize,
     /// Rebirths of a light component per step.
     pub rebirths: usize,
     /// NUTS runs in one of this many steps.
@@ -67,6 +69,7 @@ impl std::iter::Sum for Tally {
     }
 }
 
+#[derive(Clone)]
 struct State {
     point: Point,
     has_gradient: bool,
@@ -84,6 +87,8 @@ pub struct Chain<'a, 'm> {
     nuts: Nuts,
     current: State,
     proposed: State,
+    /// Jumps that follow one from another, the first of them last. Void once the chain goes elsewhere.
+    foreseen: Vec<State>,
     trajectory: Trajectory,
     tally: Tally,
 }
@@ -108,6 +113,7 @@ impl<'a, 'm> Chain<'a, 'm> {
             nuts: Nuts::new(atlas.dimension()),
             proposed: state(point.clone()),
             current: state(point),
+            foreseen: Vec::new(),
             trajectory: Trajectory::default(),
             tally: Tally::default(),
             evaluator,
@@ -155,6 +161,7 @@ impl<'a, 'm> Chain<'a, 'm> {
 
     /// NUTS in a chart drawn by its share here. The chart must be as likely a choice at the end.
     fn glide(&mut self) {
+        self.foreseen.clear();
         let Self { current, proposed, evaluator, walker: Walker { rng, .. }, atlas, .. } = self;
         if !std::mem::replace(&mut current.has_gradient, true) {
             current.point.refresh(evaluator);
@@ -182,31 +189,57 @@ impl<'a, 'm> Chain<'a, 'm> {
 
     /// Among several charts, every other `turn` is a transfer.
     fn jump(&mut self, turn: usize) {
+        if self.recipe.foresight > 1 && self.foreseen.is_empty() {
+            self.foresee();
+        }
         let Self { current, proposed, walker: Walker { rng, .. }, atlas, .. } = self;
-        let position = &mut proposed.point.position;
-        if atlas.charts.len() == 1 {
-            atlas.mirror(&current.location, position, &mut proposed.location, rng);
-        } else if turn % 2 == 0 {
-            atlas.draw(position, &mut proposed.location, rng);
-        } else if !atlas.transfer(&current.point.position, &mut current.location, position, rng) {
-            return;
+        if let Some(foreseen) = self.foreseen.pop() {
+            *proposed = foreseen;
+        } else {
+            let position = &mut proposed.point.position;
+            if atlas.charts.len() == 1 {
+                atlas.mirror(&current.location, position, &mut proposed.location, rng);
+            } else if turn % 2 == 0 {
+                atlas.draw(position, &mut proposed.location, rng);
+            } else if !atlas.transfer(&current.point.position, &mut current.location, position, rng)
+            {
+                return;
+            }
+            proposed.point.log_density = self.evaluator.log_density(position, None);
+            atlas.locate(position, &mut proposed.location);
         }
         self.tally.jumps += 1;
         proposed.has_gradient = false;
-        proposed.ln_seating = self.slots.ln_probability(position);
-        proposed.point.log_density = self.evaluator.log_density(position, None);
-        atlas.locate(position, &mut proposed.location);
+        proposed.ln_seating = self.slots.ln_probability(&proposed.point.position);
         let excess =
             |state: &State| state.point.log_density + state.ln_seating - state.location.ln_density;
         if accepts(excess(proposed) - excess(current), rng) {
             self.tally.accepted_jumps += 1;
             std::mem::swap(current, proposed);
+        } else {
+            self.foreseen.clear();
         }
+    }
+
+    fn foresee(&mut self) {
+        let Self { current, foreseen, walker: Walker { rng, .. }, atlas, .. } = self;
+        for _ in 0..self.recipe.foresight {
+            let from = foreseen.last().unwrap_or(current);
+            let mut next = from.clone();
+            atlas.mirror(&from.location, &mut next.point.position, &mut next.location, rng);
+            atlas.locate(&next.point.position, &mut next.location);
+            foreseen.push(next);
+        }
+        foreseen.reverse();
+        let densities =
+            self.evaluator.log_densities(foreseen.iter().map(|state| &state.point.position[..]));
+        foreseen.iter_mut().zip(densities).for_each(|(state, x)| state.point.log_density = x);
     }
 
     fn rebirth(&mut self) {
         let Self { current, proposed, walker: Walker { rng, .. }, nurseries, evaluator, .. } = self;
         let Some(nursery) = nurseries.choose_mut(rng) else { return };
+        self.foreseen.clear();
         let position = &mut proposed.point.position;
         position.copy_from_slice(&current.point.position);
         let hastings = nursery.propose(&evaluator.model.space, position, rng);
@@ -230,6 +263,7 @@ impl<'a, 'm> Chain<'a, 'm> {
         let position = &mut current.point.position;
         let order = self.slots.draw(position, &mut walker.rng);
         if !order.is_sorted() {
+            self.foreseen.clear();
             self.evaluator.model.space.permute(&order, position);
             walker.labels = order.iter().map(|&from| walker.labels[from]).collect();
             current.has_gradient = false;

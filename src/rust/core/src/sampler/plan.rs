@@ -64,7 +64,7 @@ impl<'a> Plan<'a> {
         let count = settings.chains.max(LEAST_WALKERS);
         let usual = if model.cost() > SLOW { 60 } else { 120 } + dimension.min(300);
         let iter_warmup =
-            settings.iter_warmup.unwrap_or(if terrain.nearly_normal() { 15 } else { usual });
+            settings.iter_warmup.unwrap_or(if terrain.nearly_normal() { 10 } else { usual });
         monitor.plan(iter_warmup * modes.len() + settings.iter_sampling * settings.chains);
         // Laplace's masses are rough, so they are flattened.
         let weights: Vec<f64> =
@@ -103,6 +103,7 @@ impl<'a> Plan<'a> {
         let recipe = Recipe {
             steps: settings.steps_per_draw.unwrap_or(1),
             jumps: 4,
+            foresight: 1,
             rebirths: 0,
             nuts_period: 1,
             max_depth: if calm { MAX_DEPTH } else { 8 },
@@ -138,10 +139,11 @@ impl<'a> Plan<'a> {
     /// It never stops altogether: it is what brings a chain back from a tail that the atlas underrates.
     fn try_jumps(&mut self, thrifty: bool) -> Result<()> {
         let usual = self.recipe;
-        self.recipe = Recipe { steps: 1, jumps: 2, nuts_period: 8, ..usual };
+        self.recipe = Recipe { steps: 1, jumps: 2, nuts_period: 12, ..usual };
         let tally = self.pilot(24)?.tally;
         let acceptance = tally.accepted_jumps as f64 / tally.jumps as f64;
         let (jumps, nuts_period) = match acceptance {
+            0.92.. if thrifty => (1, 128),
             0.8.. if thrifty => (1, 32),
             0.75.. => (2, 4),
             0.6.. if thrifty => (3, 2),
@@ -149,7 +151,13 @@ impl<'a> Plan<'a> {
             _ => (0, 1),
         };
         let jumps = if self.atlas.charts.len() > 1 { (2 * jumps).max(4) } else { jumps };
-        self.recipe = Recipe { jumps, nuts_period, ..usual };
+        let foresight = match acceptance {
+            _ if self.atlas.charts.len() > 1 || self.model.cost() < SLOW => 1,
+            0.94.. => 8,
+            0.85.. => 3,
+            _ => 1,
+        };
+        self.recipe = Recipe { jumps, foresight, nuts_period, ..usual };
         Ok(())
     }
 
@@ -220,6 +228,7 @@ impl<'a> Plan<'a> {
 
     /// The cheapest cure for slow mixing: NUTS in every step. False if that is so already.
     pub fn glide_more(&mut self) -> bool {
+        self.recipe.foresight = 1;
         std::mem::replace(&mut self.recipe.nuts_period, 1) > 1
     }
 
@@ -257,6 +266,7 @@ impl<'a> Plan<'a> {
         let rebirths = if self.nurseries.is_empty() { 0 } else { proposals / 2 };
         self.recipe = Recipe {
             jumps: proposals - rebirths,
+            foresight: 1,
             rebirths,
             nuts_period: 1,
             max_depth: LOCAL_DEPTH,

@@ -253,7 +253,8 @@ impl Rows for Regression {
         for (index, (response, out)) in self.responses.iter().zip(out.chunks_mut(len)).enumerate() {
             let (eta, scratch) = scratch.split_at_mut(len);
             self.describe(class, index, Property::LinearPredictor, eta, scratch);
-            let (dispersion, [drawn, trials]) = (response.dispersion(class).value, columns(scratch, rows.len()));
+            let (dispersion, [drawn, trials]) =
+                (response.dispersion(class).value, columns(scratch, rows.len()));
             for (i, &row) in rows.iter().enumerate() {
                 (drawn[i], trials[i]) = (eta[row], self.trials[row]);
             }
