@@ -6,6 +6,7 @@ mod ranks;
 
 pub use ess::effective_size;
 
+use crate::vector::{LANES, sum, total};
 use crate::{Monitor, Result};
 use ranks::Ranks;
 use rayon::prelude::*;
@@ -37,13 +38,18 @@ pub fn summarise(
 }
 
 pub fn mean(values: &[f64]) -> f64 {
-    crate::vector::sum(values) / values.len() as f64
+    sum(values) / values.len() as f64
 }
 
 pub fn variance(values: &[f64]) -> f64 {
     let centre = mean(values);
-    let squares = values.chunks(8).map(|run| run.iter().map(|x| (x - centre).powi(2)).sum::<f64>());
-    squares.sum::<f64>() / (values.len() as f64 - 1.0)
+    let runs = values.chunks_exact(LANES);
+    let mut squares = [0.0; LANES];
+    squares[0] = runs.remainder().iter().map(|x| (x - centre).powi(2)).sum();
+    for run in runs {
+        squares.iter_mut().zip(run).for_each(|(square, x)| *square += (x - centre).powi(2));
+    }
+    total(squares) / (values.len() as f64 - 1.0)
 }
 
 fn interpolate(count: usize, probability: f64, mut at: impl FnMut(usize) -> f64) -> f64 {

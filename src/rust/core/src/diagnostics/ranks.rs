@@ -41,24 +41,12 @@ fn sorted_with_places(draws: &[f64], mean: f64, sd: f64) -> Vec<(f64, u32)> {
     sorted
 }
 
-/// The distances of sorted draws from `median`, in ascending order.
-fn folded(sorted: &[(f64, u32)], median: f64) -> Vec<(f64, u32)> {
-    // The farthest draw that is left is always at one end.
-    let (mut low, mut high, mut folded) = (0, sorted.len(), sorted.to_vec());
-    for entry in folded.iter_mut().rev() {
-        let from_low = median - sorted[low].0 > sorted[high - 1].0 - median;
-        let (x, place) = sorted[if from_low { low } else { high - 1 }];
-        (low, high) = (low + usize::from(from_low), high - usize::from(!from_low));
-        *entry = ((x - median).abs(), place);
-    }
-    folded
-}
-
 /// Rank normalisation for chains that are split in halves.
 pub struct Ranks {
     iterations: usize,
     half: usize,
     /// Each draw's place among the split chains. The middle draw of an odd chain has none.
+    /// Empty for even chains, where nothing moves.
     places: Vec<Option<u32>>,
     /// The normal score of every whole and half rank.
     scores: Vec<f64>,
@@ -80,23 +68,32 @@ impl Ranks {
         Self {
             iterations,
             half,
-            places: (0..iterations * chains).map(place).collect(),
+            places: (0..iterations % 2 * iterations * chains).map(place).collect(),
             scores: (0..(2 * count).saturating_sub(1)).map(score).collect(),
         }
     }
 
     /// The split chains' normal scores, from `(value, draw)` in ascending order.
     fn normalised(&self, sorted: &[(f64, u32)]) -> Vec<f64> {
-        let mut scores = vec![0.0; self.scores.len().div_ceil(2)];
-        let mut rank = 0;
-        let mut rest = sorted;
-        while let [first, later @ ..] = rest {
-            let (ties, later) =
-                rest.split_at(1 + later.iter().take_while(|x| x.0 == first.0).count());
-            let places = ties.iter().filter_map(|&(_, draw)| self.places[draw as usize]);
-            let count = if self.iterations % 2 == 0 { ties.len() } else { places.clone().count() };
-            places.for_each(|place| scores[place as usize] = self.scores[2 * rank + count - 1]);
-            (rank, rest) = (rank + count, later);
+        let kept: Vec<(f64, u32)>;
+        let sorted = if self.places.is_empty() {
+            sorted
+        } else {
+            let place = |&(x, draw): &(f64, u32)| Some((x, self.places[draw as usize]?));
+            kept = sorted.iter().filter_map(place).collect();
+            &kept
+        };
+        // Rejected jumps leave many ties, so their ends are found without branches.
+        let (mut firsts, mut first) = (vec![0u32; sorted.len()], 0);
+        for (rank, pair) in (1..).zip(sorted.windows(2)) {
+            first = first.max(rank * u32::from(pair[0].0 != pair[1].0));
+            firsts[rank as usize] = first;
+        }
+        let (mut scores, mut last, mut later) = (vec![0.0; sorted.len()], 0, u32::MAX);
+        for (rank, (&first, &(_, place))) in firsts.iter().zip(sorted).enumerate().rev() {
+            last = if first == later { last } else { rank };
+            scores[place as usize] = self.scores[first as usize + last];
+            later = first;
         }
         scores
     }
@@ -107,7 +104,10 @@ impl Ranks {
         let quantile =
             |sorted: &[(f64, u32)], p| interpolate(draws.len(), p, |rank| sorted[rank].0);
         let (q5, median, q95) = [0.05, 0.5, 0.95].map(|p| quantile(&sorted, p)).into();
-        let folded = folded(&sorted, median);
+        // Two sorted runs, which the stable sort merges in one pass. Bits order as distances do.
+        let mut folded: Vec<_> = sorted.iter().map(|&(x, i)| ((x - median).abs(), i)).collect();
+        folded[..sorted.partition_point(|&(x, _)| x < median)].reverse();
+        folded.sort_by_key(|entry| entry.0.to_bits());
         let bulk = self.normalised(&sorted);
         let tail = |limit: f64| {
             split_effective_size(draws.iter().map(|&x| f64::from(x <= limit)), self.iterations)

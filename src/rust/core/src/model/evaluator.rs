@@ -100,9 +100,10 @@ impl<'a> Evaluator<'a> {
         let (space, log_lik) = (&self.model.space, self.summed(index));
         self.slope.fill(0.0);
         self.segments.iter().for_each(|segment| add_scaled(&mut self.slope, 1.0, &segment.slope));
+        let wanted = gradient.is_some();
         let gradient = gradient.unwrap_or(&mut self.unused_gradient);
         let working = &self.working[index * space.width()..][..space.width()];
-        let prior = space.finish(working, &mut self.slope, gradient);
+        let prior = space.finish(working, &mut self.slope, gradient, wanted);
         let value = log_lik + prior.density + prior.jacobian;
         let usable = value.is_finite() && gradient.iter().all(|slope| slope.is_finite());
         if usable { value } else { f64::NEG_INFINITY }

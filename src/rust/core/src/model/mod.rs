@@ -65,6 +65,11 @@ impl<'a> Model<'a> {
         self.cost() > 3000.0
     }
 
+    /// Whether evaluations are so slow that none should be spent that can be done without.
+    pub fn is_slow(&self) -> bool {
+        self.cost() > 30_000.0
+    }
+
     /// Rough nanoseconds per gradient. The sampler budgets with this and not with a clock, so that
     /// a seed always gives the same draws.
     pub fn cost(&self) -> f64 {

@@ -236,7 +236,7 @@ proptest! {
             let tilt = 0.5 * ((weights as f64).ln() + items as f64 * 3f64.ln());
             let numeric = ln_volume_ratio(&free, |free| report(&free)) - tilt;
             let (mut slope, mut gradient) = (vec![0.0; space.width()], free.clone());
-            let stated = space.finish(&space.decoded(&free), &mut slope, &mut gradient).jacobian;
+            let stated = space.finish(&space.decoded(&free), &mut slope, &mut gradient, false).jacobian;
             assert!((stated - numeric).abs() < 1e-4, "{stated} against {numeric}");
         });
     }

@@ -80,7 +80,7 @@ fn numbering_keys(model: &Model, draws: &[Vec<f64>]) -> Result<Vec<f64>> {
     let batches = if varying { &model.batches } else { &one_row.batches };
     let mut evaluation = Evaluation::new(batches, model.k());
     for draw in draws.iter().step_by(thinning) {
-        space.decode(draw, &mut working);
+        space.decode_weights(draw, &mut working);
         for batch in batches.iter() {
             batch.evaluate_priors(space, &working, &mut evaluation);
             let frequency = &batch.block.units().frequency;

@@ -47,11 +47,11 @@ impl Atlas {
         Self { charts, weights, degrees_of_freedom, ln_peaks, lanes }
     }
 
-    /// For regions that are close to normal: tails just heavy enough to be safe. They cost about as
-    /// many rejections as does the charts' `misfit`, the variance of their log error.
+    /// For regions that are close to normal: tails just heavy enough to be safe. They cost fewer
+    /// rejections than does the charts' `misfit`, the variance of their log error.
     pub fn of_modes(charts: Vec<Chart>, weights: Vec<f64>, misfit: f64) -> Self {
         let size = charts[0].centre.len() as f64;
-        Self::new(charts, weights, 10.0 + size * misfit.sqrt().recip().clamp(4.0, 20.0))
+        Self::new(charts, weights, 10.0 + size * (1.5 / misfit.sqrt()).clamp(4.0, 20.0))
     }
 
     /// Other charts, with the same tails.
@@ -143,16 +143,23 @@ impl Atlas {
         self.charts[categorical(&self.weights, rng)].colour(&at.z, point);
     }
 
-    /// For an atlas of one chart: a draw whose direction leans away from that of `from`, so that the
-    /// errors of successive draws cancel. It is reversible with respect to the atlas, since the
-    /// turn's chance depends only on its angle, and the distance is drawn afresh.
+    /// For an atlas of one chart: a draw that leans away from `from`, in direction and in distance,
+    /// so that the errors of successive draws cancel. Both parts are reversible with respect to the
+    /// atlas: a turn's chance depends only on its angle, and the distance takes the opposite rank
+    /// among itself and two fresh ones (Neal's ordered overrelaxation).
     pub fn mirror(&self, from: &Location, to: &mut [f64], at: &mut Location, rng: &mut Rng) {
         // More would sharpen means further, but blur variances.
         const LEAN: f64 = 0.3;
-        let (size, df) = (to.len() as f64, self.degrees_of_freedom);
+        let (size, df, old) = (to.len() as f64, self.degrees_of_freedom, dot(&from.z, &from.z));
         at.z.fill_with(|| normal(rng));
-        add_scaled(&mut at.z, -LEAN * (size / dot(&from.z, &from.z)).sqrt(), &from.z);
-        let squared_distance = df * gamma(0.5 * size, rng) / gamma(0.5 * df, rng);
+        add_scaled(&mut at.z, -LEAN * (size / old).sqrt(), &from.z);
+        let mut fresh = || df * gamma(0.5 * size, rng) / gamma(0.5 * df, rng);
+        let (a, b) = (fresh(), fresh());
+        let squared_distance = match (old < a, old < b) {
+            (true, true) => a.max(b),
+            (false, false) => a.min(b),
+            _ => old,
+        };
         let stretch = (squared_distance / dot(&at.z, &at.z)).sqrt();
         at.z.iter_mut().for_each(|z| *z *= stretch);
         self.charts[0].colour(&at.z, to);

@@ -17,8 +17,6 @@ use rayon::prelude::*;
 
 /// Warm-up uses this many walkers even when fewer chains are wanted.
 const LEAST_WALKERS: usize = 4;
-/// From this many nanoseconds per gradient, no warm-up or run is spent that can be done without.
-const SLOW: f64 = 30_000.0;
 /// Longer trajectories would leave a learnt chart, and be rejected for it.
 const LOCAL_DEPTH: usize = 5;
 /// The most draws that an atlas is learnt from.
@@ -62,7 +60,7 @@ impl<'a> Plan<'a> {
         let Terrain { model, modes, misfit } = terrain;
         let (k, dimension) = (model.k(), model.space.dimension());
         let count = settings.chains.max(LEAST_WALKERS);
-        let usual = if model.cost() > SLOW { 60 } else { 120 } + dimension.min(300);
+        let usual = if model.is_slow() { 60 } else { 120 } + dimension.min(300);
         let iter_warmup =
             settings.iter_warmup.unwrap_or(if terrain.nearly_normal() { 10 } else { usual });
         monitor.plan(iter_warmup * modes.len() + settings.iter_sampling * settings.chains);
@@ -144,7 +142,7 @@ impl<'a> Plan<'a> {
         let acceptance = tally.accepted_jumps as f64 / tally.jumps as f64;
         let (jumps, nuts_period) = match acceptance {
             0.92.. if thrifty => (1, 128),
-            0.8.. if thrifty => (1, 32),
+            0.8.. if thrifty => (1, 64),
             0.75.. => (2, 4),
             0.6.. if thrifty => (3, 2),
             0.2.. => (2, 1),
@@ -152,7 +150,7 @@ impl<'a> Plan<'a> {
         };
         let jumps = if self.atlas.charts.len() > 1 { (2 * jumps).max(4) } else { jumps };
         let foresight = match acceptance {
-            _ if self.atlas.charts.len() > 1 || self.model.cost() < SLOW => 1,
+            _ if self.atlas.charts.len() > 1 || !self.model.is_slow() => 1,
             0.94.. => 8,
             0.85.. => 3,
             _ => 1,
@@ -223,7 +221,7 @@ impl<'a> Plan<'a> {
 
     /// With one chart, a few divergences mean only that the step is a little long.
     pub fn can_avoid_divergences(&self, run: &Run) -> bool {
-        run.tally.divergences > 0 && self.atlas.charts.len() == 1 && self.model.cost() < SLOW
+        run.tally.divergences > 0 && self.atlas.charts.len() == 1 && !self.model.is_slow()
     }
 
     /// The cheapest cure for slow mixing: NUTS in every step. False if that is so already.

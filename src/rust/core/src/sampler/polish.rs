@@ -64,7 +64,7 @@ fn carry(model: &Model, monitor: &Monitor, mode: &Mode, whitening: Whitening) ->
 fn polish(model: &Model, monitor: &Monitor, mode: &Mode, rng: &mut Rng) -> Option<(Mode, f64)> {
     let (mut chart, mut misfit) = (mode.chart.clone(), f64::INFINITY);
     for _ in 0..2 {
-        if misfit < SMOOTH {
+        if misfit < if model.is_slow() { SMOOTH } else { 0.0 } {
             break;
         }
         let draws: Vec<Vec<f64>> =

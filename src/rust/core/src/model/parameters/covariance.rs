@@ -72,39 +72,81 @@ impl Covariance {
         Ok(Self { measurements, lkj, ln_normaliser })
     }
 
-    /// Each residual standard deviation before its cut.
-    fn uncut(&self, working: &[f64]) -> SmallVec<[f64; 16]> {
-        let each = self.measurements.iter().zip(working);
-        each.map(|(m, &ln_tau)| ln_tau.exp() * m.cut.map_or(1.0, |cut| cut.slope(ln_tau))).collect()
-    }
-
-    /// Fills zeros with the row-major lower triangular matrix that turns residuals into measurements.
-    fn loadings(&self, slopes: &[f64], loadings: &mut [f64]) {
+    /// The log prior. If `gradient` is given, it is turned from the likelihood's by the working
+    /// parameters into the posterior's by the free ones.
+    #[inline(always)]
+    fn log_prior(&self, working: &[f64], gradient: Option<&mut [f64]>) -> LogPrior {
         let size = self.measurements.len();
-        for j in 0..size {
-            let (earlier, row) = loadings.split_at_mut(j * size);
-            row[j] = 1.0;
-            for (l, slope) in slopes[lower_index(j, 0)..][..j].iter().enumerate() {
-                (0..=l).for_each(|m| row[m] += slope * earlier[l * size + m]);
+        let (ln_tau, slopes) = working.split_at(size);
+        let mut prior = LogPrior { density: -self.ln_normaliser, jacobian: 0.0 };
+        let mut gradient = gradient.map(|gradient| gradient.split_at_mut(size));
+        let mut uncut: SmallVec<[f64; 16]> = smallvec![0.0; size];
+        self.expand(working, gradient.is_some(), |j, row, residual, covariances| {
+            let measurement = &self.measurements[j];
+            let ln_sd = 0.5 * covariances[j].ln();
+            let (density, by_ln_sd) = measurement.prior.at_ln(ln_sd + measurement.ln_spread);
+            let (power, determinant) = (2.0 * (size - j) as f64, 2.0 * (self.lkj - 1.0));
+            prior += LogPrior {
+                density: density + determinant * (ln_tau[j] - ln_sd),
+                jacobian: measurement.ln_spread + power * ln_tau[j] - size as f64 * ln_sd,
+            };
+            let Some((by_tau, by_slopes)) = &mut gradient else { return };
+            uncut[j] = residual[j].sqrt();
+            by_tau[j] += determinant + power;
+            let pull = (by_ln_sd - determinant - size as f64) / covariances[j];
+            for m in 0..=j {
+                by_tau[m] += pull * row[m] * row[m] * residual[m];
+                let by_slopes = &mut by_slopes[lower_index(m, 0)..][..m];
+                by_slopes.iter_mut().zip(covariances).for_each(|(g, c)| *g += pull * row[m] * c);
+            }
+        });
+        for (j, measurement) in self.measurements.iter().enumerate() {
+            // How often this scale multiplies a slope, less how often it divides one.
+            let power = j as f64 - (size - 1 - j) as f64;
+            let stretch = measurement.cut.map(|cut| cut.slope(ln_tau[j]));
+            prior.jacobian += power * ln_tau[j] + (1.0 + power) * stretch.map_or(0.0, f64::ln);
+            let Some((by_tau, by_slopes)) = &mut gradient else { continue };
+            let stretch = stretch.unwrap_or(1.0);
+            uncut[j] *= stretch;
+            by_tau[j] = (by_tau[j] - 1.0) * stretch + 1.0 + power;
+            for (l, at) in (lower_index(j, 0)..).take(j).enumerate() {
+                by_tau[j] += by_slopes[at] * slopes[at];
+                by_tau[l] -= by_slopes[at] * slopes[at];
             }
         }
+        gradient.into_iter().for_each(|(_, by_slopes)| rescale(by_slopes, &uncut));
+        prior
     }
 
-    /// Calls `visit` for each measurement in turn, with its loadings, the residual variances, and
-    /// its covariances with the measurements so far.
+    /// Calls `visit` for each measurement in turn, with its loadings on the residuals, their
+    /// variances, and its covariances with the measurements so far: if not `all`, only with itself.
     #[inline(always)]
-    fn expand(&self, working: &[f64], mut visit: impl FnMut(usize, &[f64], &[f64], &[f64])) {
+    fn expand(&self, working: &[f64], all: bool, mut visit: impl FnMut(usize, &[f64], &[f64], &[f64])) {
+        // Rows of loadings are padded, so that their loops are short and have no remainder.
+        const RUN: usize = 8;
         let size = self.measurements.len();
-        let mut scratch: SmallVec<[f64; 64]> = smallvec![0.0; (size + 2) * size];
-        let (loadings, rest) = scratch.split_at_mut(size * size);
-        let (residual, covariances) = rest.split_at_mut(size);
-        self.loadings(&working[size..], loadings);
-        residual.iter_mut().zip(working).for_each(|(variance, ln)| *variance = (2.0 * ln).exp());
-        for (j, row) in loadings.chunks(size).enumerate() {
-            for (l, other) in loadings.chunks(size).enumerate().take(j + 1) {
-                covariances[l] = (0..=l).map(|m| row[m] * residual[m] * other[m]).sum();
+        let stride = size.next_multiple_of(RUN);
+        let mut scratch: SmallVec<[f64; 96]> = smallvec![0.0; (size + 2) * stride];
+        let (loadings, rest) = scratch.split_at_mut(size * stride);
+        let (residual, covariances) = rest.split_at_mut(stride);
+        for j in 0..size {
+            let (earlier, row) = loadings[..(j + 1) * stride].split_at_mut(j * stride);
+            let slopes = &working[size + lower_index(j, 0)..][..j];
+            for (start, run) in (0..j).step_by(RUN).zip(row.chunks_exact_mut(RUN)) {
+                let mut sums = [0.0; RUN];
+                for (l, slope) in slopes.iter().enumerate().skip(start) {
+                    let other = &earlier[l * stride + start..][..RUN];
+                    (0..RUN).for_each(|i| sums[i] += slope * other[i]);
+                }
+                run.copy_from_slice(&sums);
             }
-            visit(j, &row[..=j], residual, covariances);
+            (row[j], residual[j]) = (1.0, (2.0 * working[j]).exp());
+            let row = &loadings[j * stride..][..=j];
+            for l in if all { 0 } else { j }..=j {
+                let terms = loadings[l * stride..][..=l].iter().zip(row).zip(&*residual);
+                covariances[l] = terms.map(|((a, b), variance)| a * b * variance).sum();
+            }
+            visit(j, row, residual, covariances);
         }
     }
 }
@@ -163,49 +205,18 @@ impl Parameters for Covariance {
     }
 
     fn finish(&self, working: &[f64], slope: &mut [f64], gradient: &mut [f64]) -> LogPrior {
-        let size = self.measurements.len();
-        let (ln_tau, slopes) = working.split_at(size);
-        let mut prior = LogPrior { density: -self.ln_normaliser, jacobian: 0.0 };
         gradient.copy_from_slice(slope);
-        let (by_tau, by_slopes) = gradient.split_at_mut(size);
-        self.expand(working, |j, row, residual, covariances| {
-            let measurement = &self.measurements[j];
-            let ln_sd = 0.5 * covariances[j].ln();
-            let (density, by_ln_sd) = measurement.prior.at_ln(ln_sd + measurement.ln_spread);
-            let (power, determinant) = (2.0 * (size - j) as f64, 2.0 * (self.lkj - 1.0));
-            prior += LogPrior {
-                density: density + determinant * (ln_tau[j] - ln_sd),
-                jacobian: measurement.ln_spread + power * ln_tau[j] - size as f64 * ln_sd,
-            };
-            by_tau[j] += determinant + power;
-            let pull = (by_ln_sd - determinant - size as f64) / covariances[j];
-            for m in 0..=j {
-                by_tau[m] += pull * row[m] * row[m] * residual[m];
-                let by_slopes = &mut by_slopes[lower_index(m, 0)..][..m];
-                by_slopes.iter_mut().zip(covariances).for_each(|(g, c)| *g += pull * row[m] * c);
-            }
-        });
-        for (j, measurement) in self.measurements.iter().enumerate() {
-            let power = j as f64 - (size - 1 - j) as f64;
-            if let Some(stretch) = measurement.cut.map(|cut| cut.slope(ln_tau[j])) {
-                prior.jacobian += (1.0 + power) * stretch.ln();
-                by_tau[j] = by_tau[j] * stretch + 1.0 - stretch;
-            }
-            prior.jacobian += power * ln_tau[j];
-            by_tau[j] += power;
-            for (l, at) in (lower_index(j, 0)..).take(j).enumerate() {
-                by_tau[j] += by_slopes[at] * slopes[at];
-                by_tau[l] -= by_slopes[at] * slopes[at];
-            }
-        }
-        rescale(by_slopes, &self.uncut(working));
-        prior
+        self.log_prior(working, Some(gradient))
+    }
+
+    fn prior(&self, working: &[f64], _: &mut [f64], _: &mut [f64]) -> LogPrior {
+        self.log_prior(working, None)
     }
 
     fn report(&self, working: &[f64], reported: &mut [f64]) {
         let size = self.measurements.len();
         let (sd, rho) = reported.split_at_mut(size);
-        self.expand(working, |j, _, _, covariances| {
+        self.expand(working, true, |j, _, _, covariances| {
             sd[j] = covariances[j].sqrt();
             (0..j).for_each(|l| rho[lower_index(j, l)] = covariances[l] / (sd[j] * sd[l]));
         });

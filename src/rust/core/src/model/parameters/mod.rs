@@ -34,6 +34,11 @@ trait Parameters: Send + Sync {
     /// overwritten; `gradient` receives the posterior's by the free ones.
     fn finish(&self, working: &[f64], slope: &mut [f64], gradient: &mut [f64]) -> LogPrior;
 
+    /// Like `finish`, for a caller that will not read the gradient.
+    fn prior(&self, working: &[f64], slope: &mut [f64], gradient: &mut [f64]) -> LogPrior {
+        self.finish(working, slope, gradient)
+    }
+
     fn report(&self, working: &[f64], reported: &mut [f64]);
 
     fn recover(&self, reported: &[f64], working: &mut [f64]);

@@ -171,6 +171,13 @@ impl Space {
         }
     }
 
+    /// Like `decode`, for the shares and gates alone.
+    pub fn decode_weights(&self, free: &[f64], working: &mut [f64]) {
+        for part in self.parts.iter().filter(|part| part.free.start >= self.shared_end.free) {
+            part.parameters.decode(&free[part.free.clone()], &mut working[part.working.clone()]);
+        }
+    }
+
     pub fn decoded(&self, free: &[f64]) -> Vec<f64> {
         let mut working = vec![0.0; self.width()];
         self.decode(free, &mut working);
@@ -185,12 +192,16 @@ impl Space {
         free
     }
 
-    /// The log prior; see `Parameters::finish`.
-    pub fn finish(&self, working: &[f64], slope: &mut [f64], gradient: &mut [f64]) -> LogPrior {
+    /// The log prior; see `Parameters::finish`. Unless the gradient is `wanted`, it is only scratch.
+    pub fn finish(&self, working: &[f64], slope: &mut [f64], gradient: &mut [f64], wanted: bool) -> LogPrior {
         let mut prior = LogPrior::default();
         for Part { parameters, free, working: range } in &self.parts {
             let (working, slope) = (&working[range.clone()], &mut slope[range.clone()]);
-            prior += parameters.finish(working, slope, &mut gradient[free.clone()]);
+            let gradient = &mut gradient[free.clone()];
+            prior += match wanted {
+                true => parameters.finish(working, slope, gradient),
+                false => parameters.prior(working, slope, gradient),
+            };
         }
         prior
     }
