@@ -23,10 +23,10 @@ fit_model <- function(arguments) {
     label = "Sampling",
     cores = sampling$cores
   )
-  draws <- matrix(result$draws, ncol = max(columns))[, columns]
+  dim(result$draws) <- c(length(result$modes), max(columns))
   fit <- new_fit(
     "mazeru_mixture",
-    draws,
+    result$draws[, columns],
     names(columns),
     lapply(result$summary, `[`, columns),
     sampling = c(

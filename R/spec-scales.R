@@ -64,7 +64,7 @@ local_scale <- function(x, frequency, gap) {
   x <- x[order][findInterval(places, passed) + 1]
   fewest <- max(4, min(size / 10, max(size / 40, 20)))
   spans <- unique(pmin(round(fewest * 1.25^(0:30)), size - 1))
-  widths <- vapply(spans, function(span) min(diff(x, span)), 0) + gap
+  widths <- vapply(spans, function(span) min(x[(span + 1):size] - x[1:(size - span)]), 0) + gap
   dense <- cumprod(widths / spans <= 2 * widths[1] / spans[1]) == 1
   max(widths[dense] / 5, gap)
 }

@@ -149,7 +149,7 @@ impl Atlas {
     /// among itself and two fresh ones (Neal's ordered overrelaxation).
     pub fn mirror(&self, from: &Location, to: &mut [f64], at: &mut Location, rng: &mut Rng) {
         // More would sharpen means further, but blur variances.
-        const LEAN: f64 = 0.3;
+        const LEAN: f64 = 0.4;
         let (size, df, old) = (to.len() as f64, self.degrees_of_freedom, dot(&from.z, &from.z));
         at.z.fill_with(|| normal(rng));
         add_scaled(&mut at.z, -LEAN * (size / old).sqrt(), &from.z);
