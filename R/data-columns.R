@@ -29,7 +29,12 @@ plain_column <- function(x, name) {
   } else if (!is.null(attributes(x)) && !inherits(x, c("Date", "POSIXct"))) {
     # Labelled columns can declare codes, such as 99, to be missing.
     missing <- is.na(x)
-    attributes(x) <- if (is.matrix(x)) list(dim = dim(x), dimnames = list(NULL, colnames(x)))
+    attributes(x) <- if (is.matrix(x)) {
+      list(dim = dim(x), dimnames = list(NULL, colnames(x)))
+    } else if (inherits(x, "difftime") || !is.null(attr(x, "time_units"))) {
+      # R picks the units of a time difference by its size, so new data may come in others.
+      list(time_units = attr(x, "time_units") %||% units(x))
+    }
     x[missing] <- NA
   }
   if (is.character(x)) {

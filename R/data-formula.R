@@ -114,8 +114,20 @@ part_formulas <- function(arguments) {
   formula <- arguments$formula
   parts <- c(list(mean = formula_of(formula[[3]], env = environment(formula))), parts)
   parts <- Filter(Negate(is.null), parts)
-  lapply(parts, function(part) check_no_bars(part[[2]]))
-  parts
+  lapply(parts, function(part) {
+    check_no_bars(part[[2]])
+    formula_of(bare_offsets(part[[2]]), env = environment(part))
+  })
+}
+
+# `terms()` knows an offset only by its bare name, and would give `stats::offset()` a slope.
+bare_offsets <- function(rhs) {
+  if (is_call_to(rhs, formula_operators)) {
+    rhs[-1] <- lapply(as.list(rhs)[-1], bare_offsets)
+  } else if (is.call(rhs) && identical(rhs[[1]], quote(stats::offset))) {
+    rhs[[1]] <- quote(offset)
+  }
+  rhs
 }
 
 # Spells out `.` as the given columns, and drops the variables that `-` removed.

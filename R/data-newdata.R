@@ -97,12 +97,18 @@ required_columns <- function(newdata, names) {
 
 new_columns <- function(newdata, expressions, fit) {
   names <- columns_used(expressions, fit)
-  columns <- plain_columns(required_columns(newdata, names), nrow(newdata))
+  columns <- Map(in_fitted_units, required_columns(newdata, names), fit$arguments$data[names])
+  columns <- plain_columns(columns, nrow(newdata))
   ids <- columns_used(list(fit$recipe$group), fit)
   for (name in names) {
     columns[[name]] <- as_fitted(columns[[name]], fit$arguments$data[[name]], name, name %in% ids)
   }
   columns
+}
+
+in_fitted_units <- function(new, old) {
+  units <- attr(old, "time_units")
+  if (inherits(new, "difftime") && !is.null(units)) as.numeric(new, units = units) else new
 }
 
 # Gives a new column the type of the fitted one, so that the formulas do the same with both.

@@ -12,8 +12,8 @@
 #' @section Default effort: A chain gets 10 million topic updates, but from 1,000 to 10,000 sweeps.
 #'   It keeps 1,000 draws (500 above 100,000 purchases), or as many as fit in 200 MB for all chains,
 #'   and at least 6. Up to 100,000 purchases, it starts from the best of four short runs; and a fit
-#'   that kept 1,000 draws but has not converged is repeated with four times the sweeps, up to 200
-#'   million updates a chain.
+#'   that kept at least 400 draws but has not converged is repeated with as many more sweeps as its
+#'   ESS calls for, up to 250 million updates a chain.
 #'
 #' @section When chains disagree: On a large corpus, chains settle on different topics. A topic is
 #'   *shared* if every chain's version has at least 75% of its item probability in common with that

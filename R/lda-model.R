@@ -5,7 +5,9 @@ lda_defaults <- list(
   beta = 0.1,
   numbers = 2.5e7, # in the draws of all chains
   small = 1e5, # purchases, up to which a fit gets several starts and may be repeated
-  most_updates = 2e8, # in one chain of a repeated fit
+  most_updates = 2.5e8, # in one chain of a repeated fit
+  most_sweeps = 5e5, # likewise
+  ample_ess = 1000, # at which R-hat is below 1.01 for thousands of variables
   overlap = 0.75, # between chains, for a topic to count as shared
   many_draws = 400 # enough to average out their own noise
 )
@@ -54,8 +56,8 @@ concentrations <- function(x, ids, arg, noun) {
 }
 
 # Fills in the sampling settings that the user left open, from the budgets of sweeps and memory.
-lda_effort <- function(sampling, purchases, variables) {
-  sweeps <- min(max(1e7 / purchases, 1000), 10000)
+lda_effort <- function(sampling, purchases, variables, sweeps = NULL) {
+  sweeps <- sweeps %||% min(max(1e7 / purchases, 1000), 10000)
   warmup <- max(500, sweeps / 5)
   affordable <- min(max(lda_defaults$numbers %/% (sampling$chains * variables), 6), 1000)
   sampling$budgeted <- is.null(sampling$iter_sampling) && affordable < 1000
@@ -81,10 +83,11 @@ sample_topics <- function(arguments, purchases, table, settings) {
   open <- is.null(c(settings$iter_warmup, settings$iter_sampling, settings$steps_per_draw))
   repeat {
     fit <- lda_fit(arguments, purchases, table, sampling)
-    if (!open || !is_worth_repeating(fit)) {
+    sweeps <- if (open && is_worth_repeating(fit)) sweeps_to_converge(fit) else 0
+    if (sweeps < 2 * sweep_count(sampling)) {
       return(fit)
     }
-    sampling$steps_per_draw <- 4 * sampling$steps_per_draw
+    sampling <- lda_effort(settings, count, variables, sweeps)
   }
 }
 
@@ -92,17 +95,28 @@ sweep_count <- function(sampling) {
   sampling$steps_per_draw * (sampling$iter_warmup + sampling$iter_sampling)
 }
 
-# Whether four times the sweeps are needed, and affordable.
+# With few draws, their own noise would keep some R-hat high however many sweeps lay between them.
 is_worth_repeating <- function(fit) {
-  count <- sum(fit$table$frequency)
-  affordable <- all(
+  all(
     !fit$approximate,
-    !fit$sampling$budgeted,
-    count <= lda_defaults$small,
-    fit$sampling$steps_per_draw <= 100,
-    4 * count * sweep_count(fit$sampling) <= lda_defaults$most_updates
+    fit$sampling$iter_sampling >= lda_defaults$many_draws,
+    sum(fit$table$frequency) <= lda_defaults$small,
+    length(convergence_problems(fit)) > 0
   )
-  affordable && length(convergence_problems(fit)) > 0
+}
+
+# The sweeps that should give an ample ESS, as far as the budgets allow.
+sweeps_to_converge <- function(fit) {
+  sampling <- fit$sampling
+  # Chains that found different topics have a tiny ESS, which says little about what would do.
+  shortfall <- lda_defaults$ample_ess / worst_diagnostics(fit)$ess_bulk
+  factor <- if (length(unshared_topics(fit)) > 0) 4 else min(shortfall, 25, na.rm = TRUE)
+  wanted <- 1.25 * factor * sampling$steps_per_draw * sampling$iter_sampling
+  min(
+    max(wanted, 2 * sweep_count(sampling)),
+    lda_defaults$most_sweeps,
+    lda_defaults$most_updates / sum(fit$table$frequency)
+  )
 }
 
 lda_fit <- function(arguments, purchases, table, sampling) {

@@ -95,7 +95,7 @@ fitted_curves <- function(fit, j, edges, width) {
   rbind(
     stack_frames(seq_len(fit$spec$k), function(k) curve(k, middles, heights[, k])),
     if (fit$spec$k > 1 || (discrete && fitted$edges[1] > 0)) curve("total", middles, total),
-    if (length(shown) > 0) curve("zeros", at[shown], fitted$edges[shown], FALSE)
+    if (length(shown) > 0) curve(c("zeros", "ones")[shown], at[shown], fitted$edges[shown], FALSE)
   )
 }
 

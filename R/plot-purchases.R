@@ -32,7 +32,8 @@ plot_purchase_table <- function(table, ids) {
       breaks = down$breaks,
       guide = ggplot2::guide_axis(check.overlap = TRUE)
     ) +
-    ggplot2::scale_fill_gradient("Purchases", low = "#C6DBEF", high = "#08306B") +
+    ggplot2::labs(fill = "Purchases") +
+    ggplot2::scale_fill_gradient(low = "#C6DBEF", high = "#08306B") +
     ggplot2::labs(x = ids$names[["item"]], y = ids$names[["customer"]]) +
     plot_theme() +
     ggplot2::theme(panel.grid = ggplot2::element_blank())

@@ -11,12 +11,15 @@ bar_colour <- "#9ECAE1"
 class_scale <- function(k, aesthetics = "colour") {
   okabe_ito <- c("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
   colours <- if (k <= 6) okabe_ito[seq_len(k)] else grDevices::hcl.colors(k, "Dark 3")
-  values <- c(stats::setNames(colours, seq_len(k)), zeros = "grey45", total = "black")
-  ggplot2::scale_colour_manual(
-    "Class",
-    values = values,
-    aesthetics = aesthetics,
-    limits = function(x) intersect(names(values), x)
+  values <- c(stats::setNames(colours, seq_len(k)), zeros = "grey45", ones = "grey20", total = "black")
+  list(
+    ggplot2::scale_colour_manual(
+      values = values,
+      aesthetics = aesthetics,
+      limits = function(x) intersect(names(values), x)
+    ),
+    # As labels, and not the scale's name, so that users can translate them.
+    do.call(ggplot2::labs, lapply(stats::setNames(nm = aesthetics), function(name) "Class"))
   )
 }
 

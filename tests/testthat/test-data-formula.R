@@ -11,3 +11,8 @@ test_that("the dot leaves out the response, the weights and the group", {
   expect_named(coef(fit), c("b_Intercept", "b_age", "b_price", "zi"))
   expect_equal(nobs(fit), 2000)
 })
+
+test_that("an offset is one also under its package's name", {
+  named <- quick(fit_zip, count ~ price + stats::offset(log(age)), visits)
+  expect_equal(coef(named), coef(quick(fit_zip, count ~ price + offset(log(age)), visits)))
+})

@@ -77,3 +77,12 @@ test_that("new numbers mean the same as integers, doubles or text", {
   }
   expect_refusal(fitted(fit, data.frame(budget = 5, id = "1,200")), "id should hold numbers")
 })
+
+test_that("a new time difference is converted to the fitted units", {
+  visits$since <- as.difftime(visits$age, units = "days")
+  fit <- quick(fit_zip, count ~ log(since), visits)
+  new <- transform(visits, since = as.difftime(24 * age, units = "hours"))
+  expect_equal(fitted(fit, new), fitted(fit))
+  refit <- quietly(update(fit, seed = 2))
+  expect_equal(fitted(refit, new), fitted(refit))
+})

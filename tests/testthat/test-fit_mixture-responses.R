@@ -129,3 +129,31 @@ test_that("measurements without a covariance are refused by name", {
     "must end in"
   )
 })
+
+test_that("small clusters of five measurements have each the posterior of a cluster alone", {
+  set.seed(1)
+  class <- rep(1:2, c(70, 50))
+  y <- matrix(rnorm(600), 120) %*% chol(0.5 * diag(5) + 0.5) + 30 * (class == 2)
+  prior <- c(mu ~ normal(0, 40), sigma ~ lognormal(0, 1))
+  fit <- fit_mixture(y, family = "gaussian", prior = prior, seed = 1)
+  expect_mean(fit, "weight[1]", (70 + 4) / (120 + 8))
+  # A shared covariance is sampled in other coordinates, and with one component is the same model.
+  alone <- y[class == 2, ]
+  alone <- fit_mixture(alone, k = 1, family = "gaussian", covariance = "shared", prior = prior)
+  ours <- summary(fit)[grep("^(mu|sigma|rho)\\[2,", summary(fit)$variable), ]
+  other <- summary(alone)[1:20, ]
+  error <- other$sd * sqrt(1 / ours$ess_tail + 1 / other$ess_tail)
+  expect_near(ours$mean, other$mean, 4 * error)
+  expect_near(ours$sd, other$sd, 4 * error)
+})
+
+test_that("a spare component in five dimensions keeps the widths that its prior allows", {
+  for (seed in 1:3) {
+    set.seed(seed)
+    centres <- matrix(rnorm(15, sd = 4), 3)
+    y <- matrix(rnorm(1000), 200) %*% chol(0.5 * diag(5) + 0.5)
+    y <- y + centres[sample(3, 200, replace = TRUE), ]
+    fit <- quick(fit_mixture, y, k = 4, family = "gaussian", iter_warmup = 20)
+    expect_lt(max(summary(fit, variable = "sigma")$median), 10)
+  }
+})

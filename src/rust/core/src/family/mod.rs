@@ -18,17 +18,19 @@ use crate::random::Rng;
 use crate::vector::Buffer;
 use rand::Rng as _;
 
+/// By the names in R's table of families.
+pub const FAMILIES: &[(&str, &dyn Family)] = &[
+    ("beta", &beta::Beta),
+    ("binomial", &binomial::Binomial),
+    ("gamma", &gamma::Gamma),
+    ("gaussian", &gaussian::Gaussian),
+    ("lognormal", &lognormal::LogNormal),
+    ("negbin", &negbin::NegativeBinomial),
+    ("poisson", &poisson::Poisson),
+];
+
 pub fn named(name: &str) -> Option<&'static dyn Family> {
-    Some(match name {
-        "poisson" => &poisson::Poisson,
-        "negbin" => &negbin::NegativeBinomial,
-        "binomial" => &binomial::Binomial,
-        "gaussian" => &gaussian::Gaussian,
-        "lognormal" => &lognormal::LogNormal,
-        "gamma" => &gamma::Gamma,
-        "beta" => &beta::Beta,
-        _ => return None,
-    })
+    FAMILIES.iter().find(|(known, _)| *known == name).map(|(_, family)| *family)
 }
 
 /// What a family computes once per row: two statistics of its own choosing, and the part of the

@@ -12,8 +12,11 @@ use rand::Rng as _;
 use rand::seq::{IndexedRandom, SliceRandom};
 
 const ROWS: usize = 21;
-const KINDS: [&str; 9] =
-    ["poisson", "negbin", "binomial", "gaussian", "lognormal", "gamma", "beta", "multi", "items"];
+
+fn any_kind() -> impl Strategy<Value = &'static str> {
+    let families = family::FAMILIES.iter().map(|(name, _)| *name);
+    proptest::sample::select(families.chain(["multi", "items"]).collect::<Vec<_>>())
+}
 
 fn any_prior(rng: &mut Rng) -> Prior {
     let laws: [(&str, &[f64]); 7] = [
@@ -73,7 +76,8 @@ impl Case {
         let family = family::named(kind);
         let components = match family {
             Some(family) => {
-                let dispersed = !matches!(kind, "poisson" | "binomial");
+                // A family ignores a dispersion that it lacks, and takes 1 for one that it is not given.
+                let dispersed = rng.random_bool(0.8);
                 ComponentSpec::Regression {
                     family,
                     responses: vec![response(columns, dispersed, rng)],
@@ -142,9 +146,9 @@ impl Case {
     }
 }
 
-fn with_model(kind: usize, seed: u64, check: impl FnOnce(&mut Evaluator, Vec<f64>, &mut Rng)) {
+fn with_model(kind: &str, seed: u64, check: impl FnOnce(&mut Evaluator, Vec<f64>, &mut Rng)) {
     let rng = &mut stream(seed, 0);
-    let case = Case::new(KINDS[kind], rng);
+    let case = Case::new(kind, rng);
     let (data, monitor) = (case.data(), Monitor::default());
     let model = Model::new(&case.spec, &data).unwrap();
     let free = (0..model.space.dimension()).map(|_| 0.5 * normal(rng)).collect();
@@ -185,14 +189,13 @@ proptest! {
     #![proptest_config(seeded(1500))]
 
     #[test]
-    fn gradients_match_finite_differences(kind in 0..KINDS.len(), seed: u64) {
+    fn gradients_match_finite_differences(kind in any_kind(), seed: u64) {
         with_model(kind, seed, |evaluator, free, _| assert_gradient(evaluator, &free));
     }
 
     #[test]
     fn whitened_coordinates_describe_the_same_posterior(seed: u64) {
-        let multi = KINDS.iter().position(|&kind| kind == "multi").unwrap();
-        with_model(multi, seed, |evaluator, free, _| {
+        with_model("multi", seed, |evaluator, free, _| {
             let Some(whitening) = Whitening::of(evaluator.model.spec) else { return };
             let model = Model { whitening: Some(whitening), ..evaluator.model.clone() };
             let whitened = |mut point: Vec<f64>| {
@@ -208,7 +211,7 @@ proptest! {
     }
 
     #[test]
-    fn no_label_is_special(kind in 0..KINDS.len(), seed: u64) {
+    fn no_label_is_special(kind in any_kind(), seed: u64) {
         with_model(kind, seed, |evaluator, mut free, rng| {
             let before = evaluator.log_density(&free, None);
             let mut order: Vec<usize> = (0..evaluator.model.k()).collect();
@@ -219,7 +222,7 @@ proptest! {
     }
 
     #[test]
-    fn reported_values_lead_back_with_the_stated_jacobian(kind in 0..KINDS.len(), seed: u64) {
+    fn reported_values_lead_back_with_the_stated_jacobian(kind in any_kind(), seed: u64) {
         with_model(kind, seed, |evaluator, free, _| {
             let (space, spec) = (&evaluator.model.space, evaluator.model.spec);
             let report = |free: &[f64]| {
@@ -232,7 +235,7 @@ proptest! {
 
             // A simplex of n probabilities has sqrt(n) times the volume of its first n - 1.
             let weights = if matches!(spec.shares, SharesSpec::Dirichlet(_)) { spec.k } else { 1 };
-            let items = if KINDS[kind] == "items" { 3 * spec.k } else { 0 };
+            let items = if kind == "items" { 3 * spec.k } else { 0 };
             let tilt = 0.5 * ((weights as f64).ln() + items as f64 * 3f64.ln());
             let numeric = ln_volume_ratio(&free, |free| report(&free)) - tilt;
             let (mut slope, mut gradient) = (vec![0.0; space.width()], free.clone());

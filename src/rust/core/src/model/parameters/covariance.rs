@@ -121,7 +121,12 @@ impl Covariance {
     /// Calls `visit` for each measurement in turn, with its loadings on the residuals, their
     /// variances, and its covariances with the measurements so far: if not `all`, only with itself.
     #[inline(always)]
-    fn expand(&self, working: &[f64], all: bool, mut visit: impl FnMut(usize, &[f64], &[f64], &[f64])) {
+    fn expand(
+        &self,
+        working: &[f64],
+        all: bool,
+        mut visit: impl FnMut(usize, &[f64], &[f64], &[f64]),
+    ) {
         // Rows of loadings are padded, so that their loops are short and have no remainder.
         const RUN: usize = 8;
         let size = self.measurements.len();

@@ -193,7 +193,13 @@ impl Space {
     }
 
     /// The log prior; see `Parameters::finish`. Unless the gradient is `wanted`, it is only scratch.
-    pub fn finish(&self, working: &[f64], slope: &mut [f64], gradient: &mut [f64], wanted: bool) -> LogPrior {
+    pub fn finish(
+        &self,
+        working: &[f64],
+        slope: &mut [f64],
+        gradient: &mut [f64],
+        wanted: bool,
+    ) -> LogPrior {
         let mut prior = LogPrior::default();
         for Part { parameters, free, working: range } in &self.parts {
             let (working, slope) = (&working[range.clone()], &mut slope[range.clone()]);
