@@ -4,6 +4,7 @@
 #   zeros: the zero parts that the family can stand behind
 #   linear: a response on about the scale of the linear predictor
 #   steady: a response on a scale where its variance is sigma^2, or 1 / the dispersion
+#   cut: where the core cuts the dispersion off, with the rounding error's deviation as `%s`
 family_row <- function(
   title,
   location,
@@ -12,6 +13,7 @@ family_row <- function(
   linear,
   dispersion = NULL,
   steady = linear,
+  cut = NULL,
   zeros = character(),
   several = FALSE
 ) {
@@ -56,6 +58,7 @@ families <- list(
     "real",
     function(y, trials) y,
     "sigma",
+    cut = "below at sigma = %s",
     several = TRUE
   ),
   lognormal = family_row(
@@ -65,9 +68,19 @@ families <- list(
     "positive",
     log_amount,
     "sigma",
+    cut = "below at sigma = %s / exp(mu)",
     zeros = "hurdle"
   ),
-  gamma = family_row("gamma", "mu", "log", "positive", log_amount, "shape", zeros = "hurdle"),
+  gamma = family_row(
+    "gamma",
+    "mu",
+    "log",
+    "positive",
+    log_amount,
+    "shape",
+    cut = "above at shape = (mu / %s)^2",
+    zeros = "hurdle"
+  ),
   beta = family_row(
     "beta",
     "mu",
@@ -76,6 +89,7 @@ families <- list(
     function(y, trials) stats::qlogis(y),
     "phi",
     steady = function(y, trials) 2 * asin(sqrt(y)),
+    cut = "above at phi = mu (1 - mu) / %s^2",
     zeros = c("hurdle", "zero_one")
   ),
   categorical = family_row("categorical", "prob", "identity", "category", NULL, several = TRUE)

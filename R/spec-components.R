@@ -133,12 +133,5 @@ dispersion_spec <- function(y, rows, family, k, table, book, suffix, fallback) {
 }
 
 describe_cut <- function(family, rounding) {
-  bound <- switch(
-    paste(family$support, family$dispersion),
-    "real sigma" = "below at sigma = %s",
-    "positive sigma" = "below at sigma = %s / exp(mu)",
-    "positive shape" = "above at shape = (mu / %s)^2",
-    "proportion phi" = "above at phi = mu (1 - mu) / %s^2"
-  )
-  paste("cut off", sprintf(bound, rounding), "for tied values")
+  paste("cut off", sprintf(family$cut, rounding), "for tied values")
 }

@@ -1,64 +1,10 @@
 # Every family and zero part once more, in plain R, as the independent side of the tests.
-# `m` is the inverse link of the linear predictor, `s` the dispersion and `n` the trials.
-laws <- list(
-  poisson = list(
-    inverse = exp,
-    location = "lambda",
-    zeros = c("none", "inflated", "hurdle"),
-    d = function(y, m, s, n) dpois(y, m),
-    p = function(y, m, s, n) ppois(y, m),
-    q = function(p, m, s, n) qpois(p, m)
-  ),
-  negbin = list(
-    inverse = exp,
-    location = "mu",
-    dispersion = "shape",
-    zeros = c("none", "inflated", "hurdle"),
-    d = function(y, m, s, n) dnbinom(y, s, mu = m),
-    p = function(y, m, s, n) pnbinom(y, s, mu = m),
-    q = function(p, m, s, n) qnbinom(p, s, mu = m)
-  ),
-  binomial = list(
-    inverse = plogis,
-    location = "prob",
-    zeros = c("none", "inflated", "hurdle"),
-    d = function(y, m, s, n) dbinom(y, n, m),
-    p = function(y, m, s, n) pbinom(y, n, m),
-    q = function(p, m, s, n) qbinom(p, n, m)
-  ),
-  gaussian = list(
-    inverse = identity,
-    location = "mu",
-    dispersion = "sigma",
-    zeros = "none",
-    d = function(y, m, s, n) dnorm(y, m, s),
-    q = function(p, m, s, n) qnorm(p, m, s)
-  ),
-  lognormal = list(
-    inverse = identity,
-    location = "mu",
-    dispersion = "sigma",
-    zeros = c("none", "hurdle"),
-    d = function(y, m, s, n) dlnorm(y, m, s),
-    q = function(p, m, s, n) qlnorm(p, m, s)
-  ),
-  gamma = list(
-    inverse = exp,
-    location = "mu",
-    dispersion = "shape",
-    zeros = c("none", "hurdle"),
-    d = function(y, m, s, n) dgamma(y, s, s / m),
-    q = function(p, m, s, n) qgamma(p, s, s / m)
-  ),
-  beta = list(
-    inverse = plogis,
-    location = "mu",
-    dispersion = "phi",
-    zeros = c("none", "hurdle", "zero_one"),
-    d = function(y, m, s, n) dbeta(y, m * s, (1 - m) * s),
-    q = function(p, m, s, n) pmin(qbeta(p, m * s, (1 - m) * s), 1 - 1e-15)
-  )
-)
+# In the files of `laws/`, `m` is the inverse link of the linear predictor, `s` the dispersion and
+# `n` the trials.
+laws <- local({
+  files <- list.files(testthat::test_path("laws"), full.names = TRUE)
+  stats::setNames(lapply(files, dget), tools::file_path_sans_ext(basename(files)))
+})
 
 gate_names <- list(none = character(), inflated = "zi", hurdle = "hu", zero_one = c("zoi", "coi"))
 

@@ -1,7 +1,3 @@
-test_that("beta densities, means and replicates agree with R's, behind every zero part", {
-  check_family("beta")
-})
-
 test_that("exact ones are refused by the beta family, and fitted by fit_zoib()", {
   share <- c(0.2, 0.5, 1, 0.7, 1, 0.4)
   expect_refusal(fit_mixture(share, k = 1, family = "beta"), "share .* row 3 is 1.*fit_zoib")

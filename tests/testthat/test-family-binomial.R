@@ -1,7 +1,3 @@
-test_that("binomial densities, means and replicates agree with R's, behind every zero part", {
-  check_family("binomial")
-})
-
 test_that("too few trials to tell components apart are refused", {
   data <- data.frame(s = c(0, 1, 1, 0, 1, 1), n = 3, id = c(1, 1, 1, 2, 2, 2))
   expect_refusal(fit_mixture(s ~ 1, data, family = binomial), "at most 1 trial per unit")

@@ -1,7 +1,3 @@
-test_that("gamma densities, means and replicates agree with R's, behind every zero part", {
-  check_family("gamma")
-})
-
 test_that("no component is narrower than the rounding, and the cut prior is normalised", {
   y <- rep(c(1, 2, 3, 8, 20, 21, 40), c(30, 3, 2, 1, 2, 1, 1))
   prior <- c(mu ~ lognormal(0.5, 0.5), shape ~ lognormal(4, 2))

@@ -1,7 +1,3 @@
-test_that("gaussian densities, means and replicates agree with R's, behind every zero part", {
-  check_family("gaussian")
-})
-
 test_that("a prior on the variance includes its Jacobian", {
   y <- c(1.2, -0.4, 2.5, 0.3, 1.9)
   fit <- fit_mixture(

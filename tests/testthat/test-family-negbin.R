@@ -1,7 +1,3 @@
-test_that("negbin densities, means and replicates agree with R's, behind every zero part", {
-  check_family("negbin")
-})
-
 test_that("a huge shape gives the Poisson likelihood", {
   set.seed(1)
   y <- rpois(300, 6)

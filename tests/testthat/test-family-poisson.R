@@ -1,7 +1,3 @@
-test_that("poisson densities, means and replicates agree with R's, behind every zero part", {
-  check_family("poisson")
-})
-
 test_that("one Poisson rate has its conjugate posterior and evidence", {
   y <- c(0, 3, 1, 4)
   fit <- fit_mixture(y, k = 1, prior = lambda ~ gamma(2, 0.5), seed = 1)

@@ -1,0 +1,8 @@
+list(
+  inverse = plogis,
+  location = "prob",
+  zeros = c("none", "inflated", "hurdle"),
+  d = function(y, m, s, n) dbinom(y, n, m),
+  p = function(y, m, s, n) pbinom(y, n, m),
+  q = function(p, m, s, n) qbinom(p, n, m)
+)

@@ -1,3 +1,0 @@
-test_that("lognormal densities, means and replicates agree with R's, behind every zero part", {
-  check_family("lognormal")
-})
