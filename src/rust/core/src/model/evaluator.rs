@@ -1,7 +1,6 @@
 //! The log posterior and its gradient, with the working memory that one chain needs for them.
 
-use super::Model;
-use super::likelihood::{Batch, Evaluation};
+use super::{Batch, Evaluation, Model};
 use crate::Monitor;
 use crate::vector::add_scaled;
 use rayon::prelude::*;

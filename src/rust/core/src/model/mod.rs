@@ -1,30 +1,31 @@
 //! Every model but LDA: components, shares and a zero part, combined over a table of rows.
 
+mod batch;
 pub mod component;
 pub mod data;
 mod design;
 mod evaluator;
-pub mod likelihood;
+mod gradient;
+mod likelihood;
 pub mod parameters;
 mod prior;
 pub mod spec;
 #[cfg(test)]
 mod tests;
+mod weights;
 mod whitening;
 pub mod zeros;
 
+pub use batch::{Batch, Evaluation};
 pub use evaluator::Evaluator;
 pub use prior::Prior;
 pub use whitening::Whitening;
 
 use crate::error::Result;
-use crate::family::Link;
-use data::{Block, Data, Units};
-use design::Design;
-use likelihood::Batch;
-use parameters::{Coefficients, Space};
+use data::{Data, Units};
+use parameters::Space;
 use rayon::prelude::*;
-use spec::{SharesSpec, Spec};
+use spec::Spec;
 use std::sync::Arc;
 
 #[derive(Clone)]
@@ -46,7 +47,7 @@ impl<'a> Model<'a> {
     /// The model of chosen units only, from data that have passed their check.
     pub fn over(spec: &'a Spec, data: &'a Data<'a>, units: &Units) -> Result<Self> {
         let space = Space::new(spec)?;
-        let batches = units.blocks(data).into_par_iter().map(|block| batch(spec, data, block));
+        let batches = units.blocks(data).into_par_iter().map(|block| Batch::new(spec, data, block));
         let batches = batches.collect::<Result<Vec<_>>>()?.into();
         Ok(Self { spec, data, space, batches, whitening: None })
     }
@@ -84,24 +85,4 @@ impl<'a> Model<'a> {
         let likelihood: f64 = self.batches.iter().map(batch_cost).sum();
         100.0 + dimension * (20.0 + 0.1 * dimension) + f64::from(!self.spec.prior_only) * likelihood
     }
-}
-
-fn batch(spec: &Spec, data: &Data, block: Block) -> Result<Batch> {
-    let units = block.units();
-    let shares = match &spec.shares {
-        SharesSpec::Softmax(mixing) if spec.k > 1 => {
-            let coefficients = Coefficients::new(mixing, Link::Logit)?;
-            Design::standardised(&coefficients, data.mixing, data.rows(), units)?
-        }
-        SharesSpec::Dirichlet(_) if spec.k > 1 => {
-            Design::new(0.0, std::iter::once(units.gather(|_| 1.0)), None)
-        }
-        _ => Design::new(0.0, std::iter::empty(), None),
-    };
-    Ok(Batch {
-        rows: component::prepare(spec, data, &block)?,
-        gates: zeros::gates(&spec.zeros, data, &block)?,
-        shares,
-        block,
-    })
 }

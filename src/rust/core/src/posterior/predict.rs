@@ -2,9 +2,8 @@
 
 use super::Quantity;
 use super::reader::Reader;
-use crate::model::Model;
 use crate::model::data::Entries;
-use crate::model::likelihood::Batch;
+use crate::model::{Batch, Model};
 use crate::random::stream;
 use crate::vector::add_scaled;
 use crate::{Monitor, Result};

@@ -1,11 +1,10 @@
 //! What one draw says about each row, or each unit, of a batch.
 
 use super::{Classes, Quantity};
-use crate::model::Model;
 use crate::model::component::Property;
-use crate::model::likelihood::{Batch, Evaluation, class};
 use crate::model::spec::{SharesSpec, ZeroSpec};
 use crate::model::zeros::Role;
+use crate::model::{Batch, Evaluation, Model};
 use crate::random::Rng;
 use crate::vector::math::select;
 use crate::vector::{Buffer, add_scaled};
@@ -68,7 +67,7 @@ impl<'a> Reader<'a> {
             Quantity::OfComponent(c, property) => {
                 for (response, out) in self.values.chunks_mut(len).enumerate() {
                     let scratch = &mut self.evaluation.scratch;
-                    batch.rows.describe(class(space, working, c), response, property, out, scratch);
+                    batch.rows.describe(space.class(working, c), response, property, out, scratch);
                 }
             }
             Quantity::Overall(classes, property) => {
@@ -169,7 +168,7 @@ impl<'a> Reader<'a> {
         let (len, units) = (batch.block.rows.padded(), batch.block.units().padded());
         self.values.fill(0.0);
         for (c, shares) in self.classes.chunks(units).take(model.k()).enumerate() {
-            let class = class(&model.space, working, c);
+            let class = model.space.class(working, c);
             let shares = by_row(batch, shares, &mut self.spread);
             for (response, out) in self.values.chunks_mut(len).enumerate() {
                 batch.rows.describe(class, response, property, column, scratch);
@@ -225,13 +224,7 @@ impl<'a> Reader<'a> {
                 members[count] = row;
                 count += usize::from(class == c as f64);
             }
-            batch.rows.draw(
-                class(&model.space, working, c),
-                &members[..count],
-                values,
-                scratch,
-                rng,
-            );
+            batch.rows.draw(model.space.class(working, c), &members[..count], values, scratch, rng);
         }
     }
 }

@@ -2,10 +2,9 @@
 
 use crate::assignment::{ascending, cheapest};
 use crate::family::Link;
-use crate::model::Model;
-use crate::model::likelihood::Evaluation;
 use crate::model::parameters::Coefficients;
 use crate::model::spec::ComponentSpec;
+use crate::model::{Evaluation, Model};
 use crate::vector::{add_scaled, dot, sum};
 use crate::{Monitor, Result};
 use rayon::prelude::*;

@@ -2,10 +2,9 @@
 //! fewer passes over the rows than BFGS. They ignore the priors, so BFGS has the last word.
 
 use crate::Monitor;
-use crate::model::Model;
-use crate::model::likelihood::Evaluation;
 use crate::model::parameters::regress_on_earlier;
 use crate::model::spec::{ComponentSpec, SharesSpec};
+use crate::model::{Evaluation, Model};
 use crate::vector::{Buffer, add_dots, columns, multiply, sum};
 use nalgebra::DMatrix;
 

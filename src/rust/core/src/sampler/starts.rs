@@ -2,8 +2,7 @@
 //! good mode and move one component, mostly to rows that it explains badly, which finds small and
 //! distant clusters.
 
-use crate::model::Model;
-use crate::model::likelihood::Evaluation;
+use crate::model::{Evaluation, Model};
 use crate::random::{Rng, categorical, normal};
 use rand::Rng as _;
 

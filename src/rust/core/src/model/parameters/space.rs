@@ -8,6 +8,7 @@ use super::simplex::Simplex;
 use super::{Coefficients, Parameters};
 use crate::error::{Result, ensure};
 use crate::family::Link;
+use crate::model::component::Class;
 use crate::model::prior::LogPrior;
 use crate::model::spec::{ComponentSpec, SharesSpec, Spec};
 use std::ops::Range;
@@ -141,6 +142,11 @@ impl Space {
     #[inline(always)]
     pub fn own(&self, component: usize) -> Range<usize> {
         component * self.own.working..(component + 1) * self.own.working
+    }
+
+    #[inline(always)]
+    pub fn class<'a>(&self, working: &'a [f64], component: usize) -> Class<'a> {
+        Class { own: &working[self.own(component)], shared: &working[self.shared()] }
     }
 
     #[inline(always)]

@@ -1,0 +1,83 @@
+//! A block of data made ready for the likelihood, and the memory that evaluating it needs.
+
+use super::component::{self, Rows, TEMPORARY_COLUMNS};
+use super::data::{Block, Data};
+use super::design::Design;
+use super::parameters::Coefficients;
+use super::spec::{SharesSpec, Spec};
+use super::zeros::{self, Chances, Gate, Role};
+use crate::error::Result;
+use crate::family::Link;
+use crate::vector::{Buffer, LANES};
+
+pub struct Batch {
+    pub block: Block,
+    pub rows: Box<dyn Rows>,
+    /// The covariates of the units' log weights.
+    pub shares: Design,
+    pub gates: Vec<Gate>,
+}
+
+impl Batch {
+    pub fn new(spec: &Spec, data: &Data, block: Block) -> Result<Self> {
+        let units = block.units();
+        let shares = match &spec.shares {
+            SharesSpec::Softmax(mixing) if spec.k > 1 => {
+                let coefficients = Coefficients::new(mixing, Link::Logit)?;
+                Design::standardised(&coefficients, data.mixing, data.rows(), units)?
+            }
+            SharesSpec::Dirichlet(_) if spec.k > 1 => {
+                Design::new(0.0, std::iter::once(units.gather(|_| 1.0)), None)
+            }
+            _ => Design::new(0.0, std::iter::empty(), None),
+        };
+        Ok(Self {
+            rows: component::prepare(spec, data, &block)?,
+            gates: zeros::gates(&spec.zeros, data, &block)?,
+            shares,
+            block,
+        })
+    }
+
+    /// The gate with this role, if there is one: it is always the first.
+    #[inline(always)]
+    pub fn gate(&self, role: Role) -> Option<&Gate> {
+        self.gates.first().filter(|gate| gate.role == role)
+    }
+}
+
+/// What evaluating a batch leaves behind. Fields with a column per class are packed end to end.
+pub struct Evaluation {
+    /// Each unit's log likelihood.
+    pub log_lik: Buffer,
+    /// Per class: its probability before the response is seen.
+    pub weight: Buffer,
+    /// Per class: its probability given the response, and given no structural zero for the unit.
+    pub membership: Buffer,
+    /// The probability that a unit is no structural zero or, per class, that a row is none.
+    pub counted: Buffer,
+    pub chances: Vec<Chances>,
+    pub scratch: Buffer,
+    pub(super) by_row: Buffer,
+    pub(super) kept: Buffer,
+    pub(super) common_weights: Buffer,
+}
+
+impl Evaluation {
+    /// Room for any of `batches`.
+    pub fn new(batches: &[Batch], k: usize) -> Self {
+        let len = batches.iter().map(|batch| batch.block.rows.padded()).max().unwrap_or(0);
+        let columns = |count: usize| Buffer::zeros(count * len);
+        Self {
+            log_lik: columns(1),
+            weight: columns(k),
+            membership: columns(k),
+            counted: columns(k),
+            chances: batches[0].gates.iter().map(|_| Chances::new(len)).collect(),
+            scratch: columns(TEMPORARY_COLUMNS),
+            by_row: columns(2),
+            common_weights: Buffer::zeros(2 * k.next_multiple_of(LANES)),
+            kept: Buffer::zeros(k * batches[0].rows.kept(len)),
+        }
+    }
+}
