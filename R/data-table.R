@@ -13,7 +13,7 @@ collapse_rows <- function(columns, rows, weights = NULL) {
   if (length(codes) == 0) {
     codes <- list(integer(rows))
   }
-  checked(core_collapse(unname(codes), rows, weights))
+  supervised(core_collapse, unname(codes), rows, weights, label = "Reading rows", cores = 1)
 }
 
 # Distinct rows, sorted so that blocks of them share their zeros and their factor levels.

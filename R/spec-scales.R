@@ -39,12 +39,12 @@ column_scales <- function(x, frequency) {
 # Weighted least squares on the standardised columns: which are aliased, and the residuals of `y`.
 least_squares <- function(x, frequency, y = NULL) {
   scales <- column_scales(x, frequency)
+  # Only columns far from 0 are centred: BLAS skips the zeros of the others, in a transposed matrix.
+  centred <- scales$intercept & seq_len(ncol(x)) > 1 & abs(scales$means) > scales$scales
   for (j in seq_len(ncol(x))) {
-    x[, j] <- (x[, j] - if (scales$intercept && j > 1) scales$means[j] else 0) /
-      scales$scales[j] *
-      sqrt(frequency)
+    x[, j] <- (x[, j] - centred[j] * scales$means[j]) / scales$scales[j] * sqrt(frequency)
   }
-  decomposition <- qr(crossprod(x), tol = 1e-11)
+  decomposition <- qr(tcrossprod(t(x)), tol = 1e-11)
   aliased <- decomposition$pivot[seq_len(ncol(x)) > decomposition$rank]
   if (!is.null(y)) {
     slopes <- qr.coef(decomposition, crossprod(x, y * sqrt(frequency)))

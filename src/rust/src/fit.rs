@@ -13,7 +13,7 @@ use mazeru_core::sampler::{Settings, sample};
 
 /// `columns` are integer, logical or double vectors or matrices with `rows` rows.
 #[extendr]
-fn core_collapse(columns: List, rows: f64, weights: Robj) -> Robj {
+fn core_collapse(columns: List, rows: f64, weights: Robj, run: Robj) -> Robj {
     answer(|| {
         let (rows, vectors): (usize, Vec<Robj>) = (rows as usize, columns.values().collect());
         let mut columns = Vec::new();
@@ -26,7 +26,8 @@ fn core_collapse(columns: List, rows: f64, weights: Robj) -> Robj {
         }
         let mut index = std::iter::repeat_n(0i32, rows).collect_robj();
         let kinds = index.as_integer_slice_mut().ok_or_else(|| damaged("data"))?;
-        let distinct = collapse(&columns, weights.as_real_slice(), kinds);
+        let weights = weights.as_real_slice();
+        let distinct = supervise(&run, |monitor| collapse(&columns, weights, kinds, monitor))?;
         let first: Vec<i32> = distinct.first.iter().map(|&row| row as i32 + 1).collect();
         Ok(list!(index = index, first = first, frequency = distinct.frequency))
     })

@@ -1,5 +1,6 @@
 //! Collapses equal rows of a table in one pass.
 
+use crate::{Monitor, Result};
 use foldhash::HashMap;
 use std::hash::{Hash, Hasher};
 
@@ -58,10 +59,20 @@ pub struct Distinct {
 
 /// Writes each row's kind, counted from 1, to `kinds`. Kinds are sorted by the columns in turn, so
 /// the order of the rows does not matter.
-pub fn collapse(columns: &[Column], weights: Option<&[f64]>, kinds: &mut [i32]) -> Distinct {
+pub fn collapse(
+    columns: &[Column],
+    weights: Option<&[f64]>,
+    kinds: &mut [i32],
+    monitor: &Monitor,
+) -> Result<Distinct> {
+    const LOT: usize = 1 << 14;
+    monitor.plan(kinds.len());
     let mut seen: HashMap<Key, u32> = HashMap::default();
     let mut found: Vec<(usize, f64)> = Vec::new();
     for (row, kind) in kinds.iter_mut().enumerate() {
+        if row % LOT == LOT - 1 {
+            monitor.advance(LOT)?;
+        }
         let key = Key { head: columns[0].bits(row), row, others: &columns[1..] };
         let index = *seen.entry(key).or_insert_with(|| {
             found.push((row, 0.0));
@@ -81,9 +92,10 @@ pub fn collapse(columns: &[Column], weights: Option<&[f64]>, kinds: &mut [i32]) 
             orders.into_iter().find(|order| order.is_ne()).unwrap_or(std::cmp::Ordering::Equal)
         })
     });
+    monitor.check()?;
     let mut rank = vec![0; order.len()];
     order.iter().zip(1..).for_each(|(&(_, index), place)| rank[index] = place);
     kinds.iter_mut().for_each(|kind| *kind = rank[*kind as usize]);
     let (first, frequency) = order.iter().map(|&(_, index)| found[index]).unzip();
-    Distinct { first, frequency }
+    Ok(Distinct { first, frequency })
 }
