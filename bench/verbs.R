@@ -1,5 +1,6 @@
 # Every model through every verb at three sizes, on fresh data and two cores: seconds, and the peak
 # memory that the process adds. Each fit runs in a new process. Peak memory is read from Linux.
+# Needs pscl, flexmix, mclust and topicmodels.
 source("bench/common.R")
 
 make_rows <- function(n, covariates = 2, levels = 3, k = 2) {
@@ -101,20 +102,27 @@ models <- list(
   "LDA" = model(
     2e4,
     simulate_lda(n / 20, 500, 10, 0.2, 0.05, 20)$data,
-    fit_lda(item ~ customer, data, k = 10)
+    fit_lda(item ~ customer, data, k = 10),
+    topicmodels::LDA(unclass(table(data$customer, data$item)), 10, "Gibbs")
   )
 )
 
 verbs <- alist(
   print = utils::capture.output(fit),
   summary = summary(fit),
+  tidy = list(tidy(fit), glance(fit), coef(fit)),
+  draws = posterior::as_draws_array(fit),
   replicates = posterior_predict(fit, ndraws = 10),
   log_lik = log_lik(fit, ndraws = 10),
   predict = predict(fit),
+  augment = augment(fit),
   loo = loo(fit),
   waic = waic(fit),
-  tidy = tidy(fit),
-  plot = ggplot2::ggplot_build(plot(fit)),
+  plots = lapply(list(plot(fit), plot_model(fit)), ggplot2::ggplot_build),
+  pp_check = ggplot2::ggplot_build(bayesplot::pp_check(fit, ndraws = 5)),
+  # Topic models have none of the rest.
+  epred = posterior_epred(fit, ndraws = 10),
+  simulate = stats::simulate(fit),
   fitted = fitted(fit),
   membership = membership(fit),
   residuals = residuals(fit, "quantile"),
@@ -132,32 +140,33 @@ measure <- function(model, n) {
   before <- megabytes("VmRSS")
   run <- timed(eval(model[[3]]))
   fit <- run$value
-  result <- c(
-    n = n,
-    fit = run$wall,
-    fit_mb = megabytes("VmHWM") - before,
-    rhat = glance(fit)$max_rhat
-  )
+  result <- c(n = n, fit = run$wall, fit_mb = megabytes("VmHWM") - before)
   seconds <- vapply(
-    if (inherits(fit, "mazeru_lda")) verbs[1:9] else verbs,
+    if (inherits(fit, "mazeru_lda")) verbs[1:12] else verbs,
     function(verb) timed(eval(verb))$wall,
     0
   )
-  result <- c(
+  c(
     result,
     stats::setNames(seconds[names(verbs)], names(verbs)),
-    all_mb = megabytes("VmHWM") - before
+    all_mb = megabytes("VmHWM") - before,
+    rhat = glance(fit)$max_rhat,
+    peer = if (length(model) > 3 && n <= 1e5) timed(eval(model[[4]]))$wall else NA
   )
-  c(result, peer = if (length(model) > 3 && n <= 1e5) timed(eval(model[[4]]))$wall else NA)
 }
 
-options(mc.cores = 2, width = 200)
-invisible(loadNamespace("ggplot2"))
+options(mc.cores = 2, width = 250)
+invisible(lapply(c("bayesplot", "posterior", "flexmix", "pscl", "topicmodels"), loadNamespace))
 suppressPackageStartupMessages(library(mclust))
 for (name in names(chosen(models))) {
-  rows <- lapply(models[[name]][[1]] * c(0.1, 1, 10), function(n) {
+  table <- t(sapply(models[[name]][[1]] * c(0.1, 1, 10), function(n) {
     parallel::mccollect(parallel::mcparallel(measure(models[[name]], n)))[[1]]
-  })
+  }))
   cat(name, "\n")
-  print(as.data.frame(round(do.call(rbind, rows), 2)), row.names = FALSE)
+  print(as.data.frame(round(table, 3)), row.names = FALSE)
+  # Below a hundredth of a second, the clock and the garbage collector decide.
+  costs <- table[, c("fit", "fit_mb", names(verbs), "all_mb")]
+  growth <- apply(costs[-1, ] / pmax(costs[-3, ], 0.01), 2, max)
+  steepest <- round(utils::head(sort(growth, decreasing = TRUE), 3), 1)
+  cat("Steepest growth with ten times the rows:", toString(paste(names(steepest), steepest)), "\n")
 }

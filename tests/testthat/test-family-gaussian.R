@@ -32,3 +32,17 @@ test_that("no component collapses on tied values", {
   expect_lt(mean(sigma < 0.5), 0.01)
   expect_match(printed(prior_summary(fit)), "below at sigma = 0.2887")
 })
+
+test_that("many rows, whose jumps are evaluated in lots, give the closed form", {
+  set.seed(1)
+  y <- rnorm(5e4, 3, 2)
+  fit <- fit_mixture(y, k = 1, family = "gaussian", seed = 1)
+  draws <- as.data.frame(fit)
+  # At this size the priors do not matter, and both pivots are standard normal.
+  pivots <- cbind(
+    (draws$mu - mean(y)) / draws$sigma * sqrt(5e4),
+    (5e4 * var(y) / draws$sigma^2 - 5e4) / sqrt(1e5)
+  )
+  expect_near(colMeans(pivots), 0, 4 / sqrt(4000))
+  expect_near(colMeans(pivots^2), 1, 4 * sqrt(2 / 2000))
+})

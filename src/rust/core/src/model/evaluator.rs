@@ -29,6 +29,8 @@ pub struct Evaluator<'a> {
     working: Vec<f64>,
     slope: Vec<f64>,
     unused_gradient: Vec<f64>,
+    /// The log prior density of the reported parameters, at the latest point.
+    pub lprior: f64,
 }
 
 impl<'a> Evaluator<'a> {
@@ -51,6 +53,7 @@ impl<'a> Evaluator<'a> {
             free: vec![0.0; model.space.dimension()],
             working: Vec::new(),
             slope: vec![0.0; width],
+            lprior: f64::NAN,
             unused_gradient: vec![0.0; model.space.dimension()],
         }
     }
@@ -103,6 +106,7 @@ impl<'a> Evaluator<'a> {
         let gradient = gradient.unwrap_or(&mut self.unused_gradient);
         let working = &self.working[index * space.width()..][..space.width()];
         let prior = space.finish(working, &mut self.slope, gradient, wanted);
+        self.lprior = prior.density;
         let value = log_lik + prior.density + prior.jacobian;
         let usable = value.is_finite() && gradient.iter().all(|slope| slope.is_finite());
         if usable { value } else { f64::NEG_INFINITY }

@@ -16,20 +16,20 @@ pub use quantity::{Classes, Quantity};
 use crate::error::{Result, ensure};
 use crate::model::parameters::Space;
 
-/// A column-major table of the reported parameters, `lprior` and `lp__`.
-pub fn report(space: &Space, points: &[Vec<f64>], log_density: &[f64]) -> Vec<f64> {
+/// A column-major table of the reported parameters, `lprior` and `lp__`. `heights` holds those two,
+/// the first where it is known.
+pub fn report(space: &Space, points: &[Vec<f64>], heights: &[(Option<f64>, f64)]) -> Vec<f64> {
     let (draws, width) = (points.len(), space.width());
     let mut table = vec![0.0; draws * (width + 2)];
     let (mut working, mut row) = (vec![0.0; width], vec![0.0; width + 2]);
     let (mut slope, mut gradient) = (vec![0.0; width], vec![0.0; space.dimension()]);
-    for (draw, (free, &log_density)) in points.iter().zip(log_density).enumerate() {
-        // After a rejection there is nothing new to compute.
-        if draw == 0 || *free != points[draw - 1] {
-            space.decode(free, &mut working);
-            space.report(&working, &mut row);
+    for (draw, (free, &(lprior, log_density))) in points.iter().zip(heights).enumerate() {
+        space.decode(free, &mut working);
+        space.report(&working, &mut row);
+        row[width] = lprior.unwrap_or_else(|| {
             slope.fill(0.0);
-            row[width] = space.finish(&working, &mut slope, &mut gradient, false).density;
-        }
+            space.finish(&working, &mut slope, &mut gradient, false).density
+        });
         row[width + 1] = log_density;
         row.iter().enumerate().for_each(|(j, &value)| table[j * draws + draw] = value);
     }

@@ -208,3 +208,33 @@ kernel! {
         at.ln_density = largest + total.ln();
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::diagnostics::{effective_size, mean, variance};
+    use crate::random::stream;
+    use nalgebra::DMatrix;
+
+    #[test]
+    fn mirrored_draws_keep_the_t_distribution_and_alternate() {
+        for size in [1, 2, 9] {
+            let chart = Chart::from_covariance(vec![0.0; size], DMatrix::identity(size, size));
+            let atlas = Atlas::new(vec![chart.unwrap()], vec![1.0], 12.0);
+            let (mut point, mut from, mut at) =
+                (vec![0.5; size], atlas.location(), atlas.location());
+            let (rng, mut draws) = (&mut stream(1, 0), Vec::new());
+            for _ in 0..400_000 {
+                atlas.locate(&point, &mut from);
+                atlas.mirror(&from, &mut point, &mut at, rng);
+                draws.push(point[0]);
+            }
+            assert!(effective_size(&draws, draws.len()) > 1.2 * draws.len() as f64);
+            for (power, exact) in [(1, 0.0), (2, 1.2), (4, 5.4)] {
+                let powers: Vec<f64> = draws.iter().map(|x| x.powi(power)).collect();
+                let error = (variance(&powers) / effective_size(&powers, powers.len())).sqrt();
+                assert!((mean(&powers) - exact).abs() < 4.0 * error, "{size}, {power}");
+            }
+        }
+    }
+}

@@ -41,6 +41,8 @@ pub struct Draw {
     pub position: Vec<f64>,
     pub labels: Vec<usize>,
     pub log_density: f64,
+    /// Known if the latest move happened to leave it.
+    pub lprior: Option<f64>,
     /// The latest trajectory; it is divergent if any was since the previous draw.
     pub trajectory: Trajectory,
 }
@@ -73,6 +75,7 @@ impl std::iter::Sum for Tally {
 struct State {
     point: Point,
     has_gradient: bool,
+    lprior: Option<f64>,
     ln_seating: f64,
     location: Location,
 }
@@ -106,6 +109,7 @@ impl<'a, 'm> Chain<'a, 'm> {
         let state = |point| State {
             point,
             has_gradient: true,
+            lprior: None,
             ln_seating: 0.0,
             location: atlas.location(),
         };
@@ -149,6 +153,7 @@ impl<'a, 'm> Chain<'a, 'm> {
                 position: self.current.point.position.clone(),
                 labels: self.walker.labels.clone(),
                 log_density: self.current.point.log_density,
+                lprior: self.current.lprior,
                 trajectory: Trajectory {
                     divergent: self.tally.divergences > before.divergences,
                     ..self.trajectory
@@ -176,7 +181,7 @@ impl<'a, 'm> Chain<'a, 'm> {
         self.tally.leapfrogs += self.trajectory.leapfrogs;
         self.tally.divergences += usize::from(self.trajectory.divergent);
 
-        proposed.has_gradient = true;
+        (proposed.has_gradient, proposed.lprior) = (true, None);
         proposed.ln_seating = self.slots.ln_probability(&proposed.point.position);
         if self.recipe.jumps > 0 || atlas.charts.len() > 1 {
             atlas.locate(&proposed.point.position, &mut proposed.location);
@@ -206,6 +211,7 @@ impl<'a, 'm> Chain<'a, 'm> {
                 return;
             }
             proposed.point.log_density = self.evaluator.log_density(position, None);
+            proposed.lprior = Some(self.evaluator.lprior);
             atlas.locate(position, &mut proposed.location);
         }
         self.tally.jumps += 1;
@@ -225,7 +231,7 @@ impl<'a, 'm> Chain<'a, 'm> {
         let Self { current, foreseen, walker: Walker { rng, .. }, atlas, .. } = self;
         for _ in 0..self.recipe.foresight {
             let from = foreseen.last().unwrap_or(current);
-            let mut next = from.clone();
+            let mut next = State { lprior: None, ..from.clone() };
             atlas.mirror(&from.location, &mut next.point.position, &mut next.location, rng);
             atlas.locate(&next.point.position, &mut next.location);
             foreseen.push(next);
@@ -246,6 +252,7 @@ impl<'a, 'm> Chain<'a, 'm> {
         proposed.has_gradient = false;
         proposed.ln_seating = self.slots.ln_probability(position);
         proposed.point.log_density = evaluator.log_density(position, None);
+        proposed.lprior = Some(evaluator.lprior);
         let height = |state: &State| state.point.log_density + state.ln_seating;
         if accepts(height(proposed) - height(current) + hastings, rng) {
             self.atlas.locate(&proposed.point.position, &mut proposed.location);

@@ -23,11 +23,11 @@ impl Labelled {
             if labelling == Labelling::None {
                 model.space.permute(&inverse(&draw.labels), &mut free);
             }
-            (free, draw.log_density - jacobian)
+            (free, (draw.lprior, draw.log_density - jacobian))
         };
-        let (mut free, log_density): (Vec<_>, Vec<_>) = run.draws.iter().map(restore).unzip();
+        let (mut free, heights): (Vec<_>, Vec<_>) = run.draws.iter().map(restore).unzip();
         relabel(model, monitor, &mut free, labelling, run.seated_clearly)?;
-        let reported = report(&model.space, &free, &log_density);
+        let reported = report(&model.space, &free, &heights);
         let summaries = summarise(&reported, free.len() / run.chains, run.chains, monitor)?;
         Ok(Self { free, reported, summaries })
     }

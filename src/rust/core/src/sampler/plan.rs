@@ -61,8 +61,9 @@ impl<'a> Plan<'a> {
         let (k, dimension) = (model.k(), model.space.dimension());
         let count = settings.chains.max(LEAST_WALKERS);
         let usual = if model.is_slow() { 60 } else { 120 } + dimension.min(300);
+        // A polished chart needs only a step, and starts.
         let iter_warmup =
-            settings.iter_warmup.unwrap_or(if terrain.nearly_normal() { 10 } else { usual });
+            settings.iter_warmup.unwrap_or(if misfit.is_finite() { 10 } else { usual });
         monitor.plan(iter_warmup * modes.len() + settings.iter_sampling * settings.chains);
         // Laplace's masses are rough, so they are flattened.
         let weights: Vec<f64> =
@@ -124,7 +125,7 @@ impl<'a> Plan<'a> {
             iter_warmup,
         };
         if calm {
-            plan.try_jumps(model.is_costly() || terrain.nearly_normal())?;
+            plan.try_jumps(model.is_costly() || misfit.is_finite())?;
         }
         Ok(plan)
     }
@@ -135,6 +136,7 @@ impl<'a> Plan<'a> {
 
     /// A jump costs one evaluation and no gradient, so the more are accepted, the less NUTS is needed.
     /// It never stops altogether: it is what brings a chain back from a tail that the atlas underrates.
+    /// A `thrifty` plan is one whose evaluations cost more than its draws' summaries.
     fn try_jumps(&mut self, thrifty: bool) -> Result<()> {
         let usual = self.recipe;
         self.recipe = Recipe { steps: 1, jumps: 2, nuts_period: 12, ..usual };
@@ -143,8 +145,8 @@ impl<'a> Plan<'a> {
         let (jumps, nuts_period) = match acceptance {
             0.92.. if thrifty => (1, 128),
             0.8.. if thrifty => (1, 64),
+            0.7.. if thrifty => (2, 4),
             0.75.. => (2, 4),
-            0.6.. if thrifty => (3, 2),
             0.2.. => (2, 1),
             _ => (0, 1),
         };

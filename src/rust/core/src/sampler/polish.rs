@@ -21,7 +21,7 @@ const SMOOTH: f64 = 0.15;
 pub struct Terrain<'a> {
     pub model: Model<'a>,
     pub modes: Vec<Mode>,
-    /// That of the worst mode; infinite if it was not measured.
+    /// That of the worst mode; infinite if the charts were not polished.
     pub misfit: f64,
 }
 
@@ -41,14 +41,10 @@ impl<'a> Terrain<'a> {
         // Where gradients are cheap, an ordinary warm-up costs next to nothing.
         let usual = || {
             let terrain = model.is_costly().then(|| polished(model.clone(), modes))??;
-            terrain.nearly_normal().then_some(terrain)
+            (terrain.misfit < SMOOTH).then_some(terrain)
         };
         let rough = || Self { model: model.clone(), modes: modes.to_vec(), misfit: f64::INFINITY };
         whitened.or_else(usual).unwrap_or_else(rough)
-    }
-
-    pub fn nearly_normal(&self) -> bool {
-        self.misfit < SMOOTH
     }
 }
 
@@ -64,7 +60,7 @@ fn carry(model: &Model, monitor: &Monitor, mode: &Mode, whitening: Whitening) ->
 fn polish(model: &Model, monitor: &Monitor, mode: &Mode, rng: &mut Rng) -> Option<(Mode, f64)> {
     let (mut chart, mut misfit) = (mode.chart.clone(), f64::INFINITY);
     for _ in 0..2 {
-        if misfit < if model.is_slow() { SMOOTH } else { 0.0 } {
+        if misfit < SMOOTH && model.is_slow() {
             break;
         }
         let draws: Vec<Vec<f64>> =

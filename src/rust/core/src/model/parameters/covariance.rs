@@ -12,6 +12,7 @@ use super::dispersed::{Cut, DispersionPrior};
 use crate::error::{Error, Result};
 use crate::model::prior::LogPrior;
 use crate::model::spec::ResponseSpec;
+use crate::vector::math::exp;
 use nalgebra::DMatrix;
 use smallvec::{SmallVec, smallvec};
 use statrs::function::beta::ln_beta;
@@ -145,7 +146,7 @@ impl Covariance {
                 }
                 run.copy_from_slice(&sums);
             }
-            (row[j], residual[j]) = (1.0, (2.0 * working[j]).exp());
+            (row[j], residual[j]) = (1.0, exp(2.0 * working[j]));
             let row = &loadings[j * stride..][..=j];
             for l in if all { 0 } else { j }..=j {
                 let terms = loadings[l * stride..][..=l].iter().zip(row).zip(&*residual);
@@ -194,7 +195,7 @@ impl Parameters for Covariance {
     fn decode(&self, free: &[f64], working: &mut [f64]) {
         working.copy_from_slice(free);
         let (ln_tau, slopes) = working.split_at_mut(self.measurements.len());
-        rescale(slopes, &ln_tau.iter().map(|ln| ln.exp()).collect::<SmallVec<[f64; 16]>>());
+        rescale(slopes, &ln_tau.iter().map(|&ln| exp(ln)).collect::<SmallVec<[f64; 16]>>());
         for (measurement, ln_tau) in self.measurements.iter().zip(ln_tau) {
             *ln_tau = measurement.cut.map_or(*ln_tau, |cut| cut.decode(*ln_tau));
         }
