@@ -129,6 +129,7 @@ NULL
 #' | A returned matrix, or a model matrix | 500 million numbers (4 GB) |
 #' | A fit's draws | At most 62.5 million numbers; 250 million for LDA |
 #' | Observations for [loo()], [waic()], [choose_k()] and `pp_check()` | 62.5 million |
+#' | Replicates times observations, where `pp_check()` draws each replicate | 25 million |
 #' | Topics | 1,000 |
 #' | Purchases | 200 million; 16 million for one customer or item |
 #'

@@ -9,7 +9,7 @@
 #' @param type A string: the name of a plot without `ppc_`, such as `"bars"`, `"rootogram"`,
 #'   `"stat_grouped"` or `"loo_pit_qq"`.
 #' @param ndraws A whole number, or `NULL`: a few for plots that show each replicate, and otherwise
-#'   up to 1,000. Plots that use LOO weights take all.
+#'   up to 1,000; fewer on large data. Plots that use LOO weights take all.
 #' @param group,x The name of a column that the fit used or that `newdata` has, or a vector with a
 #'   value per input row; for the plots that take them.
 #' @param ... Passed to the plot.
@@ -56,7 +56,16 @@ pp_check.mazeru_fit <- function( # nolint: object_name_linter.
   if ("x" %in% names(wanted) && (!is.null(x) || rlang::is_missing(wanted$x))) {
     arguments$x <- case_values(x, "x", object, newdata, cases)
   }
-  arguments$yrep <- cases$replicate(choose_draws(object, ndraws, draw_ids), conditional)
+  draw_ids <- choose_draws(object, ndraws, draw_ids)
+  if (shows_each_replicate(type)) {
+    # bayesplot and ggplot2 hold about 20 numbers for each value that they are given.
+    check_cells(
+      prod(20, length(draw_ids), length(cases$rows)),
+      "The plot",
+      "Lower {.arg ndraws}, give a sample of the rows as {.arg newdata}, or use {.val stat}."
+    )
+  }
+  arguments$yrep <- cases$replicate(draw_ids, conditional)
   rlang::exec(plot, !!!arguments, ...)
 }
 
@@ -70,17 +79,18 @@ loo_arguments <- function(fit, cases, wanted) {
   if ("lw" %in% wanted) list(lw = stats::weights(psis)) else list(psis_object = psis)
 }
 
-# Few for the plots that give each replicate a panel or a line.
+# Whether a plot gives each replicate a line, or a panel.
+shows_each_replicate <- function(type) {
+  grepl("overlay|^(error_)?(hist|dens|dots|boxplot|freqpoly|scatter|binned)(_grouped)?$", type) &&
+    !startsWith(type, "loo_")
+}
+
 default_replicates <- function(type, draws, rows) {
-  panels <- grepl("^(error_)?(hist|dens|dots|boxplot|freqpoly|scatter|binned)(_grouped)?$", type)
-  wanted <- if (panels) {
-    8
-  } else if (grepl("overlay", type)) {
-    30
+  if (shows_each_replicate(type)) {
+    min(draws, if (grepl("overlay", type)) 30 else 8, max(2, 2e6 %/% rows))
   } else {
-    1000
+    min(draws, 1000, max(8, 2e7 %/% rows))
   }
-  min(draws, wanted, max(8, 2e7 %/% rows))
 }
 
 # The observations to check: their input `rows` of `size`, their `y`, and a function for replicates.

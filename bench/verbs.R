@@ -119,7 +119,7 @@ verbs <- alist(
   loo = loo(fit),
   waic = waic(fit),
   plots = lapply(list(plot(fit), plot_model(fit)), ggplot2::ggplot_build),
-  pp_check = ggplot2::ggplot_build(bayesplot::pp_check(fit, ndraws = 5)),
+  pp_check = ggplot2::ggplot_build(bayesplot::pp_check(fit, ndraws = 2, resp = 1)),
   # Topic models have none of the rest.
   epred = posterior_epred(fit, ndraws = 10),
   simulate = stats::simulate(fit),
@@ -143,7 +143,11 @@ measure <- function(model, n) {
   result <- c(n = n, fit = run$wall, fit_mb = megabytes("VmHWM") - before)
   seconds <- vapply(
     if (inherits(fit, "mazeru_lda")) verbs[1:12] else verbs,
-    function(verb) timed(eval(verb))$wall,
+    function(verb) {
+      # The first touch of fresh memory is slow, and would blur the short times.
+      first <- timed(eval(verb))$wall
+      if (first < 4) min(first, timed(eval(verb))$wall) else first
+    },
     0
   )
   c(

@@ -24,7 +24,7 @@ pp_check.mazeru_fit(
 \code{"stat_grouped"} or \code{"loo_pit_qq"}.}
 
 \item{ndraws}{A whole number, or \code{NULL}: a few for plots that show each replicate, and otherwise
-up to 1,000. Plots that use LOO weights take all.}
+up to 1,000; fewer on large data. Plots that use LOO weights take all.}
 
 \item{...}{Passed to the plot.}
 

@@ -8,3 +8,8 @@ test_that("the LOO plots leave out the rows that lack the answer", {
 test_that("a plot that needs x asks for it", {
   expect_refusal(bayesplot::pp_check(example_fit, "error_scatter_avg_vs_x"), "`x` must have")
 })
+
+test_that("a plot of too many replicated values is refused, and says what to lower", {
+  fit <- quick(fit_mixture, rep(0:9, 1e5), k = 1)
+  expect_refusal(bayesplot::pp_check(fit, ndraws = 30), "The plot would hold .* Lower `ndraws`")
+})
