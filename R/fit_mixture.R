@@ -27,7 +27,7 @@
 #' `b_zi_age` and `b_mixing_age[2]`, the log odds against component 1. With `k = 1` there is no
 #' component index. Several responses add an index: `mu[k,j]`, `sigma[k,j]`, `rho[k,j,l]` for
 #' `j < l`, and `prob[k,j,level]`. `lprior` is the log prior density, and `lp__` the log posterior
-#' density that the sampler sees.
+#' density of the unconstrained parameters.
 #'
 #' Poisson and binomial components without covariates are sorted within each draw. All others are
 #' matched, draw by draw, on which rows they claim, and then numbered by their average linear

@@ -117,7 +117,7 @@ an offset, per unit of exposure. With covariates there are \code{b_Intercept[1]}
 \code{b_zi_age} and \code{b_mixing_age[2]}, the log odds against component 1. With \code{k = 1} there is no
 component index. Several responses add an index: \code{mu[k,j]}, \code{sigma[k,j]}, \code{rho[k,j,l]} for
 \code{j < l}, and \code{prob[k,j,level]}. \code{lprior} is the log prior density, and \code{lp__} the log posterior
-density that the sampler sees.
+density of the unconstrained parameters.
 
 Poisson and binomial components without covariates are sorted within each draw. All others are
 matched, draw by draw, on which rows they claim, and then numbered by their average linear

@@ -145,8 +145,8 @@ impl<'a> Plan<'a> {
         let (jumps, nuts_period) = match acceptance {
             0.92.. if thrifty => (1, 128),
             0.8.. if thrifty => (1, 64),
-            0.7.. if thrifty => (2, 4),
-            0.75.. => (2, 4),
+            0.8.. => (1, 4),
+            0.7.. => (2, 4),
             0.2.. => (2, 1),
             _ => (0, 1),
         };
@@ -212,7 +212,7 @@ impl<'a> Plan<'a> {
 
     /// Whether a run was so slow that it should stand if it has converged at all.
     pub fn was_costly(&self, run: &Run) -> bool {
-        self.step_cost(run) * self.recipe.steps as f64 > 3e5
+        self.step_cost(run) * self.recipe.steps as f64 > 1e5
     }
 
     /// Whether another run could not be given more steps.
