@@ -70,6 +70,8 @@ pub struct Fit {
 /// Effective draws per draw that the sampler aims at, and that it settles for.
 const WANTED_RATE: f64 = 0.4;
 const ENOUGH_RATE: f64 = 0.25;
+/// A pilot above this rate took more steps than it needed.
+const AMPLE_RATE: f64 = 0.5;
 /// From this rate, one more lesson will do, and needs no pilot to confirm it.
 const PROMISING_RATE: f64 = 0.12;
 const PILOT: usize = 400;
@@ -85,6 +87,9 @@ fn rehearse(
     for round in 0..MOST_PILOTS {
         let run = plan.pilot(if round == 0 { PILOT / 2 } else { PILOT })?;
         let rate = judge(&run)?.rate();
+        if rate > AMPLE_RATE {
+            plan.scale_steps(AMPLE_RATE / rate);
+        }
         if rate > WANTED_RATE && run.tally.divergences == 0 {
             break;
         }

@@ -24,6 +24,7 @@ const MEMORY: usize = 6000;
 
 pub struct Run {
     pub chains: usize,
+    pub steps: usize,
     pub draws: Vec<Draw>,
     pub tally: Tally,
     /// Whether there is one mode, and no component ever came near another's slot.
@@ -190,6 +191,7 @@ impl<'a> Plan<'a> {
         let draws = results.into_iter().flat_map(|(draws, _)| draws).collect();
         Ok(Run {
             chains,
+            steps: recipe.steps,
             draws,
             tally,
             seated_clearly: atlas.charts.len() == 1 && tally.doubts == 0,
@@ -202,7 +204,7 @@ impl<'a> Plan<'a> {
             + run.tally.jumps
             + run.tally.trajectories * self.recipe.rebirths) as f64;
         let work = evaluations * self.model.cost() + run.tally.jumps as f64 * self.atlas.cost();
-        work / (run.draws.len() * self.recipe.steps) as f64
+        work / (run.draws.len() * run.steps) as f64
     }
 
     /// The most steps per draw: a few milliseconds' worth, or 60 gradients if those are slow.
@@ -236,12 +238,17 @@ impl<'a> Plan<'a> {
         self.atlas.charts.iter_mut().for_each(|chart| chart.step *= 0.6);
     }
 
+    /// Changes the steps per draw, unless the user fixed them.
+    pub fn scale_steps(&mut self, factor: f64) {
+        if self.settings.steps_per_draw.is_none() {
+            self.recipe.steps = ((self.recipe.steps as f64 * factor).round() as usize).max(1);
+        }
+    }
+
     /// Learns slots and an atlas from `run`, and multiplies the steps per draw by about `effort`.
     pub fn improve(&mut self, run: Run, effort: f64, rng: &mut Rng) -> Result<()> {
-        if self.settings.steps_per_draw.is_none() {
-            let steps = (self.recipe.steps as f64 * effort.clamp(1.0, 4.0)).round() as usize;
-            self.recipe.steps = steps.min(self.most_steps(&run)).max(1);
-        }
+        let room = self.most_steps(&run) as f64 / self.recipe.steps as f64;
+        self.scale_steps(effort.clamp(1.0, 4.0).min(room));
         if run.tally.divergences * 50 > run.tally.trajectories {
             self.acceptance = 0.95;
         }
