@@ -99,8 +99,8 @@ NULL
 #'   found them all.
 #'
 #' @section Spare components:
-#' Dropping one component costs less log likelihood than its parameters would gain by chance. It is
-#' nearly empty or copies another, and its estimates mean little. Use [choose_k()].
+#' Most draws leave one component empty, or dropping it costs less log likelihood than its
+#' parameters would gain by chance. Its estimates mean little. Use [choose_k()].
 #'
 #' @section Pareto k: Above 0.7, leaving out that observation changes the posterior too much for
 #'   [loo()] to estimate. Look at `loo::pareto_k_ids()`: these are outliers, rare levels or whole

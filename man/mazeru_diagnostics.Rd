@@ -39,8 +39,8 @@ found them all.
 
 \section{Spare components}{
 
-Dropping one component costs less log likelihood than its parameters would gain by chance. It is
-nearly empty or copies another, and its estimates mean little. Use \code{\link[=choose_k]{choose_k()}}.
+Most draws leave one component empty, or dropping it costs less log likelihood than its
+parameters would gain by chance. Its estimates mean little. Use \code{\link[=choose_k]{choose_k()}}.
 }
 
 \section{Pareto k}{

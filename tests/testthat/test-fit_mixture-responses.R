@@ -155,5 +155,6 @@ test_that("a spare component in five dimensions keeps the widths that its prior 
     y <- y + centres[sample(3, 200, replace = TRUE), ]
     fit <- quick(fit_mixture, y, k = 4, family = "gaussian", iter_warmup = 20)
     expect_lt(max(summary(fit, variable = "sigma")$median), 10)
+    expect_match(printed(fit), "fewer than 4 components")
   }
 })

@@ -58,7 +58,7 @@ fn core_sample(spec: Robj, table: Robj, sampling: Robj, run: Robj) -> Robj {
         let (fit, spare) = supervise(&run, |monitor| {
             let model = Model::new(&spec, &data)?;
             let fit = sample(&model, &settings, monitor)?;
-            let spare = spare::has_spare_component(&model, monitor, &fit.peak)?;
+            let spare = spare::has_spare_component(&model, monitor, &fit)?;
             Ok((fit, spare))
         })?;
         let nuts = list!(

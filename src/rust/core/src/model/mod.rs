@@ -56,6 +56,23 @@ impl<'a> Model<'a> {
         self.spec.k
     }
 
+    /// For each component, the sum over units of their membership to some `power`.
+    pub fn claimed(&self, working: &[f64], power: i32) -> Vec<f64> {
+        let (mut at, mut totals) = (Evaluation::new(&self.batches, self.k()), vec![0.0; self.k()]);
+        for batch in self.batches.iter() {
+            batch.evaluate(&self.space, working, &mut at);
+            let frequency = &batch.block.units().frequency;
+            for (total, claims) in totals.iter_mut().zip(at.membership.chunks(frequency.len())) {
+                *total += claims
+                    .iter()
+                    .zip(frequency.iter())
+                    .map(|(p, f)| f * p.powi(power))
+                    .sum::<f64>();
+            }
+        }
+        totals
+    }
+
     /// Turns a point in this model's coordinates into free parameters, and returns the log Jacobian.
     pub fn unwhiten(&self, point: &mut [f64]) -> f64 {
         self.whitening.map_or(0.0, |whitening| whitening.undo(point))

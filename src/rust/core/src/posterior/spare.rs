@@ -2,17 +2,27 @@
 
 use crate::model::spec::{SharesSpec, Spec};
 use crate::model::{Evaluator, Model};
-use crate::sampler::{climb, em};
+use crate::sampler::{Fit, climb, em};
 use crate::{Monitor, Result};
 use rayon::prelude::*;
 
-/// Whether dropping a component from the mode `peak` costs no more log likelihood than its
-/// parameters would gain by chance.
-pub fn has_spare_component(model: &Model, monitor: &Monitor, peak: &[f64]) -> Result<bool> {
-    let (k, space) = (model.k(), &model.space);
-    if k == 1 || model.spec.prior_only || matches!(model.spec.shares, SharesSpec::Individual(_)) {
+pub fn has_spare_component(model: &Model, monitor: &Monitor, fit: &Fit) -> Result<bool> {
+    let spec = model.spec;
+    if spec.k == 1 || spec.prior_only || matches!(spec.shares, SharesSpec::Individual(_)) {
         return Ok(false);
     }
+    // The highest mode can give a few rows to a component that most draws leave empty.
+    let has_empty = |draw: &&Vec<f64>| {
+        model.claimed(&model.space.decoded(draw), 1).iter().any(|&units| units < 0.5)
+    };
+    let mostly_empty = 2 * fit.examples.iter().filter(has_empty).count() > fit.examples.len();
+    Ok(mostly_empty || can_drop_component(model, monitor, &fit.peak)?)
+}
+
+/// Whether dropping a component from the mode `peak` costs no more log likelihood than its
+/// parameters would gain by chance.
+fn can_drop_component(model: &Model, monitor: &Monitor, peak: &[f64]) -> Result<bool> {
+    let (k, space) = (model.k(), &model.space);
     let spec = Spec { k: k - 1, ..model.spec.clone() };
     let smaller = Model::new(&spec, model.data)?;
     let working = space.decoded(peak);

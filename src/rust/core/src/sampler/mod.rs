@@ -62,6 +62,8 @@ pub struct Fit {
     pub modes: Vec<usize>,
     /// The highest mode.
     pub peak: Vec<f64>,
+    /// The free parameters of a few draws, evenly spaced.
+    pub examples: Vec<Vec<f64>>,
     pub iter_warmup: usize,
     pub steps_per_draw: usize,
     pub jumps_per_step: usize,
@@ -77,6 +79,7 @@ const PROMISING_RATE: f64 = 0.12;
 const PILOT: usize = 400;
 const MOST_PILOTS: usize = 5;
 const MOST_RUNS: usize = 4;
+const EXAMPLES: usize = 15;
 
 /// Improves the plan with short runs, until they mix or no more effort is allowed.
 fn rehearse(
@@ -142,6 +145,8 @@ pub fn sample(model: &Model, settings: &Settings, monitor: &Monitor) -> Result<F
     let (run, labelled) = perform(&mut plan, judge, rng)?;
     let positions: Vec<&[f64]> = run.draws.iter().map(|draw| &draw.position[..]).collect();
     let mode_of_draw = modes::distinct(plan.seated_modes(), &positions, &labelled.free);
+    let examples =
+        labelled.free.iter().step_by(run.draws.len().div_ceil(EXAMPLES)).cloned().collect();
     let shown = match settings.labelling {
         Labelling::None => Labelled::new(model, monitor, &run, Labelling::None)?,
         _ => labelled,
@@ -156,6 +161,7 @@ pub fn sample(model: &Model, settings: &Settings, monitor: &Monitor) -> Result<F
             .iter()
             .max_by(|a, b| a.height.total_cmp(&b.height))
             .map_or_else(Vec::new, |mode| mode.chart.centre.clone()),
+        examples,
         iter_warmup: plan.iter_warmup,
         steps_per_draw: plan.recipe.steps,
         jumps_per_step: plan.recipe.jumps,

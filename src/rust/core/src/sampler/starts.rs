@@ -77,12 +77,14 @@ pub fn fresh_start(model: &Model, pooled: &[f64], rng: &mut Rng) -> Vec<f64> {
 }
 
 pub fn hop(model: &Model, from: &[f64], rng: &mut Rng) -> Vec<f64> {
+    // Counts only the units that no other component would explain.
+    const EXCLUSIVE: i32 = 16;
     let space = &model.space;
     let mut working = space.decoded(from);
     // A component that is light, or that copies another, is the likeliest to be misplaced.
     let power = 2.0 * rng.random::<f64>();
     let chances: Vec<f64> =
-        own_claims(model, &working).iter().map(|own| (1.0 + own).powf(-power)).collect();
+        model.claimed(&working, EXCLUSIVE).iter().map(|own| (1.0 + own).powf(-power)).collect();
     let component = categorical(&chances, rng);
     let seed = draw_seed(model, &working, rng.random(), rng);
     working.copy_within(space.own(seed.owner), space.own(component).start);
@@ -92,18 +94,4 @@ pub fn hop(model: &Model, from: &[f64], rng: &mut Rng) -> Vec<f64> {
     }
     place(model, &mut working, component, &seed, 1.5 * rng.random::<f64>(), rng);
     space.encoded(&working)
-}
-
-/// How many units each component explains that no other would.
-fn own_claims(model: &Model, working: &[f64]) -> Vec<f64> {
-    let (mut evaluation, mut own) =
-        (Evaluation::new(&model.batches, model.k()), vec![0.0; model.k()]);
-    for batch in model.batches.iter() {
-        batch.evaluate(&model.space, working, &mut evaluation);
-        let frequency = &batch.block.units().frequency;
-        for (own, claims) in own.iter_mut().zip(evaluation.membership.chunks(frequency.len())) {
-            *own += claims.iter().zip(frequency.iter()).map(|(p, f)| f * p.powi(16)).sum::<f64>();
-        }
-    }
-    own
 }
