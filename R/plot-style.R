@@ -11,7 +11,8 @@ bar_colour <- "#9ECAE1"
 class_scale <- function(k, aesthetics = "colour") {
   okabe_ito <- c("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
   colours <- if (k <= 6) okabe_ito[seq_len(k)] else grDevices::hcl.colors(k, "Dark 3")
-  values <- c(stats::setNames(colours, seq_len(k)), zeros = "grey45", ones = "grey20", total = "black")
+  greys <- c(zeros = "grey45", ones = "grey20", total = "black")
+  values <- c(stats::setNames(colours, seq_len(k)), greys)
   list(
     ggplot2::scale_colour_manual(
       values = values,

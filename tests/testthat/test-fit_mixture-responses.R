@@ -155,6 +155,11 @@ test_that("a spare component in five dimensions keeps the widths that its prior 
     y <- y + centres[sample(3, 200, replace = TRUE), ]
     fit <- quick(fit_mixture, y, k = 4, family = "gaussian", iter_warmup = 20)
     expect_lt(max(summary(fit, variable = "sigma")$median), 10)
-    expect_match(printed(fit), "fewer than 4 components")
   }
+})
+
+test_that("a fourth component that three clusters leave empty is called spare", {
+  set.seed(1)
+  y <- matrix(rnorm(1000), 200) + outer(rep_len(1:3, 200), c(5, -5, 2, 5, -5))
+  expect_message(fit_mixture(y, k = 4, family = "gaussian", seed = 1), "fewer than 4 components")
 })
