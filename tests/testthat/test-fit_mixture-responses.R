@@ -163,3 +163,14 @@ test_that("a fourth component that three clusters leave empty is called spare", 
   y <- matrix(rnorm(1000), 200) + outer(rep_len(1:3, 200), c(5, -5, 2, 5, -5))
   expect_message(fit_mixture(y, k = 4, family = "gaussian", seed = 1), "fewer than 4 components")
 })
+
+test_that("a prior that forbids the clusters' own centres is not overruled by the search", {
+  set.seed(1)
+  centres <- cbind(c(-12, 0, 12), c(-6, 8, 6))
+  y <- centres[rep(1:3, 100), ] + rnorm(600, sd = 0.3)
+  fit <- quietly(fit_mixture(y, k = 3, family = "gaussian", prior = c(mu ~ normal(0, 0.5))))
+  # The log posterior with a component on each cluster is at most about this.
+  noise <- dnorm(y - centres[rep(1:3, 100), ], 0, 0.3, log = TRUE)
+  on_centres <- sum(dnorm(centres, 0, 0.5, log = TRUE), noise) - 300 * log(3)
+  expect_gt(mean(rowSums(log_lik(fit)) + as.matrix(fit)[, "lprior"]), on_centres + 50)
+})

@@ -85,6 +85,21 @@ impl Search<'_> {
         self.peaks.get(1).is_some_and(|second| second.log_density > near)
     }
 
+    /// Whether the priors object to where EM, which ignores them, has led: they hold its best rest
+    /// far less likely than the pooled fit, or move it far uphill.
+    fn priors_object(&self) -> bool {
+        let best = self.rests.iter().max_by(|a, b| a.log_density.total_cmp(&b.log_density));
+        let Some(best) = best else { return false };
+        let mut evaluator = Evaluator::new(self.model, self.monitor, 1);
+        let mut lprior = |point: &Point| {
+            evaluator.log_density(&point.position, None);
+            evaluator.lprior
+        };
+        let far = self.model.space.component_dimension() as f64;
+        lprior(best) < lprior(&self.pooled) - far
+            || best.log_density < self.peaks[0].log_density - far
+    }
+
     fn start(&self, hopping: bool, rng: &mut Rng) -> Vec<f64> {
         let Self { model, pooled, peaks, .. } = self;
         let rank = (rng.random::<f64>().powi(3) * peaks.len().min(4) as f64) as usize;
@@ -98,11 +113,12 @@ impl Search<'_> {
     fn climb_round(&mut self, with_hops: bool, rng: &mut Rng) -> Vec<Point> {
         let (model, monitor) = (self.model, self.monitor);
         let evaluator = || Evaluator::new(model, monitor, ROUND);
+        let by_em = em::applies(model) && !self.priors_object();
         let begin = |(index, mut rng): (usize, Rng)| {
             let start = self.start(with_hops && 2 * index >= ROUND, &mut rng);
             // EM passes by the modes that the priors shape, which matter once there are rivals.
-            if em::applies(model) && (index % 2 == 0 || !self.has_rival()) {
-                let rest = em::settle(model, monitor, &start, lowest(model, &self.peaks));
+            if by_em && (index % 2 == 0 || !self.has_rival()) {
+                let rest = em::settle(model, monitor, &start, lowest(model, &self.rests));
                 Either::Left(Point::at(rest, &mut evaluator()))
             } else {
                 Either::Right(start)
@@ -111,7 +127,7 @@ impl Search<'_> {
         let streams: Vec<Rng> = (0..ROUND).map(|_| fork(rng)).collect();
         let (rests, mut starts): (Vec<Point>, Vec<Vec<f64>>) =
             streams.into_par_iter().enumerate().partition_map(begin);
-        let floor = lowest(model, &self.peaks).max(lowest(model, &rests));
+        let floor = lowest(model, &self.rests).max(lowest(model, &rests));
         for rest in rests.into_iter().filter(|rest| rest.log_density > floor) {
             if self.rests.iter().all(|known| !same_peak(model, known, &rest)) {
                 starts.push(rest.position.clone());
