@@ -23,7 +23,13 @@ reference:
       - starts_with("predict")
       - posterior_predict.mazeru_mixture
   - title: Check and compare
-    contents: [pp_check.mazeru_fit, loo.mazeru_fit, log_evidence, choose_k]
+    contents:
+      - pp_check.mazeru_fit
+      - posterior_interval.mazeru_fit
+      - loo.mazeru_fit
+      - kfold.mazeru_fit
+      - log_evidence
+      - choose_k
   - title: Plot
     contents: [plot.mazeru_mixture, plot.mazeru_lda, plot_model]
   - title: Teach

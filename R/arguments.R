@@ -3,10 +3,11 @@
 is_string <- function(x) is.character(x) && length(x) == 1
 
 check_whole <- function(x, min = 1, max = .Machine$integer.max, arg = deparse1(substitute(x))) {
-  if (!(is.numeric(x) && length(x) == 1 && isTRUE(x >= min & x <= max & x == round(x)))) {
+  n <- without_residue(x)
+  if (!(is.numeric(n) && length(n) == 1 && isTRUE(n >= min & n <= max & n == round(n)))) {
     refuse("{.arg {arg}} must be one whole number from {min} to {with_commas(max)}.")
   }
-  as.integer(x)
+  as.integer(n)
 }
 
 check_indices <- function(x, max, arg = deparse1(substitute(x))) {
@@ -45,7 +46,8 @@ check_no_dots <- function(...) {
   given[is.na(given) | given == ""] <- "(unnamed)"
   refuse(c(
     "{.arg ...} must be empty; unknown argument{?s}: {.arg {given}}.",
-    i = "Check the spelling, and write the names of later arguments in full."
+    argument_advice(given) %||%
+      c(i = "Check the spelling, and write the names of later arguments in full.")
   ))
 }
 

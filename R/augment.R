@@ -4,7 +4,7 @@
 #' @param data The data frame that was fitted, to keep its other columns; or `NULL` for the columns
 #'   that the fit used.
 #' @param newdata A data frame of other rows or, for LDA, a matrix of counts; or `NULL`.
-#' @param ... Ignored.
+#' @param ... Must be empty.
 #' @return The rows as a data frame, dropped ones included, with `.fitted` and, where the response
 #'   and any group's id are there, `.resid`, `.class` and the [membership()] probabilities. Several
 #'   responses each get their own, as `.fitted_<response>`. For LDA, each purchase gets its
@@ -14,6 +14,8 @@
 #' head(augment(fit_mixture(n_buy ~ 1, sweets), sweets))
 #' @export
 augment.mazeru_mixture <- function(x, data = NULL, newdata = NULL, ...) {
+  check_no_dots(...)
+  check_one_source(x, data, newdata)
   rows <- augmented_rows(check_fit(x), data, newdata)
   draw_ids <- choose_draws(x)
   fitted <- fitted_means(x, newdata, draw_ids, na_action = "exclude")
@@ -33,6 +35,8 @@ augment.mazeru_mixture <- function(x, data = NULL, newdata = NULL, ...) {
 #' @rdname augment.mazeru_mixture
 #' @export
 augment.mazeru_lda <- function(x, data = NULL, newdata = NULL, ...) {
+  check_no_dots(...)
+  check_one_source(x, data, newdata)
   table <- known_pairs(x, newdata, na_action = "exclude")
   rows <- if (is_count_matrix(newdata)) {
     cell_frame(matrix_purchases(newdata))
@@ -52,6 +56,15 @@ augment.mazeru_lda <- function(x, data = NULL, newdata = NULL, ...) {
   }
   rows$.topic <- best$topic[table$index]
   rows
+}
+
+check_one_source <- function(fit, data, newdata) {
+  if (!is.null(data) && !is.null(newdata)) {
+    refuse("Give {.arg data} or {.arg newdata}, not both.")
+  }
+  if (!is.null(data) && is.null(check_fit(fit)$arguments$data)) {
+    refuse("A fit to a matrix takes no {.arg data}: give other counts as {.arg newdata}.")
+  }
 }
 
 # The rows that `augment()` adds to.

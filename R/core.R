@@ -21,10 +21,11 @@ supervised <- function(core_function, ..., label, cores = NULL) {
   started <- proc.time()[["elapsed"]]
   bar <- NULL
   interruption <- NULL
+  delay <- if (messages_are_suppressed()) Inf else getOption("cli.progress_show_after", 1.5)
   show <- function(fraction) {
     # R looks for Ctrl-C while it sleeps.
     Sys.sleep(0.001)
-    if (proc.time()[["elapsed"]] - started > getOption("cli.progress_show_after", 1.5)) {
+    if (proc.time()[["elapsed"]] - started > delay) {
       first <- is.null(bar)
       if (first) {
         bar <<- cli::cli_progress_bar(label, total = 1000, .envir = frame)
@@ -40,6 +41,12 @@ supervised <- function(core_function, ..., label, cores = NULL) {
   tick <- function(fraction) tryCatch(show(fraction), interrupt = stop_work, error = stop_work)
   result <- core_function(..., run = list(cores = check_cores(cores), tick = tick))
   checked(result, interruption)
+}
+
+# The core calls back from a top level of its own, which the handlers around the call do not reach.
+messages_are_suppressed <- function() {
+  callers <- lapply(seq_len(sys.nframe()), sys.function)
+  any(vapply(callers, identical, TRUE, suppressMessages))
 }
 
 # `supervised()`, on as many cores as the fit was given.

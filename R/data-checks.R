@@ -1,7 +1,7 @@
 # What the data cannot tell: refusals where no data could, and notes where the prior must decide.
 
 check_identifiable <- function(arguments, table) {
-  if (!arguments$prior_only) {
+  if (!arguments$prior_only && is.null(arguments$held_out)) {
     switch(
       arguments$family,
       binomial = check_trials(arguments, table),
@@ -12,13 +12,48 @@ check_identifiable <- function(arguments, table) {
 }
 
 check_answers <- function(arguments, table) {
-  if (ncol(table$y) == 1 && is.null(table$group) && arguments$k > 1) {
+  k <- arguments$k
+  if (k == 1) {
+    return(invisible())
+  }
+  levels <- apply(table$y, 2, max, 1, na.rm = TRUE) + 1
+  repeats <- if (is.null(table$group)) 1 else max(rowsum(table$frequency, table$group))
+  advice <- "Give more answers with {.code cbind()}, or repeated ones with {.arg group}."
+  if (length(levels) == 1 && repeats == 1) {
     refuse(c(
-      "One answer in {.field {colnames(table$y)}} cannot tell {arguments$k} classes apart,
-       whatever the data.",
-      i = "Give several answers with {.code cbind()}, or repeated ones with {.arg group}."
+      "One answer in {.field {colnames(table$y)}} cannot tell {k} classes apart, whatever the
+       data.",
+      i = advice
     ))
   }
+  # Covariates of the shares say something about the class as well.
+  if (!has_covariates(table$mixing) && !identifies_classes(levels, repeats, k)) {
+    most <- max(Filter(function(k) identifies_classes(levels, repeats, k), seq_len(k)), 1)
+    refuse(c(
+      "The answers in {.field {colnames(table$y)}} cannot tell {k} classes apart, whatever the
+       data: they are not identifiable.",
+      i = "They allow at most {.code k = {most}}.",
+      i = advice
+    ))
+  }
+}
+
+# Whether items with these numbers of `levels`, each answered `repeats` times, can pin down `k`
+# classes. The table of answers needs more cells than the model has parameters. A few shapes fall
+# short even then: those whose secant varieties are defective.
+identifies_classes <- function(levels, repeats, k) {
+  levels <- sort(as.double(levels), decreasing = TRUE)
+  if (k * (sum(levels - 1) + 1) > choose(prod(levels) + repeats - 1, repeats)) {
+    return(FALSE)
+  }
+  if (repeats > 1) {
+    return(repeats > 2 || length(levels) > 1)
+  }
+  rest <- levels[-1]
+  lopsided <- k > prod(rest) - sum(rest - 1) && k < min(prod(rest), levels[1])
+  n <- levels[1]
+  exceptions <- list(c(n, n, 2, 2, 2 * n - 1), c(4, 4, 3, 5), c(n, n, 3, (3 * n - 1) / 2))
+  !lopsided && !any(vapply(exceptions, identical, TRUE, c(levels, k)))
 }
 
 check_trials <- function(arguments, table) {

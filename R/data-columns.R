@@ -20,6 +20,12 @@ plain_columns <- function(columns, rows) {
 }
 
 plain_column <- function(x, name) {
+  if (inherits(x, c("Surv", "Surv2", "Hist"))) {
+    refuse(c(
+      "{.field {name}} holds censored times, and no family here allows for censoring.",
+      i = "For those, use the survival package or brms."
+    ))
+  }
   x <- as_atomic(x)
   if (!typeof(x) %in% c("logical", "integer", "double", "character") || length(dim(x)) > 2) {
     refuse("{.field {name}} must hold numbers, text or a factor, not a {typeof(x)}.")
@@ -64,4 +70,15 @@ plain_text <- function(x) {
   valid <- validEnc(x)
   x[valid] <- trimws(x[valid], whitespace = "[\\h\\v]")
   replace(x, x == "", NA)
+}
+
+# Arithmetic such as 0.1 * 30 misses a whole number by a rounding error, which grows with its size.
+without_residue <- function(x) {
+  if (is.double(x) && !is.object(x)) {
+    whole <- round(x)
+    near <- which(abs(x - whole) <= 1e-8 + 1e-14 * abs(x))
+    # Adding 0 turns -0 into 0.
+    x[near] <- whole[near] + 0
+  }
+  x
 }

@@ -2,6 +2,14 @@
 
 is_call_to <- function(x, names) is.call(x) && is.name(x[[1]]) && as.character(x[[1]]) %in% names
 
+# Applies `f` to those arguments of a call that are calls themselves.
+map_calls <- function(x, f, ...) {
+  for (i in which(vapply(x, is.call, TRUE)[-1]) + 1) {
+    x[[i]] <- f(x[[i]], ...)
+  }
+  x
+}
+
 formula_operators <- c("+", "-", "*", ":", "/", "^", "(", "%in%")
 
 formula_of <- function(rhs, lhs = NULL, env = baseenv()) {
@@ -93,6 +101,28 @@ check_no_bars <- function(rhs) {
   if (is_call_to(rhs, formula_operators)) lapply(as.list(rhs)[-1], check_no_bars)
 }
 
+# brms writes trials, weights and censoring after a bar, which R would take for a logical or.
+check_left_side <- function(lhs) {
+  if (is_call_to(lhs, c("|", "||"))) {
+    refuse(c(
+      "Cannot use {.code {deparse1(lhs)}}: the left side of a formula takes no bar.",
+      i = "For trials, write {.code cbind(successes, failures)}; for frequencies, use
+           {.arg weights}; and for a logical or, {.code I(a | b)}."
+    ))
+  }
+  if (is_call_to(lhs, c("(", "cbind"))) lapply(as.list(lhs)[-1], check_left_side)
+}
+
+check_response_on_right <- function(responses, parts) {
+  responses <- vapply(responses, deparse1, "", backtick = TRUE)
+  for (rhs in Filter(Negate(is.numeric), parts)) {
+    twice <- intersect(responses, attr(parsed_terms(formula_of(rhs)), "term.labels"))
+    if (length(twice) > 0) {
+      refuse("{.field {twice}} is a response, so it cannot be a covariate too: leave it out.")
+    }
+  }
+}
+
 # The formulas of the mean, the shares and each gate. A part with a weight per row has none.
 part_formulas <- function(arguments) {
   names <- c("mixing", gates_of(arguments$zeros))
@@ -130,13 +160,24 @@ bare_offsets <- function(rhs) {
   rhs
 }
 
+# Replaces each `.` that stands for terms. Inside a call, it may be a pipe's.
+replace_dot <- function(rhs, terms) {
+  if (identical(rhs, quote(.))) {
+    return(call("(", terms))
+  }
+  if (is_call_to(rhs, formula_operators)) rhs[-1] <- lapply(as.list(rhs)[-1], replace_dot, terms)
+  rhs
+}
+
+has_dot <- function(rhs) !identical(replace_dot(rhs, 1), rhs)
+
 # Spells out `.` as the given columns, and drops the variables that `-` removed.
 expand_dot <- function(formula, columns) {
-  if (!"." %in% all.vars(formula)) {
+  if (!has_dot(formula[[2]])) {
     return(formula)
   }
   every <- Reduce(function(a, b) call("+", a, b), lapply(columns, as.name)) %||% 1
-  formula[[2]] <- do.call(substitute, list(formula[[2]], list(. = call("(", every))))
+  formula[[2]] <- replace_dot(formula[[2]], every)
   terms <- parsed_terms(formula)
   offsets <- vapply(term_variables(terms)[attr(terms, "offset")], deparse1, "")
   labels <- c(attr(terms, "term.labels"), offsets)

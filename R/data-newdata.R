@@ -2,11 +2,12 @@
 
 # The table for `newdata`, or the fitted one. With `response = FALSE` the responses need not be
 # there. `na_action = "exclude"` keeps the place of each dropped row, whatever the fit was told.
-table_for <- function(fit, newdata, response = TRUE, na_action = fit$arguments$na_action) {
+table_for <- function(fit, newdata, response = TRUE, na_action = fit$arguments$na_action, ...) {
   check_fit(fit)
   if (!is.null(newdata)) {
     newdata <- as_newdata(newdata, fit)
-    return(new_table(fit, newdata, response, !has_columns(newdata, list(fit$recipe$group), fit)))
+    anonymous <- !has_columns(newdata, list(fit$recipe$group), fit)
+    return(new_table(fit, newdata, response, anonymous, ...))
   }
   table <- fit$table
   if (na_action == "omit") {
@@ -15,18 +16,19 @@ table_for <- function(fit, newdata, response = TRUE, na_action = fit$arguments$n
   table
 }
 
-# If the rows are `anonymous`, each is a new customer.
-new_table <- function(fit, newdata, response, anonymous) {
+# If the rows are `anonymous`, each is a new customer. Rows without a response may be given a
+# binomial's `trials`, in place of those in `newdata`.
+new_table <- function(fit, newdata, response, anonymous, trials = NULL) {
   recipe <- fit$recipe
   env <- formula_env(fit$arguments$captured)
-  check_replayable(recipe$variables, fit$arguments$data, env)
   needed <- c(recipe$variables, if (response) c(recipe$responses, recipe$group))
   columns <- new_columns(newdata, needed, fit)
-  covariates <- evaluate_variables(recipe$variables, columns, env)
+  covariates <- replay_variables(recipe$variables, columns, fit$arguments, env)
   responses <- if (response) {
-    split_responses(evaluate_variables(recipe$responses, columns, env))
+    split_responses(replay_variables(recipe$responses, columns, fit$arguments, env), recipe)
   } else {
-    placeholder_responses(fit, newdata, env)
+    recipe$outcomes <- NULL
+    placeholder_responses(fit, newdata, env, trials)
   }
   group <- if (anonymous) {
     seq_len(nrow(newdata))
@@ -119,14 +121,24 @@ as_fitted <- function(new, old, name, is_id) {
   if (inherits(old, c("Date", "POSIXct")) && !inherits(new, class(old)[1])) {
     refuse("{.field {name}} must be a {class(old)[1]}, as in the fit.")
   }
+  if (inherits(old, "POSIXct")) {
+    attr(new, "tzone") <- attr(old, "tzone")
+  }
   if (is.factor(old)) {
     # Codes such as `as.integer(size)` must come from the fitted levels.
     factor(new, union(levels(old), stats::na.omit(as.character(new))), ordered = is.ordered(old))
   } else if (is.numeric(old) && !is_id) {
     as_numbers(new, is.integer(old), name)
   } else {
-    new
+    as_text_or_flags(new, is.logical(old))
   }
+}
+
+as_text_or_flags <- function(x, flags) {
+  if (is.factor(x)) {
+    x <- as.character(x)
+  }
+  if (flags && all(x %in% c("TRUE", "FALSE", NA))) x == "TRUE" else x
 }
 
 # Text would be compared as text, and 100000 is another level as an integer than as a double.
@@ -143,11 +155,11 @@ as_numbers <- function(x, integer, name) {
 }
 
 # Responses that are valid and say nothing, but for the binomial's number of trials.
-placeholder_responses <- function(fit, newdata, env) {
+placeholder_responses <- function(fit, newdata, env, trials) {
   recipe <- fit$recipe
   family <- families[[recipe$family]]
   if (family$support == "successes") {
-    trials <- new_trials(fit, newdata, env)
+    trials <- rep_len(trials %||% new_trials(fit, newdata, env), nrow(newdata))
     return(list(successes = numeric(nrow(newdata)), trials = trials))
   }
   values <- if (family$support == "category") {
@@ -160,10 +172,11 @@ placeholder_responses <- function(fit, newdata, env) {
 
 # The trials that `newdata` gives; where it gives none, one if every fitted row had one.
 new_trials <- function(fit, newdata, env) {
-  responses <- fit$recipe$responses
+  proportions <- isTRUE(fit$recipe$proportions)
+  responses <- fit$recipe$responses[if (proportions) 2 else TRUE]
   single <- all(fit$table$trials == 1)
   names <- columns_used(responses, fit)
-  if (single && (length(responses) == 1 || !any(names %in% names(newdata)))) {
+  if (single && (length(fit$recipe$responses) == 1 || !any(names %in% names(newdata)))) {
     return(rep(1, nrow(newdata)))
   }
   unknown <- Filter(function(name) !name %in% names(newdata) || anyNA(newdata[[name]]), names)
@@ -173,7 +186,7 @@ new_trials <- function(fit, newdata, env) {
       newdata[[name]] <- ifelse(is.na(known), filler, known)
     }
     columns <- new_columns(newdata, responses, fit)
-    Reduce(`+`, split_responses(evaluate_variables(responses, columns, env)))
+    Reduce(`+`, split_responses(evaluate_variables(responses, columns, env), fit$recipe))
   }
   # `cbind(s, n - s)` needs only `n`: the sum is the same whatever stands in for `s`.
   trials <- trials_if(0)

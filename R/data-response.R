@@ -1,7 +1,10 @@
 # Checks the responses against the family, and lays them out for the core.
 
 # A list with a vector per response; a matrix counts as its columns.
-split_responses <- function(values) {
+split_responses <- function(values, recipe) {
+  if (is_discrete(families[[recipe$family]])) {
+    values <- lapply(values, without_residue)
+  }
   parts <- lapply(names(values), function(name) {
     x <- values[[name]]
     if (!is.matrix(x)) {
@@ -36,19 +39,18 @@ check_support <- function(y, name, rows, family, zeros) {
   check(!is.finite(y) | abs(y) > 1e100, "must be finite, and below 1e100")
   if (is_discrete(family)) {
     check(y < 0, "must hold counts, which cannot be negative")
-    # Arithmetic such as 0.1 * 30 misses a whole number by a rounding error.
     check(
-      abs(y - round(y)) > 1e-9,
+      y != round(y),
       "must hold whole counts",
       "For amounts, use the family {.val gaussian}, {.val lognormal} or {.val gamma}; for
-       proportions, {.val beta}."
+       proportions, {.val beta}, or {.val binomial} with the trials as {.arg weights}."
     )
     check(
       y > 1e12,
       "must hold counts of at most 1e12",
       "For larger ones, use the family {.val lognormal}."
     )
-    return(round(y))
+    return(y)
   }
   if (family$support == "positive") {
     check(y < 0, paste("cannot be negative for the", family$title, "family"))
@@ -115,6 +117,7 @@ response_matrix <- function(responses, rows, recipe) {
     )
     return(list(y = do.call(cbind, codes)))
   }
+  responses <- as_successes(responses, rows, recipe)
   y <- do.call(
     cbind,
     Map(check_support, responses, names(responses), list(rows), list(family), recipe$zeros)
@@ -127,6 +130,43 @@ response_matrix <- function(responses, rows, recipe) {
     refuse_row(y > 1, colnames(y), y, rows, "must be 0 or 1", advice)
   }
   list(y = y[, 1, drop = FALSE], trials = if (ncol(y) == 2) rowSums(y) else rep(1, nrow(y)))
+}
+
+# The two levels of a binomial response that is a factor: failure, then success.
+learn_outcomes <- function(responses) {
+  y <- responses[[1]]
+  if (length(responses) > 1 || !is.factor(y)) {
+    return(NULL)
+  }
+  levels <- levels(if (nlevels(y) > 2) droplevels(y) else y)
+  if (length(levels) != 2) {
+    refuse(c(
+      "A binomial response needs two levels, but {.field {names(responses)}} has {length(levels)}.",
+      i = "Say which count as a success, or use {.code family = \"categorical\"}."
+    ))
+  }
+  levels
+}
+
+# Counts in place of a factor's two levels, or of proportions and their trials.
+as_successes <- function(responses, rows, recipe) {
+  y <- responses[[1]]
+  name <- names(responses)[1]
+  if (!is.null(recipe$outcomes)) {
+    responses[[1]] <- as.integer(apply_levels(y, name, recipe$outcomes)) - 1
+  } else if (isTRUE(recipe$proportions)) {
+    trials <- check_support(responses[[2]], names(responses)[2], rows, families$binomial, "none")
+    if (!is.numeric(y) && !is.logical(y)) {
+      refuse_text(y, name, rows)
+    }
+    successes <- ifelse(trials == 0, 0, y * trials)
+    refuse_row(successes < 0 | successes > trials, name, y, rows, "must be from 0 to 1")
+    # The margin is that of `glm()`, for proportions that were rounded.
+    problem <- "must be a whole number of successes over the trials in `weights`"
+    refuse_row(abs(successes - round(successes)) > 1e-3, name, y, rows, problem)
+    responses[1:2] <- list(round(successes), trials - round(successes))
+  }
+  responses
 }
 
 # Which rows are evidence about the components, and not only about the zero part.

@@ -5,6 +5,7 @@ detach_arguments <- function(arguments) {
   arguments <- split_at_bar(arguments)
   data <- check_data(arguments$data)
   group <- group_expression(arguments$group)
+  check_left_side(arguments$formula[[2]])
   response <- formula_of(arguments$formula[[2]], env = environment(arguments$formula))
   taken <- c(all.vars(response), all.vars(group), all.vars(arguments$weights_expression))
   parts <- lapply(part_formulas(arguments), expand_dot, setdiff(names(data), taken))
@@ -16,7 +17,7 @@ detach_arguments <- function(arguments) {
   arguments[names(formulas)] <- formulas
   arguments$formula <- formula_of(formulas$mean[[2]], formulas$response[[2]])
   arguments[c("mean", "response")] <- NULL
-  keep_captured(arguments, captured)
+  weights_as_trials(keep_captured(arguments, captured), names(data))
 }
 
 new_recipe <- function(arguments, env) {
@@ -25,13 +26,19 @@ new_recipe <- function(arguments, env) {
     if (!identical(rhs, 1)) part_variables(rhs)
   })
   variables <- do.call(c, variables) %||% list()
-  frozen <- function(variables) freeze_all(variables, arguments$data, arguments$weights, env)
+  responses <- response_expressions(arguments$formula[[2]])
+  check_response_on_right(c(responses, arguments$formula[[2]]), parts)
+  if (!is.null(arguments$trials)) {
+    responses <- c(responses, stats::setNames(list(arguments$trials), deparse1(arguments$trials)))
+  }
+  frozen <- function(variables) lapply(variables, freeze_variable, arguments, env)
   list(
     family = arguments$family,
     zeros = arguments$zeros,
     parts = parts,
     gates = stats::setNames(nm = gates_of(arguments$zeros)),
-    responses = frozen(response_expressions(arguments$formula[[2]])),
+    responses = frozen(responses),
+    proportions = !is.null(arguments$trials),
     variables = frozen(variables[!duplicated(names(variables))]),
     group = arguments$group[[2]],
     per_group = identical(arguments$zi_level, "group")
@@ -53,11 +60,10 @@ evaluate_group <- function(recipe, columns, env) {
 training_data <- function(arguments) {
   env <- formula_env(arguments$captured)
   recipe <- new_recipe(arguments, env)
-  columns <- arguments$data
-  responses <- split_responses(evaluate_variables(recipe$responses, columns, env))
+  responses <- split_responses(fitted_variables(recipe$responses, arguments, env), recipe)
   check_response_count(length(responses), families[[recipe$family]], arguments)
-  covariates <- evaluate_variables(recipe$variables, columns, env)
-  group <- evaluate_group(recipe, columns, env)
+  covariates <- fitted_variables(recipe$variables, arguments, env)
+  group <- evaluate_group(recipe, arguments$data, env)
   distinct <- distinct_rows(responses, covariates, group, arguments$weights, recipe$zeros)
   rows <- arguments$row_numbers[distinct$first] %||% distinct$first
 
@@ -79,9 +85,15 @@ training_data <- function(arguments) {
   if (recipe$family == "categorical") {
     recipe$answers <- learn_answers(distinct$responses, used)
   }
+  if (recipe$family == "binomial") {
+    recipe$outcomes <- learn_outcomes(distinct$responses)
+  }
   keep <- complete & has_known_levels(distinct, recipe)
   distinct <- keep_distinct(distinct, keep)
   table <- finish_table(distinct, rows[keep], recipe, arguments$k)
+  if (!is.null(arguments$held_out)) {
+    table$frequency <- table$frequency - held_out_counts(table, arguments$held_out)
+  }
   note_lookalikes(table$ids, deparse1(recipe$group))
   note_dropped(dropped, missing)
   list(recipe = recipe, table = table, covariates = distinct$covariates, dropped = dropped)

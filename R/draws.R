@@ -6,8 +6,8 @@
 #' @param x A fit.
 #' @param variable A character vector of names, with or without their indices, or `NULL` for all.
 #' @param regex `TRUE` to read `variable` as regular expressions.
-#' @param row.names,optional Ignored.
-#' @param ... Passed from the other methods to `as.array()`, which ignores the rest.
+#' @param row.names,optional,stringsAsFactors As in [as.data.frame()].
+#' @param ... Passed from the other methods to `as.array()`, where it must be empty.
 #' @return An iterations by chains by variables array; a matrix or data frame with a row per draw,
 #'   chain after chain; or a `draws` object.
 #' @examples
@@ -16,6 +16,7 @@
 #' dim(as.array(fit))
 #' @export
 as.array.mazeru_fit <- function(x, variable = NULL, regex = FALSE, ...) {
+  check_no_dots(...)
   check_fit(x)
   if (is.null(variable)) {
     return(x$draws)
@@ -69,8 +70,14 @@ as.matrix.mazeru_fit <- function(x, ...) {
 
 #' @rdname as.array.mazeru_fit
 #' @export
-as.data.frame.mazeru_fit <- function(x, row.names = NULL, optional = FALSE, ...) { # nolint
-  as.data.frame(as.matrix(x, ...))
+as.data.frame.mazeru_fit <- function(
+  x,
+  row.names = NULL, # nolint: object_name_linter.
+  optional = FALSE,
+  ...,
+  stringsAsFactors = FALSE # nolint: object_name_linter.
+) {
+  as.data.frame(as.matrix(x, ...), row.names, optional, stringsAsFactors = stringsAsFactors)
 }
 
 # nolint start: object_name_linter, object_length_linter.
@@ -102,7 +109,9 @@ as_draws_list.mazeru_fit <- function(x, ...) posterior::as_draws_list(as_draws.m
 as_draws_rvars.mazeru_fit <- function(x, ...) posterior::as_draws_rvars(as_draws.mazeru_fit(x, ...))
 
 #' @exportS3Method posterior::variables
-variables.mazeru_fit <- function(x, ...) check_fit(x)$summary$variable
+variables.mazeru_fit <- function(x, ...) {
+  posterior::variables(as_draws.mazeru_fit(x), ...)
+}
 
 #' @exportS3Method posterior::ndraws
 ndraws.mazeru_fit <- function(x) draw_count(check_fit(x))
@@ -128,4 +137,4 @@ choose_draws <- function(fit, ndraws = NULL, draw_ids = NULL) {
 }
 
 # At most `count` draws, evenly spaced, for summaries that should not depend on the seed.
-spaced_draws <- function(fit, count) unique(round(seq(1, draw_count(fit), length.out = count)))
+spaced_draws <- function(fit, count) spaced(seq_len(draw_count(fit)), count)

@@ -32,7 +32,7 @@ model_arguments <- function(zeros, frame, caller) {
   arguments$data <- check_data(frame$data)
   arguments$prior <- parse_priors(frame$prior)
   arguments$na_action <- na_action_name(frame$na.action)
-  look_up_rows(arguments, substitute(weights, frame), substitute(subset, frame), caller)
+  look_up_rows(arguments, row_arguments(frame))
 }
 
 is_given <- function(name, frame) !eval(call("missing", as.name(name)), frame)

@@ -71,7 +71,7 @@ fit_lda <- function(
   if (missing(k)) {
     refuse("{.arg k} is missing: say how many topics, as in {.code k = 6}.")
   }
-  arguments <- purchase_arguments(environment(), parent.frame())
+  arguments <- purchase_arguments(environment())
   arguments$na_action <- na_action_name(na.action)
   fit_topics(c(arguments, mget(c("k", "alpha", "beta", "method", sampling_arguments))))
 }

@@ -18,3 +18,6 @@ stack_frames <- function(x, make, ...) do.call(rbind, Map(make, x, ...))
 totals_by <- function(codes, counts, size) {
   c(tapply(counts, factor(codes, seq_len(size)), sum, default = 0), use.names = FALSE)
 }
+
+# At most `count` elements of `x`, evenly spaced.
+spaced <- function(x, count) x[unique(round(seq(1, length(x), length.out = min(count, length(x)))))]

@@ -24,6 +24,7 @@ matrix_purchases <- function(x) {
        {.val {side[duplicated(side) | is.na(side)][1]}} is repeated or missing."
     )
   }
+  cells$x <- without_residue(cells$x)
   bad <- which(is.na(cells$x) | cells$x < 0 | cells$x != round(cells$x) | is.infinite(cells$x))[1]
   if (!is.na(bad)) {
     refuse(c(

@@ -1,11 +1,15 @@
 # Reads new purchases in terms of a fit's items and customers.
 
 # `newdata` as purchases of the fit's items. With `items = FALSE`, only the customers are read.
-new_purchases <- function(fit, newdata, items = TRUE) {
+# `counts` is the quosure of a user's `weights`, or NULL where counts do not matter.
+new_purchases <- function(fit, newdata, items = TRUE, counts = NULL) {
   purchases <- if (is_count_matrix(newdata)) {
+    if (!is.null(counts) && !rlang::quo_is_null(counts)) {
+      refuse("A matrix holds its own counts, and takes no {.arg weights}.")
+    }
     matrix_purchases(newdata)
   } else {
-    new_frame_purchases(fit, as_newdata(newdata, fit), items)
+    new_frame_purchases(fit, as_newdata(newdata, fit), items, counts)
   }
   if (!purchases$named && length(purchases$items) != length(fit$items)) {
     refuse("{.arg newdata} has no column names, so it needs the fit's {length(fit$items)} columns.")
@@ -25,7 +29,7 @@ new_purchases <- function(fit, newdata, items = TRUE) {
   purchases
 }
 
-new_frame_purchases <- function(fit, newdata, items) {
+new_frame_purchases <- function(fit, newdata, items, counts) {
   arguments <- fit$arguments
   # A fit to a matrix reads the columns that `augment()` gives it.
   if (is.null(arguments$formula)) {
@@ -37,13 +41,39 @@ new_frame_purchases <- function(fit, newdata, items) {
     variables$item <- variables$customer
   }
   env <- formula_env(arguments$captured)
-  counts <- arguments$weights_expression
-  weights <- if (!is.null(counts) && all(looked_up(counts)$values %in% names(newdata))) {
-    check_weights(evaluate(counts, newdata, env), nrow(newdata), deparse1(counts))
-  }
   used <- unlist(lapply(variables, function(x) looked_up(x)$values))
   columns <- required_columns(newdata, intersect(used, names(arguments$data) %||% fit$names))
-  frame_purchases(variables, plain_columns(columns, nrow(newdata)), weights, env)
+  columns <- plain_columns(columns, nrow(newdata))
+  if (items && is.call(variables$item)) {
+    item <- stats::setNames(variables["item"], fit$names[["item"]])
+    columns[[names(item)]] <- replay_variables(item, columns, arguments, env)[[1]]
+    variables$item <- as.name(names(item))
+  }
+  frame_purchases(variables, columns, new_counts(arguments, newdata, used, counts), env)
+}
+
+# The counts of new purchases, or NULL for one a row. `ids` are the columns that hold no counts.
+new_counts <- function(arguments, newdata, ids, counts) {
+  if (is.null(counts)) {
+    return(NULL)
+  }
+  expression <- rlang::quo_get_expr(counts)
+  env <- rlang::quo_get_env(counts)
+  if (is.null(expression)) {
+    expression <- as_column_names(arguments$weights_expression, names(newdata))
+    env <- formula_env(arguments$captured)
+    if (!uses_columns(expression, newdata)) {
+      others <- names(Filter(is.numeric, newdata[setdiff(names(newdata), ids)]))
+      if (!is.null(arguments$weights) && length(others) > 0) {
+        note(c(
+          "{.arg newdata} lacks the fit's weights, so each row is one purchase.",
+          i = "If {.field {others[1]}} holds the counts, name it in {.arg weights}."
+        ))
+      }
+      return(NULL)
+    }
+  }
+  check_weights(evaluate(expression, newdata, env), nrow(newdata), weights_name(expression))
 }
 
 # The pairs of the fitted data or of `newdata`, with the fit's own numbers for the customers.

@@ -15,6 +15,7 @@
 #' @param newdata A matrix of counts with a row per customer, or a data frame with the fit's
 #'   columns: for a fit to a matrix, `document`, `term` and `count`. Without the column of weights,
 #'   each row is one purchase. `NULL` means the fitted data, which `lda_perplexity()` does not take.
+#' @param weights A vector of counts, looked up in `newdata`; or `NULL` for the fit's own column.
 #' @param ... Must be empty.
 #' @return `predict()` returns a data frame of the customer's id and `topic_1` to `topic_k`.
 #'   `lda_perplexity()` returns one number. The others return a matrix with a row per draw.
@@ -24,14 +25,18 @@
 #' head(predict(fit, baskets[!training, ]))
 #' lda_perplexity(fit, baskets[!training, ])
 #' @export
-predict.mazeru_lda <- function(object, newdata = NULL, ...) {
+predict.mazeru_lda <- function(object, newdata = NULL, ..., weights = NULL) {
   check_no_dots(...)
+  counts <- rlang::enquo(weights)
   k <- check_fit(object)$arguments$k
   if (is.null(newdata)) {
+    if (!rlang::quo_is_null(counts)) {
+      refuse("{.arg weights} are the counts of {.arg newdata}, which is missing.")
+    }
     ids <- object$customers
     theta <- topic_means(object)$theta
   } else {
-    purchases <- new_purchases(object, newdata)
+    purchases <- new_purchases(object, newdata, counts = counts)
     ids <- purchases$customers
     theta <- t(matrix(fold_in(object, purchases, topic_versions(object), perplexity = FALSE), k))
   }
@@ -41,14 +46,14 @@ predict.mazeru_lda <- function(object, newdata = NULL, ...) {
 
 #' @rdname predict.mazeru_lda
 #' @export
-lda_perplexity <- function(object, newdata) {
+lda_perplexity <- function(object, newdata, weights = NULL) {
   check_fit(object, "mazeru_lda")
   if (missing(newdata) || is.null(newdata)) {
     refuse("{.arg newdata} is missing: perplexity scores held-out purchases.")
   }
   perplexity <- fold_in(
     object,
-    new_purchases(object, newdata),
+    new_purchases(object, newdata, counts = rlang::enquo(weights)),
     topic_means(object)$phi,
     perplexity = TRUE
   )

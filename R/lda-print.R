@@ -2,6 +2,7 @@
 #' @param top A whole number: how many items to list for each topic.
 #' @export
 print.mazeru_lda <- function(x, top = 6, max_rows = 50, ...) {
+  check_no_dots(...)
   k <- check_fit(x)$arguments$k
   say(
     "Latent Dirichlet allocation with ",

@@ -6,6 +6,7 @@ purchase_variables <- function(formula) {
   if (!is_one_column(customer) || identical(customer, quote(.))) {
     refuse("The formula must name one column on each side, as in {.code item ~ customer}.")
   }
+  check_left_side(formula[[2]])
   list(item = formula[[2]], customer = customer)
 }
 
@@ -108,6 +109,9 @@ detach_purchases <- function(arguments) {
          instead."
       )
     }
+    if (is.null(arguments$cells) && !is.null(arguments$data)) {
+      refuse("A matrix holds its own counts, and takes no {.arg data}.")
+    }
     cells <- arguments$cells %||% matrix_purchases(arguments$formula)
     arguments[c("formula", "data")] <- NULL
     arguments$cells <- cells
@@ -124,19 +128,14 @@ detach_purchases <- function(arguments) {
 }
 
 # Gathers `formula`, `data`, `weights` and `subset` from the frame of a user's call.
-purchase_arguments <- function(frame, caller) {
+purchase_arguments <- function(frame) {
   arguments <- list(
     formula = check_purchase_formula(if (is_given("formula", frame)) frame$formula),
     data = check_data(frame$data),
     items = frame$items,
     na_action = "exclude"
   )
-  look_up_rows(
-    arguments,
-    substitute(weights, frame),
-    if ("subset" %in% names(frame)) substitute(subset, frame),
-    caller
-  )
+  look_up_rows(arguments, row_arguments(frame))
 }
 
 check_purchase_formula <- function(formula) {

@@ -8,26 +8,38 @@
 #' @param save_psis `TRUE` to keep the importance weights, as `bayesplot::ppc_loo_*()` needs them.
 #'   This holds the whole log likelihood.
 #' @param cores A whole number of threads, or `NULL` for those of the fit.
-#' @param ... Must be empty.
-#' @return An object for [loo::loo_compare()] and [loo::loo_model_weights()].
-#' @seealso [choose_k()], [mazeru_diagnostics]
+#' @param ... Further fits to the same observations, to compare with `x`.
+#' @return An object for [loo::loo_compare()] and [loo::loo_model_weights()]. It carries the fit's
+#'   name and a hash of its response, so that comparing unlike responses warns. For several fits, a
+#'   list of their `loos` and of the `diffs` between them.
+#' @seealso [kfold.mazeru_fit()], [choose_k()], [mazeru_diagnostics]
 #' @examples
 #' mixture <- fit_mixture(n_buy ~ 1, sweets)
 #' zip <- fit_zip(n_buy ~ 1, sweets)
-#' loo::loo_compare(loo(mixture), loo(zip))
+#' loo(mixture, zip)
 #' @export
 loo.mazeru_fit <- function(x, ..., save_psis = FALSE, cores = NULL) {
-  check_no_dots(...)
-  rows <- observation_index(check_fit(x))
-  if (check_flag(save_psis)) {
-    check_psis_size(x, rows)
-  }
-  if (!is.null(cores)) {
-    x$arguments$cores <- check_cores(cores)
-  }
-  values <- loo_columns(x)
+  fits <- named_fits(x, ..., labels = substitute(list(x, ...)))
+  compare_fits(fits, function(fit) {
+    rows <- observation_index(fit)
+    if (check_flag(save_psis)) {
+      check_psis_size(fit, rows)
+    }
+    if (!is.null(cores)) {
+      fit$arguments$cores <- check_cores(cores)
+    }
+    values <- loo_columns(fit)
+    result <- new_loo(fit, values)
+    result["psis_object"] <- list(if (save_psis) importance_weights(fit, rows, values))
+    warn_of_pareto_k(result)
+    result
+  })
+}
+
+new_loo <- function(fit, values) {
+  rows <- observation_index(fit)
   result <- new_criterion(
-    x,
+    fit,
     rows,
     c("psis_loo", "importance_sampling_loo", "loo"),
     list(
@@ -40,8 +52,6 @@ loo.mazeru_fit <- function(x, ..., save_psis = FALSE, cores = NULL) {
     estimates = c("elpd_loo", "p_loo", "looic")
   )
   result$diagnostics <- lapply(values[c("pareto_k", "n_eff", "r_eff")], `[`, rows)
-  result["psis_object"] <- list(if (save_psis) importance_weights(x, rows, values))
-  warn_of_pareto_k(result$diagnostics$pareto_k)
   result
 }
 
@@ -52,18 +62,20 @@ loo_columns <- function(fit) {
 
 # loo's `psis` object for some rows of the fit's table.
 importance_weights <- function(fit, rows, values) {
-  log_lik <- log_lik_at(fit, fit$table, rows, choose_draws(fit))
-  suppressWarnings(loo::psis(-log_lik, r_eff = values$r_eff[rows]))
+  smoothed_weights(log_lik_at(fit, fit$table, rows, choose_draws(fit)), values$r_eff[rows])
 }
 
-warn_of_pareto_k <- function(pareto_k) {
-  unreliable <- sum(pareto_k > 0.7)
-  if (unreliable > 0) {
+smoothed_weights <- function(log_lik, r_eff) suppressWarnings(loo::psis(-log_lik, r_eff = r_eff))
+
+# The threshold is loo's own, which depends on its version and on the number of draws.
+warn_of_pareto_k <- function(result) {
+  high <- loo::pareto_k_values(result)[loo::pareto_k_ids(result)]
+  if (length(high) > 0) {
     caution(
       c(
-        "{unreliable} Pareto k value{?s} {?is/are} above 0.7, so the estimate is unreliable for
-         those observations.",
-        i = "See {.code ?mazeru_diagnostics}."
+        "{length(high)} Pareto k value{?s} {?is/are} too high, up to {signif(max(high), 2)}, so the
+         estimate is unreliable for those observations.",
+        i = "Use {.fn kfold}, and see {.code ?mazeru_diagnostics}."
       ),
       class = "mazeru_pareto_k"
     )
@@ -73,15 +85,25 @@ warn_of_pareto_k <- function(pareto_k) {
 #' @rdname loo.mazeru_fit
 #' @export
 waic.mazeru_fit <- function(x, ...) {
-  check_no_dots(...)
-  rows <- observation_index(check_fit(x))
-  if (draw_count(x) < 2) {
+  compare_fits(named_fits(x, ..., labels = substitute(list(x, ...))), waic_of)
+}
+
+waic_of <- function(fit) {
+  rows <- observation_index(fit)
+  if (draw_count(fit) < 2) {
     refuse("WAIC needs at least two draws: raise {.arg iter_sampling}.")
   }
-  values <- stats::setNames(pointwise(x, "waic"), c("lpd", "penalty"))
+  values <- stats::setNames(pointwise(fit, "waic"), c("lpd", "penalty"))
+  high <- sum(values$penalty[rows] > 0.4)
+  if (high > 0) {
+    caution(c(
+      "{high} p_waic estimate{?s} {?is/are} greater than 0.4, so WAIC is unreliable.",
+      i = "Use {.fn loo}."
+    ))
+  }
   elpd <- values$lpd - values$penalty
   columns <- list(elpd_waic = elpd, p_waic = values$penalty, waic = -2 * elpd)
-  new_criterion(x, rows, c("waic", "loo"), columns)
+  new_criterion(fit, rows, c("waic", "loo"), columns)
 }
 
 # The sum over observations, and its standard error.
@@ -101,5 +123,6 @@ new_criterion <- function(fit, rows, class, columns, estimates = names(columns))
   result <- list(estimates = t(totals), pointwise = do.call(cbind, columns)[rows, , drop = FALSE])
   # loo's own objects still carry each estimate as an element too.
   result[c(estimates, paste0("se_", estimates))] <- t(totals)
-  structure(result, dims = c(draw_count(fit), length(rows)), class = class)
+  dims <- c(draw_count(fit), length(rows))
+  structure(result, dims = dims, yhash = response_hash(fit), class = class)
 }

@@ -1,6 +1,7 @@
 #' @keywords internal
 #' @useDynLib mazeru, .registration = TRUE
-#' @importFrom stats coef confint fitted formula predict residuals simulate update vcov
+#' @importFrom stats coef confint family fitted formula logLik predict residuals simulate update
+#' @importFrom stats vcov weights
 "_PACKAGE"
 
 # rlang's own would load rlang with this package, which takes as long as a fit.

@@ -11,7 +11,12 @@ observation_rows <- function(fit) {
   if (!is.null(table$group)) {
     return(which(rowsum(table$frequency, table$group) > 0))
   }
-  repeated_rows(table$index, fit$arguments$cells$weights %||% fit$arguments$weights)
+  counted_rows(fit)
+}
+
+# The input rows that were fitted, each as often as it was observed.
+counted_rows <- function(fit) {
+  repeated_rows(fit$table$index, fit$arguments$cells$weights %||% fit$arguments$weights)
 }
 
 # For each observation, its row of the table.
@@ -40,4 +45,9 @@ observed <- function(fit, table) {
     }
   }
   y[table$index, , drop = FALSE]
+}
+
+# How often each row of the table is among the input rows `held_out`.
+held_out_counts <- function(table, held_out) {
+  tabulate(table$index[held_out], length(table$frequency))
 }

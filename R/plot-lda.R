@@ -48,7 +48,7 @@ plot_purchases <- function(formula, data = NULL, type = "table", items = NULL, w
     table = plot_purchase_table,
     counts = plot_purchase_counts
   )
-  read <- read_purchases(purchase_arguments(environment(), parent.frame()))
+  read <- read_purchases(purchase_arguments(environment()))
   draw(read$table, read$purchases)
 }
 

@@ -40,10 +40,7 @@ plot.mazeru_mixture <- function(x, ..., covariate = NULL) {
 }
 
 # At most `count` of the fitted input rows, evenly spaced.
-spaced_rows <- function(fit, count) {
-  rows <- which(fit$table$frequency[fit$table$index] > 0)
-  rows[unique(round(seq(1, length(rows), length.out = min(count, length(rows)))))]
-}
+spaced_rows <- function(fit, count) spaced(which(fit$table$frequency[fit$table$index] > 0), count)
 
 # The likeliest class of some fitted input rows.
 class_labels <- function(fit, rows) {

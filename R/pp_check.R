@@ -50,11 +50,9 @@ pp_check.mazeru_fit <- function( # nolint: object_name_linter.
   } else if (is.null(draw_ids)) {
     ndraws <- ndraws %||% default_replicates(type, draw_count(object), length(cases$rows))
   }
-  if ("group" %in% names(wanted)) {
-    arguments$group <- case_values(group, "group", object, newdata, cases)
-  }
-  if ("x" %in% names(wanted) && (!is.null(x) || rlang::is_missing(wanted$x))) {
-    arguments$x <- case_values(x, "x", object, newdata, cases)
+  columns <- list(group = group, x = x)
+  for (name in plot_columns(columns, wanted, type)) {
+    arguments[[name]] <- case_values(columns[[name]], name, object, newdata, cases)
   }
   draw_ids <- choose_draws(object, ndraws, draw_ids)
   if (shows_each_replicate(type)) {
@@ -69,13 +67,21 @@ pp_check.mazeru_fit <- function( # nolint: object_name_linter.
   rlang::exec(plot, !!!arguments, ...)
 }
 
+# Which of the `columns` a plot with the arguments `wanted` is given, or cannot do without.
+plot_columns <- function(columns, wanted, type) {
+  given <- names(Filter(Negate(is.null), columns))
+  for (name in setdiff(given, names(wanted))) {
+    refuse("The plot {.val {type}} takes no {.arg {name}}.")
+  }
+  union(given, intersect(names(columns), names(Filter(rlang::is_missing, as.list(wanted)))))
+}
+
 # The importance weights of the cases, in the form that the plot takes.
 loo_arguments <- function(fit, cases, wanted) {
   rows <- fit$table$index[cases$rows]
   check_psis_size(fit, rows)
-  values <- loo_columns(fit)
-  warn_of_pareto_k(values$pareto_k[rows])
-  psis <- importance_weights(fit, rows, values)
+  psis <- importance_weights(fit, rows, loo_columns(fit))
+  warn_of_pareto_k(psis)
   if ("lw" %in% wanted) list(lw = stats::weights(psis)) else list(psis_object = psis)
 }
 
@@ -114,6 +120,7 @@ checked_cases.mazeru_mixture <- function(fit, newdata, resp) {
 
 #' @export
 checked_cases.mazeru_lda <- function(fit, newdata, resp) {
+  check_whole(resp %||% 1, max = 1, arg = "resp")
   table <- known_pairs(fit, newdata, na_action = "exclude")
   rows <- if (is.null(newdata)) observation_rows(fit) else which(!is.na(table$index))
   pairs <- table$index[rows]
@@ -121,7 +128,12 @@ checked_cases.mazeru_lda <- function(fit, newdata, resp) {
     size = length(table$index),
     rows = rows,
     y = item_scores(fit)[table$item[pairs]],
-    replicate = function(draw_ids, conditional) item_replicates(fit, table, pairs, draw_ids)
+    replicate = function(draw_ids, conditional) {
+      if (check_flag(conditional)) {
+        refuse("A topic model takes no {.arg conditional}: each customer has shares of their own.")
+      }
+      item_replicates(fit, table, pairs, draw_ids)
+    }
   )
 }
 
@@ -134,7 +146,7 @@ case_values <- function(values, arg, fit, newdata, cases) {
     refuse(c(
       "{.arg {arg}} must have a value for each of the {cases$size} rows, or name a column.",
       i = if (is.list(columns)) {
-        "The columns at hand are {.field {names(columns)}}; {.arg newdata} can bring others."
+        "The columns at hand are {.field {names(columns)}}. For others, give their values."
       }
     ))
   }

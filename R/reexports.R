@@ -37,3 +37,23 @@ generics::glance
 #' @importFrom generics augment
 #' @export
 generics::augment
+
+#' @importFrom rstantools posterior_interval
+#' @export
+rstantools::posterior_interval
+
+#' @importFrom rstantools predictive_interval
+#' @export
+rstantools::predictive_interval
+
+#' @importFrom rstantools bayes_R2
+#' @export
+rstantools::bayes_R2
+
+#' @importFrom rstantools loo_pit
+#' @export
+rstantools::loo_pit
+
+#' @importFrom loo kfold
+#' @export
+loo::kfold

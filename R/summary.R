@@ -7,7 +7,7 @@
 #' @param digits A whole number of significant digits.
 #' @param max_rows A whole number: the most variables, or topics, to print.
 #' @param variable A character vector of names, with or without their indices, or `NULL` for all.
-#' @param ... Must be empty for `summary()`; ignored by `print()`.
+#' @param ... Must be empty.
 #' @return `summary()` returns a data frame with the columns of [posterior::summarise_draws()].
 #' @seealso [mazeru_diagnostics]
 #' @examples

@@ -3,7 +3,10 @@
 #' @param x A fit; for `tidy()` here, from [fit_mixture()] or its relatives. See also
 #'   [tidy.mazeru_lda()].
 #' @param conf.level A number between 0 and 1: the mass of the central interval.
-#' @param ... Ignored.
+#' @param conf.int `FALSE` to leave out the interval.
+#' @param exponentiate `TRUE` to give the coefficients, whose names start with `b_`, and their
+#'   intervals as ratios. Other parameters stay as they are, and so does every `std.error`.
+#' @param ... Must be empty.
 #' @return Data frames. `tidy()` has a row per parameter: `term`, the posterior mean `estimate`, its
 #'   standard deviation `std.error`, `conf.low`, `conf.high`, `rhat` and `ess_bulk`. `glance()` has
 #'   one row: `nobs`, `k`, `ndraws`, `max_rhat`, `min_ess_bulk` and `converged`.
@@ -13,23 +16,48 @@
 #' tidy(fit)
 #' glance(fit)
 #' @export
-tidy.mazeru_mixture <- function(x, conf.level = 0.9, ...) { # nolint: object_name_linter.
+tidy.mazeru_mixture <- function(
+  x,
+  conf.level = 0.9, # nolint: object_name_linter.
+  ...,
+  conf.int = TRUE, # nolint: object_name_linter.
+  exponentiate = FALSE
+) {
+  check_no_dots(...)
   summary <- parameter_summary(check_fit(x))
-  ends <- central_intervals(x, seq_len(nrow(summary)), check_probability(conf.level))
-  new_frame(list(
-    term = summary$variable,
-    estimate = summary$mean,
-    std.error = summary$sd,
-    conf.low = ends$lower,
-    conf.high = ends$upper,
-    rhat = summary$rhat,
-    ess_bulk = summary$ess_bulk
+  table <- new_frame(c(
+    list(term = summary$variable, estimate = summary$mean, std.error = summary$sd),
+    interval_columns(x, seq_len(nrow(summary)), conf.int, conf.level),
+    summary[c("rhat", "ess_bulk")]
   ))
+  if (check_flag(exponentiate)) {
+    table <- exponentiated(table, table$term, "^(estimate|conf)")
+  }
+  table
+}
+
+interval_columns <- function(fit, variables, wanted, level) {
+  if (check_flag(wanted, "conf.int")) {
+    ends <- central_intervals(fit, variables, check_probability(level, "conf.level"))
+    stats::setNames(ends, c("conf.low", "conf.high"))
+  }
+}
+
+is_coefficient <- function(variables) startsWith(variables, "b_")
+
+# A table of `variables`, with the coefficients exponentiated in the columns that match `pattern`.
+exponentiated <- function(table, variables, pattern) {
+  rows <- is_coefficient(variables)
+  for (column in grep(pattern, names(table))) {
+    table[[column]][rows] <- exp(table[[column]][rows])
+  }
+  table
 }
 
 #' @rdname tidy.mazeru_mixture
 #' @export
 glance.mazeru_fit <- function(x, ...) {
+  check_no_dots(...)
   worst <- worst_diagnostics(check_fit(x))
   new_frame(list(
     nobs = stats::nobs(x),
@@ -47,14 +75,16 @@ glance.mazeru_fit <- function(x, ...) {
 #' @param matrix A string: `"beta"` for each topic's item probabilities, which are `phi` in the
 #'   draws; or `"gamma"` for each customer's topic shares, `theta`. The names are tidytext's.
 #' @param conf.level A number between 0 and 1: the mass of the central interval.
-#' @param ... Ignored.
+#' @param conf.int `FALSE` to leave out the interval.
+#' @param ... Must be empty.
 #' @return A data frame of `topic`, `term` and `beta`, or of `document`, `topic` and `gamma`, with
 #'   `conf.low` and `conf.high`. Ids are as they were given.
 #' @examples
 #' fit <- fit_lda(item ~ customer, baskets, k = 4, method = "vb")
 #' head(tidy(fit, matrix = "beta"))
 #' @export
-tidy.mazeru_lda <- function(x, matrix = "beta", conf.level = 0.9, ...) { # nolint
+tidy.mazeru_lda <- function(x, matrix = "beta", conf.level = 0.9, ..., conf.int = TRUE) { # nolint
+  check_no_dots(...)
   k <- check_fit(x)$arguments$k
   if (check_choice(matrix, c("beta", "gamma")) == "beta") {
     variables <- c(topic_places(x)$phi)
@@ -67,10 +97,5 @@ tidy.mazeru_lda <- function(x, matrix = "beta", conf.level = 0.9, ...) { # nolin
     )
   }
   table[[matrix]] <- x$means[variables]
-  table[c("conf.low", "conf.high")] <- central_intervals(
-    x,
-    variables,
-    check_probability(conf.level)
-  )
-  new_frame(table)
+  new_frame(c(table, interval_columns(x, variables, conf.int, conf.level)))
 }

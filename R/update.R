@@ -2,7 +2,8 @@
 #'
 #' Refits from the columns and the evaluated priors that the fit kept, so the original data and
 #' variables need not exist any more. A new `prior` replaces the old ones on the same variables and
-#' keeps the others; `prior = NULL` returns to the defaults.
+#' keeps the others; `prior = NULL` returns to the defaults. In every formula, a dot stands for the
+#' terms that were there, as in `zi = ~ . + age`.
 #'
 #' @param object A fit.
 #' @param formula. A formula, in which `.` stands for what was there, as in `. ~ . + price`; or, for
@@ -23,6 +24,9 @@ update.mazeru_mixture <- function(object, formula., ...) { # nolint: object_name
     arguments <- update_formula(arguments, formula)
   }
   changes$values$formula <- NULL
+  for (part in intersect(names(Filter(is_one_sided, changes$values)), names(arguments))) {
+    changes$values[[part]] <- update_part(arguments[[part]], changes$values[[part]])
+  }
   # `$` would take `prior_only` for `prior`.
   if (!is.null(changes$values[["prior"]])) {
     given <- parse_priors(changes$values[["prior"]])
@@ -38,37 +42,44 @@ refit_arguments <- function(fit) {
   for (name in names(Filter(function(x) inherits(x, "formula"), arguments))) {
     environment(arguments[[name]]) <- env
   }
+  if (!is.null(arguments$trials)) {
+    arguments$weights <- evaluate(arguments$trials, arguments$data, env)
+  }
   arguments[["prior"]] <- lapply(arguments[["prior"]], replace, "inherited", TRUE)
   arguments
 }
 
 # The arguments of an `update()` call, with `weights` and `subset` left unevaluated.
 collect_changes <- function(verb, ...) {
-  expressions <- as.list(substitute(list(...)))[-1]
+  expressions <- rlang::enquos0(...)
   names <- names(expressions) %||% character(length(expressions))
   names[names == "newdata"] <- "data"
-  unknown <- setdiff(names, names(formals(verb)))
+  unknown <- setdiff(names, setdiff(names(formals(verb)), "..."))
   if (length(unknown) > 0) {
-    refuse("{.fn update} takes the named arguments of {.fn {verb}}, and not {.val {unknown}}.")
+    refuse(c(
+      "{.fn update} takes the named arguments of {.fn {verb}}, and not {.val {unknown}}.",
+      argument_advice(unknown)
+    ))
   }
   plain <- which(!names %in% c("weights", "subset"))
   values <- stats::setNames(lapply(plain, function(i) ...elt(i)), names[plain])
-  list(values = values, rows = expressions[names %in% c("weights", "subset")])
+  list(values = values, rows = as.list(expressions)[names %in% c("weights", "subset")])
 }
 
 apply_changes <- function(arguments, changes, caller) {
   values <- changes$values
-  weights <- changes$rows$weights
+  rows <- changes$rows
   if ("data" %in% names(values)) {
     values$data <- check_data(values$data)
     if (!"weights" %in% names(changes$rows) && !is.null(arguments$weights)) {
       weights <- arguments$weights_expression %||%
         refuse("New {.arg data} needs new {.arg weights}, or {.code weights = NULL}.")
+      rows$weights <- rlang::new_quosure(weights, caller)
     }
-    arguments$row_numbers <- NULL
+    arguments[c("row_numbers", "before_subset")] <- NULL
   }
   if ("weights" %in% names(changes$rows)) {
-    arguments[c("weights", "weights_expression")] <- list(NULL)
+    arguments[c("weights", "weights_expression", "trials", "before_subset")] <- list(NULL)
   }
   if (any(c("cores", "parallel_chains") %in% names(values))) {
     arguments[c("cores", "parallel_chains")] <- list(NULL)
@@ -78,7 +89,7 @@ apply_changes <- function(arguments, changes, caller) {
   }
   values$na.action <- NULL
   arguments[names(values)] <- values
-  look_up_rows(arguments, weights, changes$rows$subset, caller)
+  look_up_rows(arguments, rows)
 }
 
 update_formula <- function(arguments, formula) {
@@ -86,20 +97,11 @@ update_formula <- function(arguments, formula) {
     refuse("The second argument of {.fn update} must be a formula; name the others.")
   }
   old <- arguments$formula
-  env <- list2env(as.list(environment(old), all.names = TRUE), parent = environment(formula))
-  merged <- function(old, rhs) {
-    check_no_bars(rhs)
-    if ("." %in% all.vars(rhs)) {
-      stats::update.formula(formula_of(right_side(old)), formula_of(rhs))[[2]]
-    } else {
-      rhs
-    }
-  }
+  env <- environment(formula)
   rhs <- right_side(formula)
   gate <- gates_of(arguments$zeros %||% "none")
   if (is_call_to(rhs, "|") && length(gate) == 1) {
-    before <- if (is.character(arguments[[gate]])) ~1 else arguments[[gate]]
-    arguments[[gate]] <- formula_of(merged(before, rhs[[3]]), env = env)
+    arguments[[gate]] <- update_part(arguments[[gate]], formula_of(rhs[[3]], env = env))
     rhs <- rhs[[2]]
   }
   lhs <- if (length(formula) == 3) {
@@ -107,8 +109,35 @@ update_formula <- function(arguments, formula) {
   } else {
     old[[2]]
   }
-  arguments$formula <- formula_of(if (is_call_to(rhs, "|")) rhs else merged(old, rhs), lhs, env)
+  if (!is_call_to(rhs, "|")) {
+    rhs <- update_part(old, formula_of(rhs, env = env))[[2]]
+  }
+  arguments$formula <- formula_of(rhs, lhs, joint_env(old, formula))
   arguments
+}
+
+# The one-sided formula `new`, in which a dot stands for the terms of `old`.
+update_part <- function(old, new) {
+  if (!inherits(old, "formula")) {
+    old <- formula_of(1)
+  }
+  rhs <- new[[2]]
+  check_no_bars(rhs)
+  if (has_dot(rhs)) {
+    rhs <- stats::update.formula(formula_of(right_side(old)), formula_of(rhs))[[2]]
+  }
+  formula_of(rhs, env = joint_env(old, new))
+}
+
+# What the fit kept for its `old` formula, but for the names that `new` uses and has for itself.
+joint_env <- function(old, new) {
+  env <- environment(new) %||% baseenv()
+  kept <- if (!identical(environment(old), baseenv())) as.list(environment(old), all.names = TRUE)
+  renewed <- Filter(
+    function(name) exists(name, env) && is.function(get(name, env)) == is.function(kept[[name]]),
+    unlist(looked_up(new))
+  )
+  list2env(as.list(kept[setdiff(names(kept), renewed)]), parent = env)
 }
 
 #' @rdname update.mazeru_mixture

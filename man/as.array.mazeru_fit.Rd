@@ -16,7 +16,13 @@
 
 \method{as.matrix}{mazeru_fit}(x, ...)
 
-\method{as.data.frame}{mazeru_fit}(x, row.names = NULL, optional = FALSE, ...)
+\method{as.data.frame}{mazeru_fit}(
+  x,
+  row.names = NULL,
+  optional = FALSE,
+  ...,
+  stringsAsFactors = FALSE
+)
 
 as_draws.mazeru_fit(x, ...)
 
@@ -37,9 +43,9 @@ as_draws_rvars.mazeru_fit(x, ...)
 
 \item{regex}{\code{TRUE} to read \code{variable} as regular expressions.}
 
-\item{...}{Passed from the other methods to \code{as.array()}, which ignores the rest.}
+\item{...}{Passed from the other methods to \code{as.array()}, where it must be empty.}
 
-\item{row.names, optional}{Ignored.}
+\item{row.names, optional, stringsAsFactors}{As in \code{\link[=as.data.frame]{as.data.frame()}}.}
 }
 \value{
 An iterations by chains by variables array; a matrix or data frame with a row per draw,

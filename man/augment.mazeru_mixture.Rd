@@ -17,7 +17,7 @@ that the fit used.}
 
 \item{newdata}{A data frame of other rows or, for LDA, a matrix of counts; or \code{NULL}.}
 
-\item{...}{Ignored.}
+\item{...}{Must be empty.}
 }
 \value{
 The rows as a data frame, dropped ones included, with \code{.fitted} and, where the response

@@ -7,24 +7,33 @@
 \alias{nobs.mazeru_fit}
 \alias{formula.mazeru_mixture}
 \alias{formula.mazeru_lda}
+\alias{family.mazeru_mixture}
+\alias{weights.mazeru_fit}
 \title{Coefficients, their intervals, and the number of observations}
 \usage{
-\method{coef}{mazeru_fit}(object, ...)
+\method{coef}{mazeru_fit}(object, complete = TRUE, ...)
 
-\method{vcov}{mazeru_mixture}(object, ...)
+\method{vcov}{mazeru_mixture}(object, complete = TRUE, ...)
 
 \method{confint}{mazeru_fit}(object, parm = NULL, level = 0.95, ...)
 
-\method{nobs}{mazeru_fit}(object, ...)
+\method{nobs}{mazeru_fit}(object, use.fallback = FALSE, ...)
 
 \method{formula}{mazeru_mixture}(x, ...)
 
 \method{formula}{mazeru_lda}(x, ...)
+
+\method{family}{mazeru_mixture}(object, ...)
+
+\method{weights}{mazeru_fit}(object, ...)
 }
 \arguments{
 \item{object, x}{A fit; for \code{vcov()}, from \code{\link[=fit_mixture]{fit_mixture()}} or its relatives.}
 
-\item{...}{Ignored.}
+\item{complete, use.fallback}{\code{TRUE} or \code{FALSE}, for R's functions that pass them. Both give the
+same, since no parameter is ever dropped and the count is always known.}
+
+\item{...}{Must be empty.}
 
 \item{parm}{A vector of the names or numbers of some of \code{coef(object)}; or \code{NULL} for all.}
 
@@ -36,7 +45,8 @@ matrix, and \code{confint()} a matrix of their credible intervals.
 
 \code{nobs()} returns the number of observations, frequencies included; for LDA,
 of purchases. \code{formula()} returns the formula of the components' means or, for LDA,
-\code{item ~ customer}.
+\code{item ~ customer}. \code{family()} returns the components' family and link, and \code{weights()} the
+frequency of each input row, or \code{NULL}.
 }
 \description{
 Coefficients, their intervals, and the number of observations

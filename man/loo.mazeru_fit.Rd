@@ -12,7 +12,7 @@
 \arguments{
 \item{x}{A fit.}
 
-\item{...}{Must be empty.}
+\item{...}{Further fits to the same observations, to compare with \code{x}.}
 
 \item{save_psis}{\code{TRUE} to keep the importance weights, as \verb{bayesplot::ppc_loo_*()} needs them.
 This holds the whole log likelihood.}
@@ -20,7 +20,9 @@ This holds the whole log likelihood.}
 \item{cores}{A whole number of threads, or \code{NULL} for those of the fit.}
 }
 \value{
-An object for \code{\link[loo:loo_compare]{loo::loo_compare()}} and \code{\link[loo:loo_model_weights]{loo::loo_model_weights()}}.
+An object for \code{\link[loo:loo_compare]{loo::loo_compare()}} and \code{\link[loo:loo_model_weights]{loo::loo_model_weights()}}. It carries the fit's
+name and a hash of its response, so that comparing unlike responses warns. For several fits, a
+list of their \code{loos} and of the \code{diffs} between them.
 }
 \description{
 The loo package's objects, computed row by row in the core, so that the full log likelihood is
@@ -30,8 +32,8 @@ one whole group; for LDA, one purchase.
 \examples{
 mixture <- fit_mixture(n_buy ~ 1, sweets)
 zip <- fit_zip(n_buy ~ 1, sweets)
-loo::loo_compare(loo(mixture), loo(zip))
+loo(mixture, zip)
 }
 \seealso{
-\code{\link[=choose_k]{choose_k()}}, \link{mazeru_diagnostics}
+\code{\link[=kfold.mazeru_fit]{kfold.mazeru_fit()}}, \code{\link[=choose_k]{choose_k()}}, \link{mazeru_diagnostics}
 }

@@ -7,9 +7,9 @@
 \alias{posterior_predict.mazeru_lda}
 \title{Predictions from a topic model}
 \usage{
-\method{predict}{mazeru_lda}(object, newdata = NULL, ...)
+\method{predict}{mazeru_lda}(object, newdata = NULL, ..., weights = NULL)
 
-lda_perplexity(object, newdata)
+lda_perplexity(object, newdata, weights = NULL)
 
 \method{log_lik}{mazeru_lda}(object, newdata = NULL, ndraws = NULL, draw_ids = NULL, ...)
 
@@ -23,6 +23,8 @@ columns: for a fit to a matrix, \code{document}, \code{term} and \code{count}. W
 each row is one purchase. \code{NULL} means the fitted data, which \code{lda_perplexity()} does not take.}
 
 \item{...}{Must be empty.}
+
+\item{weights}{A vector of counts, looked up in \code{newdata}; or \code{NULL} for the fit's own column.}
 
 \item{ndraws}{A whole number of draws to pick at random, or \code{NULL} for all, in the order of
 \code{\link[=as.data.frame.mazeru_fit]{as.data.frame.mazeru_fit()}}.}

@@ -13,6 +13,11 @@
 \alias{tidy}
 \alias{glance}
 \alias{augment}
+\alias{posterior_interval}
+\alias{predictive_interval}
+\alias{bayes_R2}
+\alias{loo_pit}
+\alias{kfold}
 \title{Objects exported from other packages}
 \keyword{internal}
 \description{
@@ -22,8 +27,8 @@ below to see their documentation.
 \describe{
   \item{generics}{\code{\link[generics]{augment}}, \code{\link[generics]{glance}}, \code{\link[generics]{tidy}}}
 
-  \item{loo}{\code{\link[loo]{loo}}, \code{\link[loo]{waic}}}
+  \item{loo}{\code{\link[loo:kfold-generic]{kfold}}, \code{\link[loo]{loo}}, \code{\link[loo]{waic}}}
 
-  \item{rstantools}{\code{\link[rstantools]{log_lik}}, \code{\link[rstantools]{posterior_epred}}, \code{\link[rstantools]{posterior_linpred}}, \code{\link[rstantools]{posterior_predict}}, \code{\link[rstantools]{prior_summary}}}
+  \item{rstantools}{\code{\link[rstantools]{bayes_R2}}, \code{\link[rstantools]{log_lik}}, \code{\link[rstantools:loo-prediction]{loo_pit}}, \code{\link[rstantools]{posterior_epred}}, \code{\link[rstantools]{posterior_interval}}, \code{\link[rstantools]{posterior_linpred}}, \code{\link[rstantools]{posterior_predict}}, \code{\link[rstantools]{predictive_interval}}, \code{\link[rstantools]{prior_summary}}}
 }}
 

@@ -19,7 +19,7 @@
 
 \item{max_rows}{A whole number: the most variables, or topics, to print.}
 
-\item{...}{Must be empty for \code{summary()}; ignored by \code{print()}.}
+\item{...}{Must be empty.}
 
 \item{digits}{A whole number of significant digits.}
 

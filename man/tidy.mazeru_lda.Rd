@@ -4,7 +4,7 @@
 \alias{tidy.mazeru_lda}
 \title{Topics and customers as tidy data}
 \usage{
-\method{tidy}{mazeru_lda}(x, matrix = "beta", conf.level = 0.9, ...)
+\method{tidy}{mazeru_lda}(x, matrix = "beta", conf.level = 0.9, ..., conf.int = TRUE)
 }
 \arguments{
 \item{x}{A fit from \code{\link[=fit_lda]{fit_lda()}}.}
@@ -14,7 +14,9 @@ draws; or \code{"gamma"} for each customer's topic shares, \code{theta}. The nam
 
 \item{conf.level}{A number between 0 and 1: the mass of the central interval.}
 
-\item{...}{Ignored.}
+\item{...}{Must be empty.}
+
+\item{conf.int}{\code{FALSE} to leave out the interval.}
 }
 \value{
 A data frame of \code{topic}, \code{term} and \code{beta}, or of \code{document}, \code{topic} and \code{gamma}, with

@@ -5,7 +5,7 @@
 \alias{glance.mazeru_fit}
 \title{Tidy tables of a fit}
 \usage{
-\method{tidy}{mazeru_mixture}(x, conf.level = 0.9, ...)
+\method{tidy}{mazeru_mixture}(x, conf.level = 0.9, ..., conf.int = TRUE, exponentiate = FALSE)
 
 \method{glance}{mazeru_fit}(x, ...)
 }
@@ -15,7 +15,12 @@
 
 \item{conf.level}{A number between 0 and 1: the mass of the central interval.}
 
-\item{...}{Ignored.}
+\item{...}{Must be empty.}
+
+\item{conf.int}{\code{FALSE} to leave out the interval.}
+
+\item{exponentiate}{\code{TRUE} to give the coefficients, whose names start with \code{b_}, and their
+intervals as ratios. Other parameters stay as they are, and so does every \code{std.error}.}
 }
 \value{
 Data frames. \code{tidy()} has a row per parameter: \code{term}, the posterior mean \code{estimate}, its

@@ -24,7 +24,8 @@ A new fit.
 \description{
 Refits from the columns and the evaluated priors that the fit kept, so the original data and
 variables need not exist any more. A new \code{prior} replaces the old ones on the same variables and
-keeps the others; \code{prior = NULL} returns to the defaults.
+keeps the others; \code{prior = NULL} returns to the defaults. In every formula, a dot stands for the
+terms that were there, as in \code{zi = ~ . + age}.
 }
 \examples{
 fit <- fit_mixture(n_buy ~ 1, sweets, k = 1)

@@ -2,8 +2,8 @@
 # Installs what is missing, and runs Rust's tests and R's.
 cd "$(dirname "$0")/.." || exit
 extra_packages=(
-  r-cran-{aer,bit64,callr,coda,data.table,emmeans,flexmix,haven,insight,knitr,lintr,mass,matrix}
-  r-cran-{mclust,pkgload,pscl,ragg,readr,rmarkdown,roxygen2,slam,testthat,tibble}
+  r-cran-{aer,bit64,callr,coda,data.table,dplyr,emmeans,flexmix,haven,insight,knitr,lintr,mass,matrix}
+  r-cran-{mclust,pkgload,pscl,ragg,readr,rmarkdown,roxygen2,slam,survival,testthat,tibble}
   pandoc fonts-ipaexfont-gothic
 )
 source tools/setup.sh

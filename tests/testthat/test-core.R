@@ -32,6 +32,24 @@ test_that("a long fit shows progress, and Ctrl-C returns to a working prompt", {
   )
 })
 
+test_that("suppressMessages() hides the progress bar", {
+  skip_if_not_installed("callr")
+  shown <- function(wrap) {
+    path <- withr::local_tempfile()
+    slow <- function(wrap) {
+      options(cli.progress_show_after = 0, cli.default_handler = NULL)
+      get(wrap)(mazeru::fit_zip(n_buy ~ price, mazeru::sweets, steps_per_draw = 20, cores = 1))
+      NULL
+    }
+    session <- callr::r_bg(slow, list(wrap), stdout = path, stderr = "2>&1")
+    session$wait()
+    session$get_result()
+    any(grepl("Sampling", readLines(path, warn = FALSE)))
+  }
+  expect_true(shown("suppressWarnings"))
+  expect_false(shown("suppressMessages"))
+})
+
 test_that("a seed gives the same draws on any number of cores, and so does set.seed()", {
   expect_identical(update(example_fit, cores = 1)$draws, example_fit$draws)
   set.seed(1)

@@ -22,3 +22,32 @@ test_that("levels with only zeros, or none, are named", {
   )
   expect_converged(fit)
 })
+
+test_that("latent classes are identifiable exactly where their Jacobian has full rank", {
+  set.seed(1)
+  has_full_rank <- function(levels, k) {
+    derivatives <- lapply(seq_len(k), function(class) {
+      items <- lapply(levels, function(size) matrix(rnorm(size)))
+      lapply(seq_along(levels), function(j) {
+        Reduce(kronecker, replace(items, j, list(diag(levels[j]))))
+      })
+    })
+    qr(do.call(cbind, unlist(derivatives, FALSE)))$rank == k * (sum(levels - 1) + 1)
+  }
+  shapes <- c(
+    asplit(unique(t(apply(expand.grid(2:5, 2:5, 2:7), 1, sort))), 1),
+    list(c(2, 2), c(5, 6), rep(2, 4), rep(2, 5), c(2, 2, 2, 3), c(2, 2, 2, 7), c(2, 2, 3, 3))
+  )
+  cases <- expand.grid(shape = seq_along(shapes), k = 2:8)
+  judged <- function(judge) mapply(function(i, k) judge(c(shapes[[i]]), k), cases$shape, cases$k)
+  expect_equal(judged(function(x, k) mazeru:::identifies_classes(x, 1, k)), judged(has_full_rank))
+})
+
+test_that("latent classes that no data could identify are refused", {
+  classes <- function(formula, ...) quick(fit_mixture, formula, visits, family = "categorical", ...)
+  expect_refusal(classes(cbind(shop, item) ~ 1), "not identifiable.*at most `k = 1`")
+  expect_refusal(classes(cbind(yes, shop == "a", age > 30, id > 5) ~ 1, k = 3), "at most `k = 2`")
+  expect_refusal(classes(yes ~ 1, group = ~id, k = 3), "not identifiable")
+  expect_equal(nobs(classes(yes ~ 1, group = ~id)), 60)
+  expect_equal(nobs(classes(cbind(shop, item) ~ 1, mixing = ~price)), 60)
+})

@@ -34,3 +34,22 @@ test_that("replicates follow the likelihood", {
     0.005
   )
 })
+
+test_that("the counts of new purchases are found, however the fit named them", {
+  new <- data.frame(id = "new", item = c("a", "b"), age = c(50, 1))
+  repeated <- new[rep(1:2, new$age), c("id", "item")]
+  half <- 0.5
+  fits <- list(
+    quick(fit_lda, item ~ id, visits, k = 2, weights = age),
+    quick(fit_lda, item ~ id, visits, k = 2, weights = visits$age),
+    quick(fit_lda, item ~ id, visits, k = 2, weights = visits[, "age"])
+  )
+  for (fit in fits) {
+    expect_equal(predict(fit, new), predict(fit, repeated))
+    expect_equal(lda_perplexity(fit, new), lda_perplexity(fit, repeated))
+  }
+  names(new)[3] <- "n"
+  expect_message(predict(fit, new), "If n holds the counts")
+  expect_equal(predict(fit, new, weights = 2 * half * n), predict(fit, repeated))
+  expect_refusal(predict(fit, table(new$id, new$item), weights = 1:2), "holds its own counts")
+})

@@ -25,7 +25,7 @@ test_that("every form of input gives the same fit, on any number of cores", {
     seed = 1
   ))
   expect_identical(counted$draws, plain$draws)
-  expect_equal(waic(counted)$estimates, waic(plain)$estimates)
+  expect_equal(quietly(waic(counted))$estimates, quietly(waic(plain))$estimates)
   expect_refusal(fit_lda(table / 2, k = 3), "whole counts.*tf-idf")
 })
 

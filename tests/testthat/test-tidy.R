@@ -18,3 +18,15 @@ test_that("the tidiers describe the fit and its rows", {
   )
   expect_named(augment(shop_mixture, newdata = shop_grid), c("price", "old", ".fitted"))
 })
+
+test_that("exponentiating touches the coefficients alone", {
+  plain <- tidy(shop_mixture)
+  ratios <- tidy(shop_mixture, exponentiate = TRUE)
+  b <- grepl("^b_", plain$term)
+  columns <- c("estimate", "conf.low", "conf.high")
+  expect_equal(ratios[b, columns], exp(plain[b, columns]))
+  expect_equal(ratios[!b, ], plain[!b, ])
+  expect_equal(sum(!b), 3)
+  expect_false("conf.low" %in% names(tidy(shop_zip, conf.int = FALSE)))
+  expect_named(tidy(example_topics, conf.int = FALSE), c("topic", "term", "beta"))
+})

@@ -35,3 +35,23 @@ test_that("update() refits from what the fit kept", {
   expect_equal(nobs(quietly(update(fit, . ~ . + age, data = sweets[1:99, ]))), 99)
   expect_refusal(update(fit, . ~ . + age), "Cannot find the column age")
 })
+
+test_that("a dot stands for the old terms in every part", {
+  slopes <- function(fit, part) sub(".*_", "", grep(part, names(coef(fit)), value = TRUE))
+  fit <- quick(fit_zip, count ~ price, visits, k = 2, zi = ~age, mixing = ~yes)
+  refit <- quietly(update(fit, zi = ~ . + id, mixing = ~ . + price - yes, data = visits))
+  expect_equal(slopes(refit, "b_zi"), c("Intercept", "age", "id"))
+  expect_equal(slopes(refit, "b_mixing"), c("Intercept[2]", "price[2]"))
+  fit <- quick(fit_zoib, round(price, 1) ~ 1, visits, coi = ~age)
+  refit <- quietly(update(fit, zoi = ~ . + yes, coi = ~ . + yes, data = visits))
+  expect_equal(slopes(refit, "b_zoi"), c("Intercept", "yes"))
+  expect_equal(slopes(refit, "b_coi"), c("Intercept", "age", "yes"))
+})
+
+test_that("a new formula reads its constants afresh", {
+  degree <- 1
+  fit <- quick(fit_zip, count ~ poly(price, degree), visits)
+  degree <- 3
+  expect_length(coef(quietly(update(fit))), 3)
+  expect_length(coef(quietly(update(fit, . ~ poly(price, degree)))), 5)
+})
