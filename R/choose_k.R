@@ -2,7 +2,14 @@
 #'
 #' Refits a model for each `k`, with the same data, priors and settings, and compares the fits in
 #' two ways. Cross-validation asks which predicts best, and hardly minds a spare component. The
-#' evidence asks which most probably made the data, and depends on the prior.
+#' evidence asks which most probably made the data, and depends on the prior. The printed table ends
+#' with one recommendation, and says when the largest `k` that you tried has won.
+#'
+#' A copy of a component costs the evidence almost nothing, so `probability` counts only *distinct*
+#' components. A pair is distinct with probability `1 - exp(-4 * B)`, where `B` is the Bhattacharyya
+#' distance between their distributions of a typical unit: 0.39 for equally wide normals one
+#' standard deviation apart, and 0.86 at two. This is a non-local prior (Fúquene, Steel and Rossell
+#' 2019).
 #'
 #' The refits run under your [future::plan()], and the results do not depend on it.
 #'
@@ -14,9 +21,10 @@
 #' @param x The result of `choose_k()`.
 #' @param ... Ignored.
 #' @return A data frame with a row per `k`: `elpd` from [loo()]; `elpd_diff` and `se_diff`, against
-#'   the best; `log_evidence` and `se_log_evidence`; the `probability` of that `k` if all were
-#'   equally likely beforehand; whether the fit `converged`; and the `fit` itself. For LDA,
-#'   `perplexity` stands for the three columns of evidence.
+#'   the best; `log_evidence` and `se_log_evidence`; the posterior probability that all its
+#'   components are `distinct`; the `probability` of that `k`, in proportion to the evidence times
+#'   `distinct`; whether the fit `converged`; and the `fit` itself. For LDA, `perplexity` stands for
+#'   the four columns of evidence.
 #' @examples
 #' comparison <- choose_k(fit_zip(n_buy ~ 1, sweets), k = 1:3)
 #' comparison
@@ -47,8 +55,8 @@ choose_k <- function(object, k = 1:5) {
     }
     arguments$relabel <- "auto"
     largest <- replace(arguments, "k", max(k))
-    check_model_size(largest, object$table, object$sampling)
-    check_identifiable(largest, object$table)
+    spec <- suppressMessages(model_spec(largest, object$table, object$recipe))$spec
+    check_draws_size(spec, object$sampling)
   }
   count <- tabulate(observation_index(object), length(object$table$frequency))
   # The largest take longest, so they go first. The seed is fixed: R's generator goes unused.
@@ -73,7 +81,7 @@ try_k <- function(k, arguments, lda) {
       list(
         fit = fit,
         elpd = loo_columns(fit)$elpd,
-        score = if (lda) held_out_perplexity(fit) else log_evidence(fit)
+        score = if (lda) held_out_perplexity(fit) else c(log_evidence(fit), distinct_probability(fit))
       )
     },
     # The table reports convergence, and the first fit has already said the rest.
@@ -89,7 +97,6 @@ comparison_table <- function(k, trials, count) {
   best <- elpd[[which.max(totals[1, ])]]
   differences <- vapply(elpd, function(x) total_with_error(x - best, count[count > 0]), numeric(2))
   scores <- unname(do.call(rbind, lapply(trials, `[[`, "score")))
-  odds <- exp(scores[, 1] - max(scores[, 1]))
   fits <- lapply(trials, `[[`, "fit")
   table <- new_frame(c(
     list(
@@ -101,10 +108,12 @@ comparison_table <- function(k, trials, count) {
     if (ncol(scores) == 1) {
       list(perplexity = scores[, 1])
     } else {
+      log_odds <- scores[, 1] + log(pmax(scores[, 3], .Machine$double.xmin))
       list(
         log_evidence = scores[, 1],
         se_log_evidence = scores[, 2],
-        probability = odds / sum(odds)
+        distinct = scores[, 3],
+        probability = exp(log_odds - log_sum_exp(log_odds))
       )
     },
     list(converged = lengths(lapply(fits, convergence_problems)) == 0, fit = fits)
@@ -123,6 +132,7 @@ print.mazeru_choose_k <- function(x, ...) {
     se_diff = 1,
     log_evidence = 2,
     se_log_evidence = 3,
+    distinct = 3,
     probability = 3,
     perplexity = 2
   )
@@ -140,31 +150,37 @@ print.mazeru_choose_k <- function(x, ...) {
 }
 
 comparison_remarks <- function(x) {
-  by_loo <- x$k[which.max(x$elpd)]
-  close <- min(x$k[x$elpd_diff >= max(x$elpd_diff) - pmax(2 * x$se_diff, 4)])
   lda <- "perplexity" %in% names(x)
-  favourite <- x$k[if (lda) which.min(x$perplexity) else which.max(x$log_evidence)]
-  judge <- if (lda) "Held-out perplexity" else "The evidence"
+  best <- if (lda) which.min(x$perplexity) else which.max(x$probability)
+  as_good <- x$elpd_diff >= max(x$elpd_diff) - pmax(2 * x$se_diff, 4)
   c(
-    if (identical(favourite, by_loo)) {
-      paste0(judge, " and LOO both favour k = ", favourite, ".")
-    } else if (length(favourite) == 1) {
-      sprintf(
-        "%s and LOO disagree: the first favours k = %d, and LOO k = %d.",
-        judge,
-        favourite,
-        by_loo
-      )
-    },
-    if (close < by_loo) {
-      paste0("For LOO, k = ", close, " is the smallest that is about as good as the best.")
-    },
     if (!lda) {
       "The evidence depends on the prior, far more than the estimates do: see prior_summary()."
     },
     if (!all(x$converged)) {
       paste0("Not converged, so read with care: k = ", toString(x$k[!x$converged]), ".")
-    }
+    },
+    if (length(best) == 1 && !as_good[best]) {
+      sprintf("LOO disagrees: k = %d predicts clearly better.", x$k[which.max(x$elpd)])
+    },
+    if (length(best) == 1) recommendation(x, best, lda)
+  )
+}
+
+recommendation <- function(x, best, lda) {
+  rivals <- if (!lda) setdiff(which(x$probability > 0.2), best)
+  paste0(
+    sprintf("Use k = %d: ", x$k[best]),
+    if (lda) {
+      "it has the lowest held-out perplexity"
+    } else {
+      sprintf("it is the likeliest number of distinct components (%.0f%%)", 100 * x$probability[best])
+    },
+    if (length(rivals) > 0) {
+      paste0(", though k = ", paste(x$k[rivals], collapse = " or "), " is plausible too")
+    },
+    ".",
+    if (x$k[best] == max(x$k)) " But it is the largest k that was tried, so try larger ones."
   )
 }
 
@@ -179,7 +195,7 @@ plot.mazeru_choose_k <- function(x, ...) {
     measure = in_order(rep(
       c(
         "LOO: elpd_diff and se_diff",
-        if (lda) "Held-out perplexity" else "Probability from the evidence"
+        if (lda) "Held-out perplexity" else "Probability of k distinct components"
       ),
       each = nrow(x)
     ))

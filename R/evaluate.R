@@ -40,6 +40,7 @@ draws_of <- function(
   columns = ncol(table$y),
   ...
 ) {
+  fit <- current_format(fit)
   size <- c(length(draw_ids), length(rows), columns)
   check_result_size(size)
   request <- core_request(
@@ -67,6 +68,7 @@ reduce_draws <- function(
   rows = table$index,
   ...
 ) {
+  fit <- current_format(fit)
   request <- core_request(fit, quantity, draw_ids, classes, reduction = reduction, ...)
   result <- ask_core(fit, core_reduce, fit$spec, table, request)
   values <- matrix(result$values, ncol = length(result$rows))

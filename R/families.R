@@ -1,99 +1,72 @@
-# The families, as data. Their densities are in the core.
-#   location, dispersion: the names of the parameters
-#   support: which responses are possible
-#   zeros: the zero parts that the family can stand behind
+# What R knows of the families and the zero parts. The core describes each family, and what it
+# does not describe follows from the family's support.
+#   zeros: the zero parts that can stand before it
+#   several: whether it takes several responses
 #   linear: a response on about the scale of the linear predictor
+#   rare: corrects the mean of `linear` where events are too rare for single rows to show their rate
 #   steady: a response on a scale where its variance is sigma^2, or 1 / the dispersion
-#   cut: where the core cuts the dispersion off, with the rounding error's deviation as `%s`
-family_row <- function(
-  title,
-  location,
-  link,
-  support,
+support_row <- function(
   linear,
-  dispersion = NULL,
-  steady = linear,
-  cut = NULL,
   zeros = character(),
-  several = FALSE
+  several = FALSE,
+  rare = function(mean, ...) mean,
+  steady = linear
 ) {
   as.list(environment())
 }
 
-log_count <- function(y, trials) log(y + 0.5)
-log_amount <- function(y, trials) log(y)
+log_odds <- function(y, trials) log((y + 0.5) / (trials - y + 0.5))
 
-families <- list(
-  poisson = family_row(
-    "Poisson",
-    "lambda",
-    "log",
-    "count",
-    log_count,
-    zeros = c("inflated", "hurdle"),
-    several = TRUE
+supports <- list(
+  count = support_row(
+    function(y, trials) log(y + 0.5),
+    c("inflated", "hurdle"),
+    several = TRUE,
+    rare = function(mean, y, frequency, trials, offset) {
+      min(mean, log(sum(y * frequency) + 0.5) - log_sum_exp(log(frequency) + offset))
+    }
   ),
-  negbin = family_row(
-    "negative binomial",
-    "mu",
-    "log",
-    "count",
-    log_count,
-    "shape",
-    zeros = c("inflated", "hurdle"),
-    several = TRUE
+  successes = support_row(
+    log_odds,
+    c("inflated", "hurdle"),
+    rare = function(mean, y, frequency, trials, offset) {
+      pooled <- log_odds(sum(y * frequency), sum(trials * frequency)) - mean(offset)
+      if (abs(pooled) > abs(mean)) pooled else mean
+    }
   ),
-  binomial = family_row(
-    "binomial",
-    "prob",
-    "logit",
-    "successes",
-    function(y, trials) log((y + 0.5) / (trials - y + 0.5)),
-    zeros = c("inflated", "hurdle")
-  ),
-  gaussian = family_row(
-    "Gaussian",
-    "mu",
-    "identity",
-    "real",
-    function(y, trials) y,
-    "sigma",
-    cut = "below at sigma = %s",
-    several = TRUE
-  ),
-  lognormal = family_row(
-    "lognormal",
-    "mu",
-    "identity",
-    "positive",
-    log_amount,
-    "sigma",
-    cut = "below at sigma = %s / exp(mu)",
-    zeros = "hurdle"
-  ),
-  gamma = family_row(
-    "gamma",
-    "mu",
-    "log",
-    "positive",
-    log_amount,
-    "shape",
-    cut = "above at shape = (mu / %s)^2",
-    zeros = "hurdle"
-  ),
-  beta = family_row(
-    "beta",
-    "mu",
-    "logit",
-    "proportion",
+  real = support_row(function(y, trials) y, several = TRUE),
+  positive = support_row(function(y, trials) log(y), "hurdle"),
+  proportion = support_row(
     function(y, trials) stats::qlogis(y),
-    "phi",
-    steady = function(y, trials) 2 * asin(sqrt(y)),
-    cut = "above at phi = mu (1 - mu) / %s^2",
-    zeros = c("hurdle", "zero_one")
+    c("hurdle", "zero_one"),
+    steady = function(y, trials) 2 * asin(sqrt(y))
   ),
-  categorical = family_row("categorical", "prob", "identity", "category", NULL, several = TRUE)
+  category = support_row(NULL, several = TRUE)
 )
+
+# Each family has those fields, and:
+#   location, dispersion: the names of its parameters
+#   link: that of the location
+#   cut: where the core cuts the dispersion off, with the rounding error's deviation as `%s`
+family_row <- function(described) {
+  parameters <- list(
+    location = described$parameters[1],
+    dispersion = if (length(described$parameters) > 1) described$parameters[2],
+    link = described$links[1]
+  )
+  c(described[c("title", "support", "cut")], parameters, supports[[described$support]])
+}
+
+answers_family <- list(
+  title = "categorical",
+  support = "category",
+  parameters = "prob",
+  links = "identity",
+  cut = ""
+)
+
+# The core is not loaded yet when this file is read.
+delayedAssign("families", lapply(c(core_families(), list(categorical = answers_family)), family_row))
 
 is_discrete <- function(family) family$support %in% c("count", "successes", "category")
 

@@ -7,10 +7,9 @@ fit_model <- function(arguments) {
   arguments <- detach_arguments(arguments)
   training <- training_data(arguments)
   table <- training$table
-  check_model_size(arguments, table, sampling)
-  check_identifiable(arguments, table)
   described <- model_spec(arguments, table, training$recipe)
-  columns <- variable_columns(described$spec, table)
+  variables <- described$spec$variables
+  check_draws_size(described$spec, sampling)
   note_aliased(table)
   note_separated_levels(training)
 
@@ -23,11 +22,15 @@ fit_model <- function(arguments) {
     label = "Sampling",
     cores = sampling$cores
   )
-  dim(result$draws) <- c(length(result$modes), max(columns))
+  count <- length(result$modes)
+  dim(result$draws) <- c(count, length(result$draws) / count)
+  dim(result$coordinates) <- c(length(result$coordinates) / count, count)
+  columns <- c(variables$place, ncol(result$draws) - 1:0)
+  opposed <- prior_rows(variables, described$priors)[variables$place %in% result$conflicts]
   fit <- new_fit(
     "mazeru_mixture",
     result$draws[, columns],
-    names(columns),
+    c(variables$name, "lprior", "lp__"),
     lapply(result$summary, `[`, columns),
     sampling = c(
       sampling[c("chains", "iter_sampling", "seed")],
@@ -38,7 +41,8 @@ fit_model <- function(arguments) {
     table = table,
     spec = described$spec,
     priors = described$priors,
-    columns = columns,
+    conflicts = intersect(opposed, which(described$priors$source == "user")),
+    coordinates = result$coordinates,
     dropped = training$dropped,
     nuts = result$nuts,
     modes = result$modes,
@@ -46,6 +50,9 @@ fit_model <- function(arguments) {
   )
   if (fit$spare) {
     note(spare_advice(fit))
+  }
+  for (advice in conflict_advice(fit)) {
+    note("{advice}")
   }
   warn_unless_converged(fit)
   fit

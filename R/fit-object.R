@@ -1,7 +1,7 @@
 # The list that a fit is, and its check.
 
 # Raise this, with a migration, when the list changes.
-fit_format <- 1L
+fit_format <- 2L
 
 new_fit <- function(class, draws, variables, summary, sampling, ...) {
   attributes(draws) <- list(
@@ -25,24 +25,28 @@ check_fit <- function(fit, class = "mazeru_fit") {
   if (is.numeric(format) && isTRUE(format > fit_format)) {
     refuse(c(
       "This fit was saved by a newer version of mazeru, in format {format}; this version reads
-       format {fit_format}.",
+       up to format {fit_format}.",
       i = "Update the package."
     ))
   }
   if (!isTRUE(tryCatch(has_intact_draws(fit) && is_intact(fit), error = function(e) FALSE))) {
-    refuse(c(
-      "This fit is damaged: its parts do not agree.",
-      i = "Fit the model again, and do not edit the result."
-    ))
+    refuse_damaged()
   }
   invisible(fit)
+}
+
+refuse_damaged <- function() {
+  refuse(c(
+    "This fit is damaged: its parts do not agree.",
+    i = "Fit the model again, and do not edit the result."
+  ))
 }
 
 # Checks the parts that every kind of fit has.
 has_intact_draws <- function(fit) {
   size <- c(fit$sampling$iter_sampling, fit$sampling$chains, nrow(fit$summary))
   all(
-    identical(as.integer(fit[["format"]]), fit_format),
+    isTRUE(fit[["format"]] %in% seq_len(fit_format)),
     is.double(fit$draws),
     identical(dim(fit$draws), size),
     identical(dimnames(fit$draws)$variable, fit$summary$variable),
@@ -71,7 +75,6 @@ is_intact.mazeru_mixture <- function(fit) {
     "table",
     "spec",
     "priors",
-    "columns",
     "dropped",
     "nuts",
     "modes",
@@ -79,8 +82,8 @@ is_intact.mazeru_mixture <- function(fit) {
   )
   all(
     parts %in% names(fit),
-    identical(fit$columns, variable_columns(fit$spec, table)),
-    identical(names(fit$columns), fit$summary$variable),
+    fit$format == 1 || identical(ncol(fit$coordinates), draw_count(fit)),
+    fit$format == 1 || identical(fit$spec$variables$name, utils::head(fit$summary$variable, -2)),
     identical(fit$spec$k, fit$arguments$k),
     length(table$index) == nrow(fit$arguments$data),
     is.data.frame(fit$arguments$data),

@@ -63,28 +63,26 @@ check_design_size <- function(frame, terms, copies) {
   )
 }
 
-check_model_size <- function(arguments, table, sampling) {
-  responses <- ncol(table$y)
-  own <- switch(
-    arguments$family,
-    categorical = sum(apply(table$y, 2, max, 1, na.rm = TRUE)),
-    responses * (ncol(table$mean$x) + length(families[[arguments$family]]$dispersion))
-  )
-  correlations <- if (arguments$family == "gaussian") choose(responses, 2) else 0
-  count <- arguments$k *
-    (own + NCOL(table$mixing$x)) +
-    sum(vapply(table$gates, function(gate) NCOL(gate$x), 0)) +
-    correlations * switch(arguments$covariance, full = arguments$k, shared = 1, diagonal = 0)
+# Each response and each column has a parameter, which is known before the model is laid out.
+least_parameter_count <- function(table) {
+  columns <- vapply(c(list(table$mean), table$gates), function(part) length(colnames(part$x)), 0)
+  max(ncol(table$y), sum(columns), NCOL(table$mixing$x))
+}
+
+check_parameter_count <- function(count, qualifier = "") {
   if (count > limits$parameters) {
     refuse(c(
-      "This model has {with_commas(count)} parameters; the limit is
+      "This model has {qualifier}{with_commas(count)} parameters; the limit is
        {with_commas(limits$parameters)}.",
       i = "Use fewer covariates, levels, responses or components."
     ))
   }
+}
+
+check_draws_size <- function(spec, sampling) {
   # The sampler holds several copies of the draws while it labels them.
   check_cells(
-    8 * (count + 10) * sampling$chains * sampling$iter_sampling,
+    8 * (nrow(spec$variables) + 10) * sampling$chains * sampling$iter_sampling,
     "The sampler",
     "Lower {.arg iter_sampling} or {.arg chains}; {.arg steps_per_draw} buys precision without
      memory."

@@ -17,7 +17,7 @@ log_evidence <- function(object) {
       i = "Use {.fn lda_perplexity} or {.fn choose_k}."
     ))
   }
-  check_fit(object, "mazeru_mixture")
+  object <- current_format(check_fit(object, "mazeru_mixture"))
   if (object$arguments$prior_only) {
     refuse("A fit with {.code prior_only = TRUE} has no evidence: refit without it.")
   }
@@ -28,4 +28,10 @@ log_evidence <- function(object) {
   )
   values <- ask_core(object, core_evidence, object$spec, object$table, request, label = "Bridging")
   c(estimate = values[1], se = values[2])
+}
+
+# The posterior probability that no component of a fit copies another.
+distinct_probability <- function(fit) {
+  request <- list(draws = core_parameters(fit, spaced_draws(fit, 1000)))
+  mean(ask_core(fit, core_distinct, fit$spec, fit$table, request))
 }

@@ -21,6 +21,9 @@ print.mazeru_mixture <- function(x, digits = 3, max_rows = 50, ...) {
   if (x$spare) {
     say(spare_advice(x))
   }
+  for (advice in conflict_advice(x)) {
+    say(advice)
+  }
   print_sampling(x)
   print_convergence(x)
   invisible(x)

@@ -19,17 +19,30 @@ take_prior <- function(
   book$asked <- c(book$asked, names)
   given <- intersect(names, names(book$priors))
   prior <- if (length(given) > 0) book$priors[[given[1]]] else default
-  if (!distributions[[prior$distribution]]$support %in% kinds) {
+  if (length(given) > 0 && !distributions[[prior$distribution]]$support %in% kinds) {
     suited <- names(Filter(function(distribution) distribution$support %in% kinds, distributions))
     refuse("Cannot use {.code {prior$text}}: {.field {names[1]}} takes {.fn {suited}} here.")
   }
-  book$entries[[length(book$entries) + 1]] <- c(
-    variable = if (prior$squared) sub("^sigma", "sigma^2", label) else label,
-    prior = format_prior(prior),
-    source = if (length(given) > 0) "user" else "default",
-    note = paste(setdiff(c(if (length(given) == 0) default_remark, remark), ""), collapse = "; ")
+  record_prior(
+    book,
+    if (prior$squared) sub("^sigma", "sigma^2", label) else label,
+    format_prior(prior),
+    if (length(given) > 0) "user" else "default",
+    c(if (length(given) == 0) default_remark, remark)
   )
   prior
+}
+
+record_prior <- function(book, variable, prior, source, remarks) {
+  note <- paste(setdiff(remarks, ""), collapse = "; ")
+  book$entries[[length(book$entries) + 1]] <-
+    c(variable = variable, prior = prior, source = source, note = note)
+}
+
+# Records a joint default, which users cannot write as a formula.
+record_default <- function(book, name, prior, remarks) {
+  book$asked <- c(book$asked, name)
+  record_prior(book, name, prior, "default", remarks)
 }
 
 # The one concentration of a symmetric Dirichlet prior. With two parts, a beta prior is the same.

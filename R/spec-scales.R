@@ -36,43 +36,41 @@ column_scales <- function(x, frequency) {
   list(means = moments[1, ], scales = moments[2, ], intercept = intercept)
 }
 
-# Weighted least squares on the standardised columns: which are aliased, and the residuals of `y`.
-least_squares <- function(x, frequency, y = NULL) {
-  scales <- column_scales(x, frequency)
+# Gram and Schmidt's method, weighted, from the cross products:
+#   residuals: a row for each column, with what the earlier columns leave of it
+#   variances: their mean squares
+#   projections: entry (j, l) is how much of residual j there is in column l
+#   aliased: whether the residual's variance is less than `tolerance` of the column's
+orthogonalise <- function(x, frequency, scales = column_scales(x, frequency), tolerance = 1e-18) {
+  size <- ncol(x)
+  share <- proportions(frequency)
   # Only columns far from 0 are centred: BLAS skips the zeros of the others, in a transposed matrix.
-  centred <- scales$intercept & seq_len(ncol(x)) > 1 & abs(scales$means) > scales$scales
-  for (j in seq_len(ncol(x))) {
-    x[, j] <- (x[, j] - centred[j] * scales$means[j]) / scales$scales[j] * sqrt(frequency)
+  centred <- scales$intercept & seq_len(size) > 1 & abs(scales$means) > scales$scales
+  x <- (t(x) - centred * scales$means) / scales$scales
+  products <- tcrossprod(x * rep(sqrt(share), each = size))
+  projections <- diag(size)
+  pivots <- numeric(size)
+  for (j in seq_len(size)) {
+    earlier <- seq_len(j - 1)
+    left <- products[j, j:size] -
+      (projections[earlier, j] * pivots[earlier]) %*% projections[earlier, j:size, drop = FALSE]
+    # A smaller pivot is lost in the rounding of the products.
+    if (left[1] > 1e-11 * products[j, j]) {
+      pivots[j] <- left[1]
+      projections[j, j:size] <- left / left[1]
+    }
   }
-  decomposition <- qr(tcrossprod(t(x)), tol = 1e-11)
-  aliased <- decomposition$pivot[seq_len(ncol(x)) > decomposition$rank]
-  if (!is.null(y)) {
-    slopes <- qr.coef(decomposition, crossprod(x, y * sqrt(frequency)))
-    y <- y - drop(x %*% replace(slopes, is.na(slopes), 0)) / sqrt(frequency)
-  }
-  list(aliased = colnames(x)[aliased], residuals = y)
+  residuals <- t(backsolve(projections, diag(size))) %*% x
+  variances <- drop(residuals^2 %*% share)
+  list(
+    residuals = residuals * scales$scales,
+    variances = variances * scales$scales^2,
+    projections = projections * outer(1 / scales$scales, scales$scales),
+    aliased = variances <= tolerance * diag(products)
+  )
 }
 
-# The standard deviation of the tallest hump of `x`. Unlike the overall spread, it stays near the
-# width of one component, however many there are and however far apart they lie. The densest window
-# is widened until it is half as dense, which for a normal takes five standard deviations.
-local_scale <- function(x, frequency, gap) {
-  order <- order(x)
-  passed <- cumsum(frequency[order])
-  size <- min(sum(frequency), 2000)
-  places <- (seq_len(size) - 0.5) / size * sum(frequency)
-  x <- x[order][findInterval(places, passed) + 1]
-  fewest <- max(4, min(size / 10, max(size / 40, 20)))
-  spans <- unique(pmin(round(fewest * 1.25^(0:30)), size - 1))
-  widths <- vapply(spans, function(span) min(x[(span + 1):size] - x[1:(size - span)]), 0) + gap
-  dense <- cumprod(widths / spans <= 2 * widths[1] / spans[1]) == 1
-  max(widths[dense] / 5, gap)
-}
-
-# The smallest gap between distinct values if any value is tied, which shows that they were rounded.
-rounding_gap <- function(y, frequency) {
-  gaps <- diff(sort(y))
-  # Arithmetic leaves equal values a rounding error apart.
-  tied <- gaps <= 1e-12 * max(abs(y))
-  if (any(!tied) && (any(tied) || any(frequency > 1))) min(gaps[!tied])
+# Which columns are aliased with earlier ones.
+least_squares <- function(x, frequency) {
+  list(aliased = colnames(x)[orthogonalise(x, frequency, tolerance = 1e-11)$aliased])
 }

@@ -1,72 +1,24 @@
-# Describes a model for the core: its three axes, with the scales and priors of every parameter.
+# The model object: what the core needs to know of a model apart from its data, with the scales and
+# priors of every parameter, and the names of its variables.
 
+# The model of checked arguments, and the table of its priors.
 model_spec <- function(arguments, table, recipe) {
+  check_parameter_count(least_parameter_count(table), "at least ")
+  check_identifiable(arguments, table)
   book <- new_prior_book(arguments$prior)
-  spec <- list(
+  axes <- list(
     k = arguments$k,
     components = components_spec(arguments, table, recipe, book),
     shares = shares_spec(arguments, table, book),
     zeros = zeros_spec(arguments, table, recipe, book),
     prior_only = arguments$prior_only
   )
-  list(spec = spec, priors = close_prior_book(book))
+  list(spec = new_spec(axes, table), priors = close_prior_book(book))
 }
 
-prior_kinds <- list(
-  identity = c("real", "positive"),
-  log = c("real", "positive"),
-  logit = c("real", "positive", "unit")
-)
-
-# A linear predictor whose typical value is `location`, and which the default priors let vary by
-# about `width`. Without covariates it is reported as `name`, on its natural scale.
-predictor_spec <- function(
-  part,
-  frequency,
-  book,
-  name,
-  prefix,
-  link,
-  location,
-  spread,
-  width,
-  label = name
-) {
-  spec <- column_scales(part$x, frequency)
-  spec$natural <- is_plain(part)
-  spec$prior_at_means <- !paste0(prefix, "_Intercept") %in% names(book$priors)
-  spec$mean_offset <- mean_offset(part, frequency)
-  if (!spec$intercept) {
-    width <- sqrt(width^2 + location^2)
-  }
-  spec$location <- if (spec$intercept) location else 0
-  spec$spread <- if (spec$intercept || link != "identity") spread else sqrt(spread^2 + location^2)
-  spec$priors <- if (spec$natural) {
-    default <- switch(
-      link,
-      identity = new_prior("normal", location, width),
-      log = new_prior("lognormal", location, width),
-      logit = new_prior("beta", 1, 1)
-    )
-    list(take_prior(book, name, default, prior_kinds[[link]], label = label))
-  } else {
-    kinds <- if (prefix == "b_mixing") "real" else prior_kinds$identity
-    lapply(seq_len(ncol(part$x)), function(j) {
-      variable <- paste0(prefix, "_", colnames(part$x)[j])
-      if (spec$intercept && j == 1) {
-        remark <- "for the predictor at the covariates' means"
-        return(take_prior(
-          book,
-          variable,
-          new_prior("normal", location, width),
-          kinds,
-          default_remark = remark
-        ))
-      }
-      take_prior(book, c(variable, prefix), new_prior("normal", 0, width / spec$scales[j]), kinds)
-    })
-  }
-  spec
+# The core validates the axes as it lays them out. Nothing changes the object afterwards.
+new_spec <- function(axes, table) {
+  structure(c(axes, list(variables = model_variables(axes, table))), class = "mazeru_spec")
 }
 
 shares_spec <- function(arguments, table, book) {
@@ -79,8 +31,8 @@ shares_spec <- function(arguments, table, book) {
   } else if (identical(arguments$mixing, "individual")) {
     list(kind = "individual", alpha = take_concentration(book, "weight", k, 1))
   } else if (is_plain(table$mixing)) {
-    # Under a flat prior a spare component costs the evidence too little for it to find k.
-    list(kind = "dirichlet", alpha = take_concentration(book, "weight", k, 4))
+    alpha <- take_concentration(book, "weight", k, 1)
+    list(kind = "dirichlet", alpha = alpha, text = book$priors$weight$text)
   } else {
     list(kind = "softmax", predictor = softmax_spec(k, table, book))
   }
@@ -93,23 +45,12 @@ softmax_spec <- function(k, table, book) {
   # Each unit counts once, however many rows it has.
   frequency <- if (is.null(table$group)) table$frequency else as.double(!duplicated(table$group))
   predictor <- logit_spec(table$mixing, frequency, book, "weight", "b_mixing", 0)
-  advice <- if (k > 2) {
-    "With more than two components, write {.code normal(0, s)}."
-  } else {
-    "Centre it on 0."
-  }
   for (prior in predictor$priors) {
-    centre <- prior$arguments[distributions[[prior$distribution]]$arguments == "mu"]
-    if (centre != 0 || (k > 2 && prior$distribution != "normal")) {
-      refuse_asymmetric(prior$text, advice)
+    if (prior$arguments[distributions[[prior$distribution]]$arguments == "mu"] != 0) {
+      refuse_asymmetric(prior$text, "Centre it on 0.")
     }
   }
   predictor
-}
-
-# The predictor of the shares or of a gate.
-logit_spec <- function(part, frequency, book, name, prefix, location) {
-  predictor_spec(part, frequency, book, name, prefix, "logit", location, spread = 1, width = 2)
 }
 
 zeros_spec <- function(arguments, table, recipe, book) {
@@ -119,10 +60,11 @@ zeros_spec <- function(arguments, table, recipe, book) {
     spec$gates$zi <- list(
       means = numeric(),
       scales = numeric(),
+      orthogonal_scales = numeric(),
+      projections = numeric(),
       priors = list(),
       intercept = FALSE,
       natural = FALSE,
-      prior_at_means = FALSE,
       location = -diff(log(spec$individual)),
       spread = 1,
       mean_offset = 0

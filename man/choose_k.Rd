@@ -23,16 +23,24 @@ choose_k(object, k = 1:5)
 }
 \value{
 A data frame with a row per \code{k}: \code{elpd} from \code{\link[=loo]{loo()}}; \code{elpd_diff} and \code{se_diff}, against
-the best; \code{log_evidence} and \code{se_log_evidence}; the \code{probability} of that \code{k} if all were
-equally likely beforehand; whether the fit \code{converged}; and the \code{fit} itself. For LDA,
-\code{perplexity} stands for the three columns of evidence.
+the best; \code{log_evidence} and \code{se_log_evidence}; the posterior probability that all its
+components are \code{distinct}; the \code{probability} of that \code{k}, in proportion to the evidence times
+\code{distinct}; whether the fit \code{converged}; and the \code{fit} itself. For LDA, \code{perplexity} stands for
+the four columns of evidence.
 }
 \description{
 Refits a model for each \code{k}, with the same data, priors and settings, and compares the fits in
 two ways. Cross-validation asks which predicts best, and hardly minds a spare component. The
-evidence asks which most probably made the data, and depends on the prior.
+evidence asks which most probably made the data, and depends on the prior. The printed table ends
+with one recommendation, and says when the largest \code{k} that you tried has won.
 }
 \details{
+A copy of a component costs the evidence almost nothing, so \code{probability} counts only \emph{distinct}
+components. A pair is distinct with probability \code{1 - exp(-4 * B)}, where \code{B} is the Bhattacharyya
+distance between their distributions of a typical unit: 0.39 for equally wide normals one
+standard deviation apart, and 0.86 at two. This is a non-local prior (Fúquene, Steel and Rossell
+2019).
+
 The refits run under your \code{\link[future:plan]{future::plan()}}, and the results do not depend on it.
 
 LDA has no evidence. In its place, a second fit leaves out a random fifth of the purchases, and

@@ -3,7 +3,7 @@
 \name{prior_summary.mazeru_fit}
 \alias{prior_summary.mazeru_fit}
 \alias{print.mazeru_prior_summary}
-\title{The priors that a fit used}
+\title{The priors that a fit used, and how much they matter}
 \usage{
 \method{prior_summary}{mazeru_fit}(object, ...)
 
@@ -12,17 +12,25 @@
 \arguments{
 \item{object}{A fit.}
 
-\item{...}{Ignored.}
+\item{...}{Must be empty for \code{prior_summary()}; ignored by \code{print()}.}
 
 \item{x}{The result of \code{prior_summary()}.}
 }
 \value{
-A data frame of \code{variable}, \code{prior}, \code{source} (\code{"user"} or \code{"default"}) and \code{note}, which
-shows any cut for tied values.
+A data frame of \code{variable}, \code{prior}, \code{source} (\code{"user"} or \code{"default"}), \code{note}, which
+shows any cut for tied values, and, except for LDA, \code{sensitivity}.
 }
 \description{
-The priors that a fit used
+The priors that a fit used, and how much they matter
 }
+\section{Sensitivity}{
+
+How fast a variable's posterior would move and narrow, in its own standard deviations, if its
+prior were raised to a higher power. Below 0.1 the prior hardly matters. A variable about which
+the data say nothing has about 0.5, and one that its prior pulls away from the data has more.
+It is computed from the draws, to within about 0.03, and is the largest over the components.
+}
+
 \examples{
 prior_summary(fit_mixture(waiting ~ 1, faithful, family = "gaussian"))
 }

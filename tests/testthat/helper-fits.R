@@ -16,7 +16,18 @@ expect_refusal <- function(code, pattern) {
 }
 
 expect_near <- function(actual, expected, within) {
+  if (length(actual) == 0 || !length(expected) %in% c(1, length(actual))) {
+    return(testthat::fail("There is nothing to compare, or the lengths differ."))
+  }
   testthat::expect_lte(max(abs(unname(actual) - unname(expected)) - within), 0)
+}
+
+# A fit in which every draw of some variables has been set by hand.
+with_values <- function(fit, values) {
+  for (name in names(values)) {
+    fit$draws[, , name] <- values[[name]]
+  }
+  with_recovered_coordinates(fit)
 }
 
 expect_converged <- function(fit) testthat::expect_true(glance(fit)$converged)

@@ -11,6 +11,7 @@ test_that("the true k of well-separated data is found, under any plan", {
       "se_diff",
       "log_evidence",
       "se_log_evidence",
+      "distinct",
       "probability",
       "converged",
       "fit"
@@ -44,11 +45,51 @@ test_that("the fit's priors are kept for every k", {
   )
 })
 
-test_that("the print says when the two criteria disagree", {
+test_that("the print ends with one recommendation, and says when the largest k has won", {
   comparison <- choose_k(example_fit, 1:2)
-  expect_match(printed(comparison), "both favour k = 2")
-  comparison$log_evidence <- rev(comparison$log_evidence)
-  expect_match(printed(comparison), "disagree")
+  expect_match(printed(comparison), "Use k = 2: .* largest k that was tried, so try larger ones.$")
+  comparison$probability <- c(0.7, 0.3)
+  expect_match(printed(comparison), "LOO disagrees: k = 2.* Use k = 1: .*k = 2 is plausible too.$")
+})
+
+test_that("a copy of a component is not counted, in any family or with covariates", {
+  set.seed(1)
+  data <- data.frame(x = rnorm(1000), class = sample(3, 1000, TRUE, c(0.6, 0.35, 0.05)))
+  data$count <- rpois(1000, c(2, 8, 18)[data$class])
+  data$hits <- rbinom(1000, 30, plogis(c(-2, 0, 2)[data$class] + 0.3 * data$x))
+  data$amount <- rgamma(1000, 20, 20 / c(1, 4, 15)[data$class])
+  for (fit in quietly(list(
+    fit_mixture(count ~ 1, data, k = 1, seed = 1),
+    fit_mixture(cbind(hits, 30 - hits) ~ x, data, k = 1, family = "binomial", seed = 1),
+    fit_mixture(amount ~ 1, data, k = 1, family = "gamma", seed = 1)
+  ))) {
+    comparison <- choose_k(fit, 2:4)
+    expect_equal(comparison$k[which.max(comparison$probability)], 3)
+  }
+})
+
+test_that("distinctness follows the Bhattacharyya distance of R's own densities", {
+  for (family in names(laws)) {
+    law <- laws[[family]]
+    set.seed(1)
+    model <- test_model(family, "none", 2, FALSE)
+    data <- simulate_rows(model, fixed_priors(model)$draw(), 30)
+    fit <- quietly(fit_test_model(model, data, chains = 1, iter_sampling = 10, seed = 1))
+    m <- c(0.3, 0.45)
+    s <- c(if (family == "negbin") 4 else 3, 4)
+    fit <- with_values(fit, c(
+      named_values(law$location, m),
+      if (!is.null(law$dispersion)) named_values(law$dispersion, s)
+    ))
+    root <- function(y) sqrt(law$d(y, m[1], s[1], 12) * law$d(y, m[2], s[2], 12))
+    overlap <- if (is.null(law$p)) {
+      ends <- switch(family, gaussian = c(-Inf, Inf), beta = 0:1, c(0, Inf))
+      integrate(root, ends[1], ends[2], rel.tol = 1e-8, subdivisions = 2000)$value
+    } else {
+      sum(root(0:100))
+    }
+    expect_equal(distinct_probability(fit), 1 - overlap^4, tolerance = 1e-4, label = family)
+  }
 })
 
 test_that("topics are compared by held-out perplexity", {

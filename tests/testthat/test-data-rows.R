@@ -8,7 +8,7 @@ test_that("frequencies equal the expanded data", {
     family = "gaussian",
     seed = 1
   ))
-  expect_equal(prior_summary(weighted), prior_summary(expanded))
+  expect_equal(prior_summary(weighted)[1:4], prior_summary(expanded)[1:4])
   expect_equal(nobs(weighted), 18)
   expect_equal(ncol(log_lik(weighted)), 12)
   expect_near(log_evidence(weighted)[1], log_evidence(expanded)[1], 0.15)

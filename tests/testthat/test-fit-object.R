@@ -71,11 +71,13 @@ test_that("fits saved in each format work in a new R process", {
 })
 
 test_that("a newer or damaged fit is refused", {
-  expect_refusal(summary(replace(example_fit, "format", 2L)), "newer version")
+  expect_refusal(summary(replace(example_fit, "format", 3L)), "newer version")
   fit <- quick(fit_zip, n_buy ~ price, sweets, k = 2)
   damages <- alist(
     fit$draws <- fit$draws[, , -1],
     fit$draws[3] <- NaN,
+    fit$coordinates <- fit$coordinates[-1, ],
+    fit$coordinates[3] <- NaN,
     fit$spec$k <- 3L,
     fit$table$mean$x <- fit$table$mean$x[1:5, ],
     fit$table$index[1] <- 99999L,

@@ -134,9 +134,9 @@ test_that("small clusters of five measurements have each the posterior of a clus
   set.seed(1)
   class <- rep(1:2, c(70, 50))
   y <- matrix(rnorm(600), 120) %*% chol(0.5 * diag(5) + 0.5) + 30 * (class == 2)
-  prior <- c(mu ~ normal(0, 40), sigma ~ lognormal(0, 1))
+  prior <- c(mu ~ normal(0, 40), sigma ~ lognormal(0, 1), rho ~ lkj(2))
   fit <- fit_mixture(y, family = "gaussian", prior = prior, seed = 1)
-  expect_mean(fit, "weight[1]", (70 + 4) / (120 + 8))
+  expect_mean(fit, "weight[1]", (70 + 1) / (120 + 2))
   # A shared covariance is sampled in other coordinates, and with one component is the same model.
   alone <- y[class == 2, ]
   alone <- fit_mixture(alone, k = 1, family = "gaussian", covariance = "shared", prior = prior)

@@ -33,7 +33,7 @@ test_that("under flat priors the best draw approaches the maximum likelihood of 
   peer <- pscl::zeroinfl(art ~ . | ., articles)
   expect_near(coef(fit), coef(peer), 0.6 * summary(fit)$sd[1:12])
   # At pscl's own estimate, the likelihoods are equal.
-  fit$draws[1, 1, 1:12] <- coef(peer)
+  fit <- with_values(fit, stats::setNames(coef(peer), names(coef(fit))))
   expect_equal(sum(log_lik(fit, draw_ids = 1)), -1604.773, tolerance = 1e-6)
 })
 
@@ -51,6 +51,6 @@ test_that("the negative binomial likelihood is pscl's", {
   peer <- pscl::zeroinfl(formula, visits, dist = "negbin")
   estimate <- c(coef(peer, "count"), peer$theta, coef(peer, "zero"))
   expect_near(coef(fit), estimate, summary(fit)$sd[1:17])
-  fit$draws[1, 1, 1:17] <- estimate
+  fit <- with_values(fit, stats::setNames(estimate, names(coef(fit))))
   expect_equal(sum(log_lik(fit, draw_ids = 1)), -12090.65, tolerance = 1e-6)
 })

@@ -30,7 +30,7 @@ test_that("loo compares and weights fits", {
 
 test_that("loo() stays finite where the importance weights span thousands of nats", {
   fit <- quietly(fit_mixture(0, k = 1, chains = 1, iter_sampling = 100, seed = 1))
-  fit$draws[, , "lambda"] <- 40 * (1:100)
+  fit <- with_values(fit, list(lambda = 40 * (1:100)))
   ours <- quietly(loo(fit))
   peer <- quietly(loo::loo(cbind(log_lik(fit), 0), r_eff = c(1, 1), cores = 1))
   expect_equal(ours$pointwise[1, "elpd_loo"], peer$pointwise[1, "elpd_loo"])

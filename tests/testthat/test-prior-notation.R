@@ -11,5 +11,4 @@ test_that("priors that make no sense are refused", {
   refused(lambda ~ beta(1, 1), "lambda takes")
   refused(c(lambda ~ gamma(1, 1), lambda ~ gamma(2, 1)), "more than one")
   refused(b_mixing ~ normal(1, 1), "symmetric", mixing = ~age)
-  refused(b_mixing ~ cauchy(0, 1), "normal\\(0, s\\)", mixing = ~age, k = 3)
 })

@@ -1,6 +1,7 @@
 //! Reads R's lists into Rust's types, and hands results and errors back as values.
 
 use extendr_api::prelude::*;
+use mazeru_core::posterior::Stored;
 use mazeru_core::{Error, Result};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -85,6 +86,12 @@ impl Fields {
 
     pub fn numbers(&self, name: &str) -> Result<&[f64]> {
         self.read(name, |value| value.as_real_slice())
+    }
+
+    /// The matrix `draws`, which has a column of free parameters for each.
+    pub fn draws(&self) -> Result<Stored<'_>> {
+        let count = self.read("draws", |draws| Some(draws.as_matrix::<f64>()?.ncols()))?;
+        Ok(Stored { values: self.numbers("draws")?, count })
     }
 
     pub fn integers(&self, name: &str) -> Result<&[i32]> {

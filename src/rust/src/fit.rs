@@ -7,9 +7,10 @@ use crate::supervise::supervise;
 use extendr_api::prelude::*;
 use mazeru_core::collapse::{Column, collapse};
 use mazeru_core::model::Model;
+use mazeru_core::posterior::distinct::Distances;
 use mazeru_core::posterior::relabel::Labelling;
-use mazeru_core::posterior::{evidence, recover, spare};
-use mazeru_core::sampler::{Settings, sample};
+use mazeru_core::posterior::{evidence, spare};
+use mazeru_core::sampler::{Settings, conflict, sample};
 
 /// `columns` are integer, logical or double vectors or matrices with `rows` rows.
 #[extendr]
@@ -55,11 +56,12 @@ fn core_sample(spec: Robj, table: Robj, sampling: Robj, run: Robj) -> Robj {
         let (spec, table, settings) =
             (description::spec(&spec)?, Table::new(&table)?, settings(&sampling)?);
         let data = table.data()?;
-        let (fit, spare) = supervise(&run, |monitor| {
+        let (fit, spare, conflicts) = supervise(&run, |monitor| {
             let model = Model::new(&spec, &data)?;
             let fit = sample(&model, &settings, monitor)?;
             let spare = spare::has_spare_component(&model, monitor, &fit)?;
-            Ok((fit, spare))
+            let conflicts = conflict::in_conflict(&model, monitor, &fit.peak);
+            Ok((fit, spare, conflicts))
         })?;
         let nuts = list!(
             accept_stat__ = numbers_of(&fit.trajectories, |t| t.acceptance),
@@ -71,6 +73,8 @@ fn core_sample(spec: Robj, table: Robj, sampling: Robj, run: Robj) -> Robj {
         );
         Ok(list!(
             draws = fit.draws,
+            coordinates = fit.coordinates,
+            conflicts = conflicts.iter().map(|&place| place as i32 + 1).collect::<Vec<_>>(),
             summary = summary_columns(&fit.summaries),
             nuts = nuts,
             divergence_rate = fit.divergence_rate,
@@ -89,19 +93,33 @@ fn core_evidence(spec: Robj, table: Robj, request: Robj, run: Robj) -> Robj {
     answer(|| {
         let (spec, table, request) =
             (description::spec(&spec)?, Table::new(&table)?, Fields::new(&request)?);
-        let (data, draws) = (table.data()?, request.numbers("draws")?);
+        let (data, draws) = (table.data()?, request.draws()?);
         let (iterations, seed) = (request.count("iterations")?, request.seed()?);
         let evidence = supervise(&run, |monitor| {
             let model = Model::new(&spec, &data)?;
-            evidence::log_evidence(
-                &model,
-                monitor,
-                &recover(&model.space, draws)?,
-                iterations,
-                seed,
-            )
+            evidence::log_evidence(&model, monitor, &draws.free(&model.layout)?, iterations, seed)
         })?;
         Ok(vec![evidence.estimate, evidence.standard_error])
+    })
+}
+
+/// For each of the `draws` in `request`, the probability that all components count as distinct.
+#[extendr]
+fn core_distinct(spec: Robj, table: Robj, request: Robj, run: Robj) -> Robj {
+    answer(|| {
+        let (spec, table, request) =
+            (description::spec(&spec)?, Table::new(&table)?, Fields::new(&request)?);
+        let (data, draws) = (table.data()?, request.draws()?);
+        supervise(&run, |monitor| {
+            let model = Model::new(&spec, &data)?;
+            let distances = Distances::new(&model)?;
+            let chance = |draw: &Vec<f64>| monitor.check().map(|()| distances.all_distinct(draw));
+            draws
+                .working(&model.layout)?
+                .iter()
+                .map(chance)
+                .collect::<mazeru_core::Result<Vec<_>>>()
+        })
     })
 }
 
@@ -110,4 +128,5 @@ extendr_module! {
     fn core_collapse;
     fn core_sample;
     fn core_evidence;
+    fn core_distinct;
 }

@@ -3,6 +3,7 @@
 mod convert;
 mod description;
 mod fit;
+mod layout;
 mod lda;
 mod predict;
 mod summary;
@@ -13,6 +14,7 @@ use extendr_api::prelude::*;
 extendr_module! {
     mod mazeru;
     use fit;
+    use layout;
     use lda;
     use predict;
     use summary;

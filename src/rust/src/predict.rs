@@ -6,11 +6,11 @@ use crate::supervise::supervise;
 use extendr_api::prelude::*;
 use mazeru_core::Result;
 use mazeru_core::model::Model;
-use mazeru_core::model::component::Property;
+use mazeru_core::model::emission::Property;
 use mazeru_core::posterior::array::{self, ArrayRequest};
 use mazeru_core::posterior::predict::Prediction;
 use mazeru_core::posterior::reduce::Reduction;
-use mazeru_core::posterior::{Classes, Quantity, recover};
+use mazeru_core::posterior::{Classes, Quantity};
 
 fn quantity(request: &Fields) -> Result<Quantity> {
     let classes = match request.text("classes")? {
@@ -54,7 +54,7 @@ fn core_draws(spec: Robj, table: Robj, request: Robj, run: Robj) -> Robj {
         let from_zero = |&row: &i32| usize::try_from(row).ok()?.checked_sub(1);
         let request = ArrayRequest {
             quantity: quantity(&fields)?,
-            draws: fields.numbers("draws")?,
+            draws: fields.draws()?,
             rows: fields.integers("rows")?.iter().map(from_zero).collect(),
             own_weights: fields.optional("streams", Fields::integers)?,
             seed: fields.seed()?,
@@ -73,11 +73,11 @@ fn core_reduce(spec: Robj, table: Robj, request: Robj, run: Robj) -> Robj {
         let (spec, table, request) =
             (description::spec(&spec)?, Table::new(&table)?, Fields::new(&request)?);
         let (data, quantity, seed) = (table.data()?, quantity(&request)?, request.seed()?);
-        let reported = request.numbers("draws")?;
+        let stored = request.draws()?;
         let reduction = reduction(&request)?;
         let (values, rows) = supervise(&run, |monitor| {
             let model = &Model::new(&spec, &data)?;
-            let draws = &recover(&model.space, reported)?;
+            let draws = &stored.working(&model.layout)?;
             let prediction = Prediction { model, monitor, draws, quantity, seed };
             let rows: Vec<i32> = prediction.sources().map(|row| row as i32 + 1).collect();
             Ok((reduction.apply(&prediction)?, rows))

@@ -10,6 +10,7 @@ use crate::vector::{LANES, sum, total};
 use crate::{Monitor, Result};
 use ranks::Ranks;
 use rayon::prelude::*;
+use statrs::function::erf::erfc_inv;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Summary {
@@ -50,6 +51,13 @@ pub fn variance(values: &[f64]) -> f64 {
         squares.iter_mut().zip(run).for_each(|(square, x)| *square += (x - centre).powi(2));
     }
     total(squares) / (values.len() as f64 - 1.0)
+}
+
+/// The normal quantile of each value's rank.
+pub fn normal_scores(values: &[f64]) -> Vec<f64> {
+    let ranks = crate::assignment::inverse(&crate::assignment::ascending(values));
+    let score = |rank: usize| erfc_inv((2 * rank + 1) as f64 / values.len() as f64);
+    ranks.into_iter().map(|rank| -std::f64::consts::SQRT_2 * score(rank)).collect()
 }
 
 fn interpolate(count: usize, probability: f64, mut at: impl FnMut(usize) -> f64) -> f64 {

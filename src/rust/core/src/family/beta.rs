@@ -1,15 +1,28 @@
 //! Proportions strictly between 0 and 1, with `logit(mu) = eta` and precision `phi`.
 
 use super::tails::beta_below;
-use super::{Dispersion, Family, Link, Narrowest, Observation, Setting, Term};
+use super::{
+    Description, Dispersion, Family, Link, Narrowest, Observation, Parameter, Setting, Support,
+    Term,
+};
 use crate::random::{Rng, log_gamma};
 use crate::vector::math::{HALF_LN_TAU, logistic, stirling_rest};
+use statrs::function::beta::ln_beta;
 
 pub struct Beta;
 
 impl Family for Beta {
-    fn link(&self) -> Link {
-        Link::Logit
+    #[inline(always)]
+    fn description(&self) -> Description {
+        Description {
+            title: "beta",
+            support: Support::Proportion,
+            parameters: &[
+                Parameter { name: "mu", link: Link::Logit },
+                Parameter { name: "phi", link: Link::Log },
+            ],
+            cut: "above at phi = mu (1 - mu) / %s^2",
+        }
     }
 
     /// A narrow component has a variance of about `mu (1 - mu) / phi`.
@@ -37,6 +50,12 @@ impl Family for Beta {
             by_eta: a * mu.q * (by_a - by_b) + 0.5 * (mu.q - mu.p),
             by_dispersion: a * by_a + b * by_b + (0.5 + phi.value * slope),
         }
+    }
+
+    fn distance(&self, a: Setting, b: Setting) -> f64 {
+        let (a, b) = (shapes(a), shapes(b));
+        0.5 * (ln_beta(a.0, a.1) + ln_beta(b.0, b.1))
+            - ln_beta(0.5 * (a.0 + b.0), 0.5 * (a.1 + b.1))
     }
 
     fn survival(&self, y: f64, at: Setting) -> f64 {

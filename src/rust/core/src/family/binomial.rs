@@ -2,7 +2,9 @@
 
 use super::poisson::ln_factorial;
 use super::tails::beta_below;
-use super::{Dispersion, Family, Link, Observation, Setting, Term};
+use super::{
+    Description, Dispersion, Family, Link, Observation, Parameter, Setting, Support, Term,
+};
 use crate::random::Rng;
 use crate::vector::math::logistic;
 use rand::Rng as _;
@@ -10,12 +12,14 @@ use rand::Rng as _;
 pub struct Binomial;
 
 impl Family for Binomial {
-    fn link(&self) -> Link {
-        Link::Logit
-    }
-
-    fn is_discrete(&self) -> bool {
-        true
+    #[inline(always)]
+    fn description(&self) -> Description {
+        Description {
+            title: "binomial",
+            support: Support::Successes,
+            parameters: &[Parameter { name: "prob", link: Link::Logit }],
+            cut: "",
+        }
     }
 
     fn observe(&self, y: f64, trials: f64) -> Observation {
@@ -41,6 +45,11 @@ impl Family for Binomial {
     #[inline(always)]
     fn mean(&self, at: Setting) -> f64 {
         at.trials * logistic(at.eta).p
+    }
+
+    fn distance(&self, a: Setting, b: Setting) -> f64 {
+        let (one, other) = (logistic(a.eta), logistic(b.eta));
+        -a.trials * ((one.p * other.p).sqrt() + (one.q * other.q).sqrt()).ln()
     }
 
     fn survival(&self, y: f64, at: Setting) -> f64 {

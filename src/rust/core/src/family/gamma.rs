@@ -1,15 +1,28 @@
 //! Positive amounts with mean `mu = exp(eta)` and variance `mu^2 / shape`.
 
 use super::tails::gamma_tails;
-use super::{Dispersion, Family, Link, Narrowest, Observation, Setting, Term};
+use super::{
+    Description, Dispersion, Family, Link, Narrowest, Observation, Parameter, Setting, Support,
+    Term,
+};
 use crate::random::{Rng, gamma};
 use crate::vector::math::{HALF_LN_TAU, exp_m1, stirling_rest};
+use statrs::function::gamma::ln_gamma;
 
 pub struct Gamma;
 
 impl Family for Gamma {
-    fn link(&self) -> Link {
-        Link::Log
+    #[inline(always)]
+    fn description(&self) -> Description {
+        Description {
+            title: "gamma",
+            support: Support::Positive,
+            parameters: &[
+                Parameter { name: "mu", link: Link::Log },
+                Parameter { name: "shape", link: Link::Log },
+            ],
+            cut: "above at shape = (mu / %s)^2",
+        }
     }
 
     fn narrowest(&self, eta: f64, ln_rounding: f64) -> Option<Narrowest> {
@@ -31,6 +44,13 @@ impl Family for Gamma {
             by_eta: shape.value * excess,
             by_dispersion: misfit + (0.5 - shape.value * slope),
         }
+    }
+
+    fn distance(&self, a: Setting, b: Setting) -> f64 {
+        let ln_normaliser = |shape: f64, rate: f64| ln_gamma(shape) - shape * rate.ln();
+        let [a, b] = [a, b].map(|at| (at.dispersion, at.dispersion / self.mean(at)));
+        0.5 * (ln_normaliser(a.0, a.1) + ln_normaliser(b.0, b.1))
+            - ln_normaliser(0.5 * (a.0 + b.0), 0.5 * (a.1 + b.1))
     }
 
     fn survival(&self, y: f64, at: Setting) -> f64 {

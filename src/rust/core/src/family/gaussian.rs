@@ -1,15 +1,27 @@
 //! Normal measurements with mean `mu = eta` and standard deviation `sigma`.
 
 use super::tails::normal_tails;
-use super::{Dispersion, Family, Link, Narrowest, Observation, Setting, Term};
+use super::{
+    Description, Dispersion, Family, Link, Narrowest, Observation, Parameter, Setting, Support,
+    Term,
+};
 use crate::random::{Rng, normal};
 use crate::vector::math::HALF_LN_TAU;
 
 pub struct Gaussian;
 
 impl Family for Gaussian {
-    fn link(&self) -> Link {
-        Link::Identity
+    #[inline(always)]
+    fn description(&self) -> Description {
+        Description {
+            title: "Gaussian",
+            support: Support::Real,
+            parameters: &[
+                Parameter { name: "mu", link: Link::Identity },
+                Parameter { name: "sigma", link: Link::Log },
+            ],
+            cut: "below at sigma = %s",
+        }
     }
 
     fn dispersion_widens(&self) -> bool {
@@ -29,6 +41,12 @@ impl Family for Gaussian {
         let inverse = 1.0 / sigma.value;
         let z = (y - mu) * inverse;
         Term { value: -0.5 * z * z - sigma.ln, by_eta: z * inverse, by_dispersion: z * z - 1.0 }
+    }
+
+    fn distance(&self, a: Setting, b: Setting) -> f64 {
+        let variances = a.dispersion.powi(2) + b.dispersion.powi(2);
+        0.25 * (a.eta - b.eta).powi(2) / variances
+            + 0.5 * (0.5 * variances / (a.dispersion * b.dispersion)).ln()
     }
 
     fn survival(&self, y: f64, at: Setting) -> f64 {

@@ -1,14 +1,26 @@
 //! Positive amounts whose log is normal, with `mu = eta` and `sigma` on the log scale.
 
 use super::gaussian::Gaussian;
-use super::{Dispersion, Family, Link, Narrowest, Observation, Setting, Term};
+use super::{
+    Description, Dispersion, Family, Link, Narrowest, Observation, Parameter, Setting, Support,
+    Term,
+};
 use crate::random::Rng;
 
 pub struct LogNormal;
 
 impl Family for LogNormal {
-    fn link(&self) -> Link {
-        Link::Identity
+    #[inline(always)]
+    fn description(&self) -> Description {
+        Description {
+            title: "lognormal",
+            support: Support::Positive,
+            parameters: &[
+                Parameter { name: "mu", link: Link::Identity },
+                Parameter { name: "sigma", link: Link::Log },
+            ],
+            cut: "below at sigma = %s / exp(mu)",
+        }
     }
 
     fn dispersion_widens(&self) -> bool {
@@ -37,6 +49,10 @@ impl Family for LogNormal {
     #[inline(always)]
     fn mean(&self, at: Setting) -> f64 {
         Link::Log.invert(at.eta + 0.5 * at.dispersion * at.dispersion)
+    }
+
+    fn distance(&self, a: Setting, b: Setting) -> f64 {
+        Gaussian.distance(a, b)
     }
 
     fn survival(&self, y: f64, at: Setting) -> f64 {

@@ -18,7 +18,6 @@ use crate::random::Rng;
 use crate::vector::Buffer;
 use rand::Rng as _;
 
-/// By the names in R's table of families.
 pub const FAMILIES: &[(&str, &dyn Family)] = &[
     ("beta", &beta::Beta),
     ("binomial", &binomial::Binomial),
@@ -78,11 +77,42 @@ pub struct Narrowest {
     pub by_eta: f64,
 }
 
-pub trait Family: Send + Sync {
-    fn link(&self) -> Link;
+/// Which responses are possible.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Support {
+    Count,
+    Successes,
+    Real,
+    Positive,
+    Proportion,
+}
 
+pub struct Parameter {
+    pub name: &'static str,
+    pub link: Link,
+}
+
+/// What R needs to know of a family.
+pub struct Description {
+    pub title: &'static str,
+    pub support: Support,
+    /// The location, and then any dispersion.
+    pub parameters: &'static [Parameter],
+    /// `narrowest` in words, with the rounding error's deviation as `%s`.
+    pub cut: &'static str,
+}
+
+pub trait Family: Send + Sync {
+    fn description(&self) -> Description;
+
+    #[inline(always)]
+    fn link(&self) -> Link {
+        self.description().parameters[0].link
+    }
+
+    #[inline(always)]
     fn is_discrete(&self) -> bool {
-        false
+        matches!(self.description().support, Support::Count | Support::Successes)
     }
 
     /// Whether a larger dispersion widens the distribution, as `sigma` does and `shape` does not.
@@ -105,6 +135,9 @@ pub trait Family: Send + Sync {
     fn count_term(&self, _y: f64, _dispersion: Dispersion) -> Option<Term> {
         None
     }
+
+    /// The Bhattacharyya distance between two of the family's distributions.
+    fn distance(&self, a: Setting, b: Setting) -> f64;
 
     /// A linear predictor under which `y` is typical.
     fn typical_eta(&self, y: f64, _trials: f64) -> f64 {

@@ -2,19 +2,26 @@
 
 use super::poisson::{Poisson, draw_poisson, draw_poissons};
 use super::tails::beta_below;
-use super::{Dispersion, Family, Link, Observation, Setting, Term};
+use super::{
+    Description, Dispersion, Family, Link, Observation, Parameter, Setting, Support, Term,
+};
 use crate::random::{Rng, gamma};
 use crate::vector::math::{exp, ln_1p, logistic, stirling_rest};
 
 pub struct NegativeBinomial;
 
 impl Family for NegativeBinomial {
-    fn link(&self) -> Link {
-        Link::Log
-    }
-
-    fn is_discrete(&self) -> bool {
-        true
+    #[inline(always)]
+    fn description(&self) -> Description {
+        Description {
+            title: "negative binomial",
+            support: Support::Count,
+            parameters: &[
+                Parameter { name: "mu", link: Link::Log },
+                Parameter { name: "shape", link: Link::Log },
+            ],
+            cut: "",
+        }
     }
 
     fn observe(&self, y: f64, trials: f64) -> Observation {
@@ -48,6 +55,15 @@ impl Family for NegativeBinomial {
 
     fn typical_eta(&self, y: f64, trials: f64) -> f64 {
         Poisson.typical_eta(y, trials)
+    }
+
+    /// Exact for equal shapes. Unequal ones add what their variances would for normals.
+    fn distance(&self, a: Setting, b: Setting) -> f64 {
+        let (means, shape) = ([a, b].map(|at| self.mean(at)), (a.dispersion * b.dispersion).sqrt());
+        let [x, y] = means.map(|mean| (mean / shape).sqrt().asinh());
+        let [v, w] = [a, b].map(|at| 1.0 + (means[0] * means[1]).sqrt() / at.dispersion);
+        shape * (2.0 * (0.5 * (x - y)).sinh().powi(2)).ln_1p()
+            + 0.5 * (0.5 * (v + w) / (v * w).sqrt()).ln()
     }
 
     fn survival(&self, y: f64, at: Setting) -> f64 {

@@ -1,7 +1,9 @@
 //! Poisson counts with rate `lambda = exp(eta)`.
 
 use super::tails::gamma_tails;
-use super::{Dispersion, Family, Link, Observation, Setting, Term};
+use super::{
+    Description, Dispersion, Family, Link, Observation, Parameter, Setting, Support, Term,
+};
 use crate::random::Rng;
 use crate::vector::math::{exp, select};
 use rand::Rng as _;
@@ -10,12 +12,14 @@ use statrs::function::gamma::ln_gamma;
 pub struct Poisson;
 
 impl Family for Poisson {
-    fn link(&self) -> Link {
-        Link::Log
-    }
-
-    fn is_discrete(&self) -> bool {
-        true
+    #[inline(always)]
+    fn description(&self) -> Description {
+        Description {
+            title: "Poisson",
+            support: Support::Count,
+            parameters: &[Parameter { name: "lambda", link: Link::Log }],
+            cut: "",
+        }
     }
 
     fn observe(&self, y: f64, _trials: f64) -> Observation {
@@ -30,6 +34,10 @@ impl Family for Poisson {
 
     fn typical_eta(&self, y: f64, _trials: f64) -> f64 {
         (y + 0.5).ln()
+    }
+
+    fn distance(&self, a: Setting, b: Setting) -> f64 {
+        0.5 * (self.mean(a).sqrt() - self.mean(b).sqrt()).powi(2)
     }
 
     fn survival(&self, y: f64, at: Setting) -> f64 {

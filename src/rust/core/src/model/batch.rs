@@ -1,10 +1,11 @@
 //! A block of data made ready for the likelihood, and the memory that evaluating it needs.
 
-use super::component::{self, Rows, TEMPORARY_COLUMNS};
 use super::data::{Block, Data};
-use super::design::Design;
-use super::parameters::Coefficients;
+use super::emission::{self, Rows, TEMPORARY_COLUMNS};
+use super::layout::{self, Layout};
+use super::predictor::Predictor;
 use super::spec::{SharesSpec, Spec};
+use super::transform::Scaling;
 use super::zeros::{self, Chances, Gate, Role};
 use crate::error::Result;
 use crate::family::Link;
@@ -14,26 +15,23 @@ pub struct Batch {
     pub block: Block,
     pub rows: Box<dyn Rows>,
     /// The covariates of the units' log weights.
-    pub shares: Design,
+    pub shares: Predictor,
     pub gates: Vec<Gate>,
 }
 
 impl Batch {
-    pub fn new(spec: &Spec, data: &Data, block: Block) -> Result<Self> {
-        let units = block.units();
+    pub fn new(spec: &Spec, layout: &Layout, data: &Data, block: Block) -> Result<Self> {
+        let place = layout.place(layout::Role::Shares);
         let shares = match &spec.shares {
             SharesSpec::Softmax(mixing) if spec.k > 1 => {
-                let coefficients = Coefficients::new(mixing, Link::Logit)?;
-                Design::standardised(&coefficients, data.mixing, data.rows(), units)?
+                let scaling = Scaling::new(mixing, Link::Logit);
+                Predictor::standardised((place, &scaling), data.mixing, data.rows(), block.units())?
             }
-            SharesSpec::Dirichlet(_) if spec.k > 1 => {
-                Design::new(0.0, std::iter::once(units.gather(|_| 1.0)), None)
-            }
-            _ => Design::new(0.0, std::iter::empty(), None),
+            _ => Predictor::intercept(place),
         };
         Ok(Self {
-            rows: component::prepare(spec, data, &block)?,
-            gates: zeros::gates(&spec.zeros, data, &block)?,
+            rows: emission::prepare(spec, layout, data, &block)?,
+            gates: zeros::gates(&spec.zeros, layout, data, &block)?,
             shares,
             block,
         })

@@ -1,5 +1,6 @@
 //! The log posterior and its gradient, with the working memory that one chain needs for them.
 
+use super::prior::{Slopes, State};
 use super::{Batch, Evaluation, Model};
 use crate::Monitor;
 use crate::vector::add_scaled;
@@ -24,8 +25,8 @@ pub struct Evaluator<'a> {
     segments: Vec<Segment<'a>>,
     /// Whether to offer segments to other threads.
     shares_rows: bool,
+    /// The free and the working parameters of the points, end to end.
     free: Vec<f64>,
-    /// The working parameters of the points, end to end.
     working: Vec<f64>,
     slope: Vec<f64>,
     unused_gradient: Vec<f64>,
@@ -37,7 +38,7 @@ impl<'a> Evaluator<'a> {
     /// `siblings` is how many evaluators run at once; threads beyond those help with the rows.
     pub fn new(model: &'a Model<'a>, monitor: &'a Monitor, siblings: usize) -> Self {
         let count = ((model.cost() / LEAST_SEGMENT_NANOSECONDS) as usize).clamp(1, MOST_SEGMENTS);
-        let width = model.space.width();
+        let width = model.layout.width();
         let segment = |batches| Segment {
             batches,
             evaluation: Evaluation::new(batches, model.k()),
@@ -50,28 +51,30 @@ impl<'a> Evaluator<'a> {
             monitor,
             segments: segments.filter(|_| !model.spec.prior_only).collect(),
             shares_rows: count > 1 && rayon::current_num_threads() > siblings,
-            free: vec![0.0; model.space.dimension()],
+            free: Vec::new(),
             working: Vec::new(),
             slope: vec![0.0; width],
             lprior: f64::NAN,
-            unused_gradient: vec![0.0; model.space.dimension()],
+            unused_gradient: vec![0.0; model.layout.dimension()],
         }
     }
 
     /// Adds a point to `working`, and returns the log Jacobian of its free parameters.
     fn take(&mut self, point: &[f64]) -> f64 {
-        let (space, start) = (&self.model.space, self.working.len());
-        self.free.copy_from_slice(point);
-        let jacobian = self.model.unwhiten(&mut self.free);
-        self.working.resize(start + space.width(), 0.0);
-        space.decode(&self.free, &mut self.working[start..]);
+        let (layout, start) = (&self.model.layout, self.working.len());
+        self.free.truncate(start / layout.width() * point.len());
+        self.free.extend_from_slice(point);
+        let free = self.free.rchunks_mut(point.len().max(1)).next().unwrap_or_default();
+        let jacobian = self.model.unwhiten(free);
+        self.working.resize(start + layout.width(), 0.0);
+        layout.decode(free, &mut self.working[start..]);
         jacobian
     }
 
     /// One pass over the rows for all points taken. A gradient is for a single point.
     fn sum_segments(&mut self, with_gradient: bool) {
-        let (space, monitor) = (&self.model.space, self.monitor);
-        let points = self.working.chunks(space.width());
+        let (layout, monitor) = (&self.model.layout, self.monitor);
+        let points = self.working.chunks(layout.width());
         let evaluate = |Segment { batches, evaluation, log_lik, slope }: &mut Segment| {
             slope.fill(0.0);
             log_lik.clear();
@@ -79,9 +82,9 @@ impl<'a> Evaluator<'a> {
             log_lik.resize(points.len(), monitor.check().map_or(f64::NAN, |()| 0.0));
             for batch in batches.iter().take_while(|_| monitor.check().is_ok()) {
                 for (working, log_lik) in points.clone().zip(&mut *log_lik) {
-                    *log_lik += batch.evaluate(space, working, evaluation);
+                    *log_lik += batch.evaluate(layout, working, evaluation);
                     if with_gradient {
-                        batch.add_gradient(space, working, evaluation, slope);
+                        batch.add_gradient(layout, working, evaluation, slope);
                     }
                 }
             }
@@ -99,16 +102,19 @@ impl<'a> Evaluator<'a> {
 
     /// Adds the prior of the point with this index to its likelihood.
     fn finish(&mut self, index: usize, gradient: Option<&mut [f64]>) -> f64 {
-        let (space, log_lik) = (&self.model.space, self.summed(index));
+        let (layout, log_lik) = (&self.model.layout, self.summed(index));
         self.slope.fill(0.0);
         self.segments.iter().for_each(|segment| add_scaled(&mut self.slope, 1.0, &segment.slope));
         let wanted = gradient.is_some();
         let gradient = gradient.unwrap_or(&mut self.unused_gradient);
-        let working = &self.working[index * space.width()..][..space.width()];
-        let prior = space.finish(working, &mut self.slope, gradient, wanted);
+        let working = &self.working[index * layout.width()..][..layout.width()];
+        let free = &self.free[index * layout.dimension()..][..layout.dimension()];
+        let slopes = &mut Slopes { by_free: gradient, by_working: &mut self.slope, wanted };
+        let prior = layout.log_prior(State { free, working }, slopes);
         self.lprior = prior.density;
-        let value = log_lik + prior.density + prior.jacobian;
-        let usable = value.is_finite() && gradient.iter().all(|slope| slope.is_finite());
+        let value = log_lik + prior.total();
+        let usable =
+            value.is_finite() && (!wanted || gradient.iter().all(|slope| slope.is_finite()));
         if usable { value } else { f64::NEG_INFINITY }
     }
 

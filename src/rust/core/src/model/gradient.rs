@@ -1,29 +1,28 @@
 //! The gradient of the likelihood: each class's own, weighted by its claim on each unit.
 
-use super::component::Slope;
 use super::data::Block;
-use super::parameters::Space;
+use super::layout::Layout;
 use super::zeros::Role;
-use super::{Batch, Evaluation};
+use super::{Batch, Class, Evaluation};
 use crate::vector::{add_scaled, columns, multiply};
 
 impl Batch {
     /// Adds the gradient by the working parameters, using up the evaluation.
     pub fn add_gradient(
         &self,
-        space: &Space,
+        layout: &Layout,
         working: &[f64],
         at: &mut Evaluation,
         slope: &mut [f64],
     ) {
-        add_gradient(self, space, working, at, slope);
+        add_gradient(self, layout, working, at, slope);
     }
 }
 
 kernel! {
     fn add_gradient(
         batch: &Batch,
-        space: &Space,
+        layout: &Layout,
         working: &[f64],
         at: &mut Evaluation,
         slope: &mut [f64],
@@ -46,15 +45,15 @@ kernel! {
         }
 
         // Each class answers for its claim on each unit.
-        for c in 0..space.k() {
+        for c in 0..layout.k() {
             let claim = &mut at.membership[c * units..][..units];
             claim.iter_mut().zip(&*mass).for_each(|(claim, mass)| *claim *= mass);
-            if space.k() > 1 {
+            if layout.k() > 1 {
                 let surplus = &mut at.weight[c * units..][..units];
                 for ((weight, claim), mass) in surplus.iter_mut().zip(&*claim).zip(&*mass) {
                     *weight = claim - *weight * mass;
                 }
-                batch.shares.add_gradient(surplus, &mut slope[space.share(c)]);
+                batch.shares.add_gradient(c, surplus, slope);
             }
             if let Some(groups) = groups {
                 for (&claim, span) in claim.iter().zip(groups.spans()) {
@@ -66,17 +65,16 @@ kernel! {
                     add_scaled(rows_counted, 1.0, row_claim);
                 }
             }
-            let (own, shared) = slope.split_at_mut(space.shared().start);
             batch.rows.add_gradient(
-                space.class(working, c),
+                Class::new(working, c),
                 if groups.is_some() { row_claim } else { claim },
                 &at.kept[c * kept_size..],
                 &mut at.scratch,
-                Slope { own: &mut own[space.own(c)], shared },
+                slope,
             );
         }
 
-        for (index, (gate, chances)) in batch.gates.iter().zip(&at.chances).enumerate() {
+        for (gate, chances) in batch.gates.iter().zip(&at.chances) {
             let by_logit = &mut at.scratch[..gate.yes.len()];
             let (frequency, counted) = match gate.role {
                 Role::InflatesUnits => (&batch.block.units().frequency, &*mass),
@@ -90,7 +88,7 @@ kernel! {
             } else {
                 entries.zip(counted).for_each(|((slope, (f, p)), n)| *slope = f * (1.0 - p) - n);
             }
-            gate.design.add_gradient(by_logit, &mut slope[space.gate(index)]);
+            gate.predictor.add_gradient(0, by_logit, slope);
         }
     }
 }

@@ -5,22 +5,22 @@
 //! ```
 
 use super::data::{Block, Groups};
-use super::parameters::Space;
+use super::layout::Layout;
 use super::weights::add_log_weights;
 use super::zeros::Role;
-use super::{Batch, Evaluation};
+use super::{Batch, Class, Evaluation};
 use crate::vector::math::{exp, ln, select};
 use crate::vector::{add_scaled, columns, dot};
 
 kernel! {
     /// Each step works on all units at once. `membership` holds the terms, a column per class.
-    fn log_likelihood(batch: &Batch, space: &Space, working: &[f64], out: &mut Evaluation) -> f64 {
-        let (k, units) = (space.k(), batch.block.units().padded());
-        batch.evaluate_gates(space, working, out);
+    fn log_likelihood(batch: &Batch, layout: &Layout, working: &[f64], out: &mut Evaluation) -> f64 {
+        let (k, units) = (layout.k(), batch.block.units().padded());
+        batch.evaluate_gates(working, out);
 
         // term_k = ln p(unit | class k)
         for class in 0..k {
-            batch.log_density_in_class(space, working, class, out);
+            batch.log_density_in_class(working, class, out);
         }
         if k == 1 {
             out.log_lik[..units].copy_from_slice(&out.membership[..units]);
@@ -28,7 +28,7 @@ kernel! {
             out.weight[..units].fill(1.0);
         } else {
             // term_k += ln weight_k
-            add_log_weights(batch, space, working, out);
+            add_log_weights(batch, layout, working, out);
             // ln p(unit) = log_sum_exp(term_1, ..., term_k)
             let [sum] = columns(&mut out.scratch, units);
             log_sum_exp(&mut out.membership[..k * units], &mut out.log_lik[..units], sum);
@@ -67,30 +67,30 @@ kernel! {
 
 impl Batch {
     /// The log likelihood of the whole batch.
-    pub fn evaluate(&self, space: &Space, working: &[f64], out: &mut Evaluation) -> f64 {
-        log_likelihood(self, space, working, out)
+    pub fn evaluate(&self, layout: &Layout, working: &[f64], out: &mut Evaluation) -> f64 {
+        log_likelihood(self, layout, working, out)
     }
 
     /// Fills in the weights and the gates' chances, which need no response.
-    pub fn evaluate_priors(&self, space: &Space, working: &[f64], out: &mut Evaluation) {
+    pub fn evaluate_priors(&self, layout: &Layout, working: &[f64], out: &mut Evaluation) {
         out.membership.fill(0.0);
-        add_log_weights(self, space, working, out);
-        self.evaluate_gates(space, working, out);
+        add_log_weights(self, layout, working, out);
+        self.evaluate_gates(working, out);
     }
 
     #[inline(always)]
-    fn evaluate_gates(&self, space: &Space, working: &[f64], out: &mut Evaluation) {
-        for (index, (gate, chances)) in self.gates.iter().zip(&mut out.chances).enumerate() {
-            gate.chances(&working[space.gate(index)], chances);
+    fn evaluate_gates(&self, working: &[f64], out: &mut Evaluation) {
+        for (gate, chances) in self.gates.iter().zip(&mut out.chances) {
+            gate.chances(working, chances);
         }
     }
 
     #[inline(always)]
-    fn log_density_in_class(&self, space: &Space, working: &[f64], c: usize, out: &mut Evaluation) {
+    fn log_density_in_class(&self, working: &[f64], c: usize, out: &mut Evaluation) {
         let Block { rows, groups } = &self.block;
         let (len, units) = (rows.padded(), self.block.units().padded());
         let term = &mut out.membership[c * units..][..units];
-        let (class, kept) = (space.class(working, c), &mut out.kept[c * self.rows.kept(len)..]);
+        let (class, kept) = (Class::new(working, c), &mut out.kept[c * self.rows.kept(len)..]);
         let Some(groups) = groups else {
             return self.rows.log_density(class, term, kept, &mut out.scratch);
         };

@@ -1,29 +1,34 @@
 //! Every model but LDA: components, shares and a zero part, combined over a table of rows.
 
+mod assembly;
 mod batch;
-pub mod component;
 pub mod data;
-mod design;
+pub mod emission;
 mod evaluator;
+mod exchange;
 mod gradient;
+pub mod layout;
 mod likelihood;
-pub mod parameters;
-mod prior;
+mod predictor;
+pub mod prior;
 pub mod spec;
+mod term;
 #[cfg(test)]
 mod tests;
+pub mod transform;
 mod weights;
 mod whitening;
 pub mod zeros;
 
 pub use batch::{Batch, Evaluation};
 pub use evaluator::Evaluator;
-pub use prior::Prior;
+pub use predictor::Class;
+pub use prior::Law;
 pub use whitening::Whitening;
 
 use crate::error::Result;
 use data::{Data, Units};
-use parameters::Space;
+use layout::Layout;
 use rayon::prelude::*;
 use spec::Spec;
 use std::sync::Arc;
@@ -32,7 +37,7 @@ use std::sync::Arc;
 pub struct Model<'a> {
     pub spec: &'a Spec,
     pub data: &'a Data<'a>,
-    pub space: Space,
+    pub layout: Layout,
     pub batches: Arc<[Batch]>,
     /// If set, evaluators take points in these coordinates, and not the free parameters.
     pub whitening: Option<Whitening>,
@@ -46,21 +51,27 @@ impl<'a> Model<'a> {
 
     /// The model of chosen units only, from data that have passed their check.
     pub fn over(spec: &'a Spec, data: &'a Data<'a>, units: &Units) -> Result<Self> {
-        let space = Space::new(spec)?;
-        let batches = units.blocks(data).into_par_iter().map(|block| Batch::new(spec, data, block));
+        let layout = Layout::new(spec)?;
+        let batches =
+            units.blocks(data).into_par_iter().map(|block| Batch::new(spec, &layout, data, block));
         let batches = batches.collect::<Result<Vec<_>>>()?.into();
-        Ok(Self { spec, data, space, batches, whitening: None })
+        Ok(Self { spec, data, layout, batches, whitening: None })
     }
 
     pub fn k(&self) -> usize {
         self.spec.k
     }
 
+    /// The number of rows or, where they share a class, of groups.
+    pub fn units(&self) -> f64 {
+        self.batches.iter().map(|batch| crate::vector::sum(&batch.block.units().frequency)).sum()
+    }
+
     /// For each component, the sum over units of their membership to some `power`.
     pub fn claimed(&self, working: &[f64], power: i32) -> Vec<f64> {
         let (mut at, mut totals) = (Evaluation::new(&self.batches, self.k()), vec![0.0; self.k()]);
         for batch in self.batches.iter() {
-            batch.evaluate(&self.space, working, &mut at);
+            batch.evaluate(&self.layout, working, &mut at);
             let frequency = &batch.block.units().frequency;
             for (total, claims) in totals.iter_mut().zip(at.membership.chunks(frequency.len())) {
                 *total += claims
@@ -94,11 +105,11 @@ impl<'a> Model<'a> {
         let k = self.k() as f64;
         let batch_cost = |batch: &Batch| {
             let gates =
-                batch.gates.iter().map(|gate| 1.5 + 0.2 * gate.design.varying_columns() as f64);
+                batch.gates.iter().map(|gate| 1.5 + 0.2 * gate.predictor.varying_columns() as f64);
             let per_row = k * (batch.rows.cost() + 0.6) + gates.sum::<f64>();
             60.0 * k + per_row * batch.block.rows.padded() as f64
         };
-        let dimension = self.space.dimension() as f64;
+        let dimension = self.layout.dimension() as f64;
         let likelihood: f64 = self.batches.iter().map(batch_cost).sum();
         100.0 + dimension * (20.0 + 0.1 * dimension) + f64::from(!self.spec.prior_only) * likelihood
     }

@@ -1,6 +1,6 @@
 //! What a model is, apart from its data: the three axes, with their priors and scales.
 
-use super::Prior;
+use super::Law;
 use crate::family::Family;
 
 #[derive(Clone)]
@@ -19,11 +19,7 @@ pub enum ComponentSpec {
         family: &'static dyn Family,
         responses: Vec<ResponseSpec>,
     },
-    Multinormal {
-        responses: Vec<ResponseSpec>,
-        lkj: f64,
-        shared: bool,
-    },
+    Multinormal(MultinormalSpec),
     Categorical {
         items: Vec<ItemSpec>,
     },
@@ -35,11 +31,59 @@ pub struct ResponseSpec {
     pub dispersion: Option<DispersionSpec>,
 }
 
+#[derive(Clone)]
+pub struct MultinormalSpec {
+    pub measurements: Vec<MeasurementSpec>,
+    pub shared: bool,
+    /// The covariance of the standardised measurements over all rows, which the joint priors follow.
+    pub overall: Vec<f64>,
+    /// If set, each mean vector is normal, this many times as wide as the rows.
+    pub mean_width: Option<f64>,
+    pub covariance: CovariancePrior,
+}
+
+#[derive(Clone)]
+pub struct MeasurementSpec {
+    pub mean: PredictorSpec,
+    /// For a tied measurement, the standard deviation of its rounding error.
+    pub rounding: Option<f64>,
+}
+
+#[derive(Clone)]
+pub enum CovariancePrior {
+    Separate { sigma: Vec<DispersionLaw>, lkj: LkjSpec },
+    Wishart(WishartSpec),
+}
+
+#[derive(Clone, Copy)]
+pub struct LkjSpec {
+    pub eta: f64,
+    pub stated: bool,
+}
+
+/// ```text
+/// covariance_c ~ inv_wishart(df, size_c * scale)
+///       size_c ~ gamma(size_shape, size_shape)
+///        scale ~ wishart(scale_df, fraction * overall)
+/// ```
+#[derive(Clone, Copy)]
+pub struct WishartSpec {
+    pub df: f64,
+    pub size_shape: f64,
+    pub scale_df: f64,
+    pub fraction: f64,
+}
+
+#[derive(Clone)]
+pub struct DirichletSpec {
+    pub alpha: Vec<f64>,
+    pub stated: bool,
+}
+
 /// One question of a latent class analysis.
 #[derive(Clone)]
 pub struct ItemSpec {
-    /// The Dirichlet prior, with an entry per level.
-    pub alpha: Vec<f64>,
+    pub prior: DirichletSpec,
     /// The number that stands for each level in predictions.
     pub scores: Vec<f64>,
 }
@@ -52,8 +96,9 @@ pub struct PredictorSpec {
     pub intercept: bool,
     /// Whether the intercept stands alone, and is reported on its natural scale.
     pub natural: bool,
-    /// Whether the intercept's prior is on the predictor at the covariates' means.
-    pub prior_at_means: bool,
+    /// Entry `(j, l)`, by columns, is how much of orthogonalised column `j` there is in column `l`.
+    /// Empty if the columns are only centred.
+    pub projections: Vec<f64>,
     /// A typical value of the predictor less its offset. With no columns, its fixed value.
     pub location: f64,
     /// How far the predictor typically varies.
@@ -65,14 +110,38 @@ pub struct PredictorSpec {
 pub struct ColumnSpec {
     pub mean: f64,
     pub scale: f64,
-    pub prior: Prior,
+    /// The scale of what the earlier columns leave of this one.
+    pub orthogonal_scale: f64,
+    pub prior: Law,
+    /// Whether the prior is on the coefficient of the orthogonalised column. For the intercept,
+    /// that is the predictor at the covariates' means.
+    pub orthogonal_prior: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct DispersionLaw {
+    pub law: Law,
+    /// Whether the law is that of the square, as in `sigma^2 ~ inv_gamma()`.
+    pub squared: bool,
+}
+
+/// Log dispersions are normal, with a deviation of `within`, about a level that is itself normal.
+#[derive(Clone, Copy)]
+pub struct Pooling {
+    pub centre: f64,
+    pub level: f64,
+    pub within: f64,
+}
+
+#[derive(Clone, Copy)]
+pub enum DispersionPrior {
+    Independent(DispersionLaw),
+    Pooled(Pooling),
 }
 
 #[derive(Clone)]
 pub struct DispersionSpec {
-    pub prior: Prior,
-    /// Whether the prior is on the square, as in `sigma^2 ~ inv_gamma()`.
-    pub squared: bool,
+    pub prior: DispersionPrior,
     /// The dispersion of the data as a whole.
     pub typical: f64,
     /// For a tied response, the standard deviation of its rounding error.
@@ -82,7 +151,7 @@ pub struct DispersionSpec {
 #[derive(Clone)]
 pub enum SharesSpec {
     /// A simplex with a symmetric Dirichlet prior.
-    Dirichlet(f64),
+    Dirichlet(DirichletSpec),
     /// A softmax of covariates.
     Softmax(PredictorSpec),
     /// A simplex per unit with this symmetric Dirichlet prior, which integrates to equal shares.
@@ -107,13 +176,24 @@ pub enum ZeroSpec {
     },
 }
 
+impl ComponentSpec {
+    pub fn responses(&self) -> usize {
+        match self {
+            Self::Regression { responses, .. } => responses.len(),
+            Self::Multinormal(spec) => spec.measurements.len(),
+            Self::Categorical { items } => items.len(),
+        }
+    }
+}
+
 impl ZeroSpec {
-    /// The logistic regressions of this zero part.
-    pub fn gates(&self) -> Vec<&PredictorSpec> {
+    /// The logistic regressions of this zero part, by name.
+    pub fn gates(&self) -> Vec<(&'static str, &PredictorSpec)> {
         match self {
             ZeroSpec::None => vec![],
-            ZeroSpec::Inflated { zi: gate, .. } | ZeroSpec::Hurdle { hu: gate } => vec![gate],
-            ZeroSpec::ZeroOne { zoi, coi } => vec![zoi, coi],
+            ZeroSpec::Inflated { zi, .. } => vec![("zi", zi)],
+            ZeroSpec::Hurdle { hu } => vec![("hu", hu)],
+            ZeroSpec::ZeroOne { zoi, coi } => vec![("zoi", zoi), ("coi", coi)],
         }
     }
 

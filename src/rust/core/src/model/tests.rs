@@ -1,8 +1,9 @@
 //! Gradients against finite differences, and the transforms against each other, for every model.
 
 use super::data::{Covariates, Data};
+use super::prior::{Slopes, State};
 use super::spec::*;
-use super::{Evaluator, Model, Prior, Whitening};
+use super::{Evaluator, Law, Model, Whitening};
 use crate::random::{Rng, normal, stream};
 use crate::testing::seeded;
 use crate::{Monitor, family};
@@ -18,7 +19,7 @@ fn any_kind() -> impl Strategy<Value = &'static str> {
     proptest::sample::select(families.chain(["multi", "items"]).collect::<Vec<_>>())
 }
 
-fn any_prior(rng: &mut Rng) -> Prior {
+fn any_prior(rng: &mut Rng) -> Law {
     let laws: [(&str, &[f64]); 7] = [
         ("normal", &[0.3, 2.0]),
         ("student_t", &[3.0, 0.1, 2.0]),
@@ -29,34 +30,76 @@ fn any_prior(rng: &mut Rng) -> Prior {
         ("exponential", &[0.7]),
     ];
     let (name, arguments) = laws.choose(rng).unwrap();
-    Prior::new(name, arguments).unwrap()
+    Law::new(name, arguments, true).unwrap()
 }
 
 fn predictor(columns: usize, rng: &mut Rng) -> PredictorSpec {
-    let column = |j| ColumnSpec {
-        mean: if j == 0 { 1.0 } else { 0.4 },
-        scale: if j == 0 { 1.0 } else { 1.7 },
-        prior: any_prior(rng),
+    let mut column = |j| {
+        let prior = any_prior(rng);
+        ColumnSpec {
+            mean: if j == 0 { 1.0 } else { 0.4 },
+            scale: if j == 0 { 1.0 } else { 1.7 },
+            orthogonal_scale: if j == 0 { 1.0 } else { 1.3 },
+            prior,
+            orthogonal_prior: columns > 1 && !prior.is_positive() && rng.random(),
+        }
     };
     PredictorSpec {
-        columns: (0..columns).map(column).collect(),
+        columns: (0..columns).map(&mut column).collect(),
         intercept: true,
         natural: columns == 1,
-        prior_at_means: rng.random(),
+        projections: (0..columns * columns).map(|_| 0.5 * normal(rng)).collect(),
         location: 0.3,
         spread: 1.2,
         mean_offset: 0.1,
     }
 }
 
+fn dispersion_law(rng: &mut Rng) -> DispersionLaw {
+    DispersionLaw { law: any_prior(rng), squared: rng.random() }
+}
+
 fn response(columns: usize, dispersed: bool, rng: &mut Rng) -> ResponseSpec {
+    let pooled = DispersionPrior::Pooled(Pooling { centre: 0.2, level: 2.0, within: 1.25 });
     let dispersion = dispersed.then(|| DispersionSpec {
-        prior: any_prior(rng),
-        squared: rng.random(),
+        prior: if rng.random() {
+            pooled
+        } else {
+            DispersionPrior::Independent(dispersion_law(rng))
+        },
         typical: 1.5,
         rounding: rng.random::<bool>().then_some(0.3),
     });
     ResponseSpec { mean: predictor(columns, rng), dispersion }
+}
+
+fn multinormal(rng: &mut Rng) -> MultinormalSpec {
+    let mut measurement = |_| MeasurementSpec {
+        mean: predictor(1, rng),
+        rounding: rng.random::<bool>().then_some(0.3),
+    };
+    let mut measurements: Vec<_> = (0..3).map(&mut measurement).collect();
+    let mean_width = rng.random::<bool>().then_some(2.0);
+    if mean_width.is_some() {
+        measurements.iter_mut().for_each(|spec| spec.mean.columns[0].prior = Law::FLAT);
+    }
+    let sigma = (0..3).map(|_| dispersion_law(rng)).collect();
+    let priors = [
+        CovariancePrior::Separate { sigma, lkj: LkjSpec { eta: 1.7, stated: true } },
+        CovariancePrior::Wishart(WishartSpec {
+            df: 4.0,
+            size_shape: 2.5,
+            scale_df: 3.0,
+            fraction: 0.1,
+        }),
+    ];
+    MultinormalSpec {
+        measurements,
+        shared: rng.random(),
+        overall: vec![1.0, 0.5, 0.2, 0.5, 1.0, -0.3, 0.2, -0.3, 1.0],
+        mean_width,
+        covariance: priors.choose(rng).unwrap().clone(),
+    }
 }
 
 /// A random model of one kind, with random data.
@@ -76,30 +119,31 @@ impl Case {
         let family = family::named(kind);
         let components = match family {
             Some(family) => {
-                // A family ignores a dispersion that it lacks, and takes 1 for one that it is not given.
-                let dispersed = rng.random_bool(0.8);
+                let dispersed = family.description().parameters.len() > 1;
                 ComponentSpec::Regression {
                     family,
                     responses: vec![response(columns, dispersed, rng)],
                 }
             }
-            None if kind == "multi" => ComponentSpec::Multinormal {
-                responses: (0..3).map(|_| response(1, true, rng)).collect(),
-                lkj: 1.7,
-                shared: rng.random(),
-            },
+            None if kind == "multi" => ComponentSpec::Multinormal(multinormal(rng)),
             None => {
-                let item = ItemSpec { alpha: vec![1.5, 0.7, 1.0], scores: vec![1.0, 2.0, 3.0] };
+                let item = ItemSpec {
+                    prior: DirichletSpec { alpha: vec![1.5, 0.7, 1.0], stated: true },
+                    scores: vec![1.0, 2.0, 3.0],
+                };
                 ComponentSpec::Categorical { items: vec![item; 3] }
             }
         };
         let mut mixing = PredictorSpec { location: 0.0, natural: false, ..predictor(columns, rng) };
-        mixing
-            .columns
-            .iter_mut()
-            .for_each(|c| c.prior = Prior::new("normal", &[0.0, 2.0]).unwrap());
-        let shares =
-            [SharesSpec::Dirichlet(1.5), SharesSpec::Individual(1.0), SharesSpec::Softmax(mixing)];
+        let laws = [Law::new("normal", &[0.0, 2.0], true), Law::new("cauchy", &[0.0, 2.0], true)];
+        let laws = laws.map(Result::unwrap);
+        mixing.columns.iter_mut().for_each(|column| column.prior = *laws.choose(rng).unwrap());
+        let weights = DirichletSpec { alpha: vec![1.5; k], stated: true };
+        let shares = [
+            SharesSpec::Dirichlet(weights),
+            SharesSpec::Individual(1.0),
+            SharesSpec::Softmax(mixing),
+        ];
         let discrete = family.is_some_and(|family| family.is_discrete());
         let (gate, coi) = (predictor(columns, rng), predictor(columns, rng));
         let zeros = match rng.random_range(0..3) {
@@ -151,7 +195,7 @@ fn with_model(kind: &str, seed: u64, check: impl FnOnce(&mut Evaluator, Vec<f64>
     let case = Case::new(kind, rng);
     let (data, monitor) = (case.data(), Monitor::default());
     let model = Model::new(&case.spec, &data).unwrap();
-    let free = (0..model.space.dimension()).map(|_| 0.5 * normal(rng)).collect();
+    let free = (0..model.layout.dimension()).map(|_| 0.5 * normal(rng)).collect();
     check(&mut Evaluator::new(&model, &monitor, 1), free, rng);
 }
 
@@ -196,7 +240,7 @@ proptest! {
     #[test]
     fn whitened_coordinates_describe_the_same_posterior(seed: u64) {
         with_model("multi", seed, |evaluator, free, _| {
-            let Some(whitening) = Whitening::of(evaluator.model.spec) else { return };
+            let Some(whitening) = Whitening::of(evaluator.model) else { return };
             let model = Model { whitening: Some(whitening), ..evaluator.model.clone() };
             let whitened = |mut point: Vec<f64>| {
                 whitening.apply(&mut point);
@@ -216,7 +260,7 @@ proptest! {
             let before = evaluator.log_density(&free, None);
             let mut order: Vec<usize> = (0..evaluator.model.k()).collect();
             order.shuffle(rng);
-            evaluator.model.space.permute(&order, &mut free);
+            evaluator.model.layout.permute(&order, &mut free);
             assert!((evaluator.log_density(&free, None) - before).abs() < 1e-10 * before.abs());
         });
     }
@@ -224,22 +268,29 @@ proptest! {
     #[test]
     fn reported_values_lead_back_with_the_stated_jacobian(kind in any_kind(), seed: u64) {
         with_model(kind, seed, |evaluator, free, _| {
-            let (space, spec) = (&evaluator.model.space, evaluator.model.spec);
+            let (layout, spec) = (&evaluator.model.layout, evaluator.model.spec);
             let report = |free: &[f64]| {
-                let mut reported = vec![0.0; space.width()];
-                space.report(&space.decoded(free), &mut reported);
+                let mut reported = vec![0.0; layout.width()];
+                layout.report(&layout.decoded(free), &mut reported);
                 reported
             };
-            let back = space.encoded(&space.recovered(&report(&free)));
+            let back = layout.recovered(&report(&free));
             assert!(free.iter().zip(back).all(|(a, b)| (a - b).abs() < 1e-6));
 
+            // This prior's density is that of the covariances, which are not reported as such.
+            if let ComponentSpec::Multinormal(normal) = &spec.components {
+                if let CovariancePrior::Wishart(_) = normal.covariance {
+                    return;
+                }
+            }
             // A simplex of n probabilities has sqrt(n) times the volume of its first n - 1.
             let weights = if matches!(spec.shares, SharesSpec::Dirichlet(_)) { spec.k } else { 1 };
             let items = if kind == "items" { 3 * spec.k } else { 0 };
             let tilt = 0.5 * ((weights as f64).ln() + items as f64 * 3f64.ln());
             let numeric = ln_volume_ratio(&free, |free| report(&free)) - tilt;
-            let (mut slope, mut gradient) = (vec![0.0; space.width()], free.clone());
-            let stated = space.finish(&space.decoded(&free), &mut slope, &mut gradient, false).jacobian;
+            let (mut slope, mut gradient) = (vec![0.0; layout.width()], free.clone());
+            let slopes = &mut Slopes { by_free: &mut gradient, by_working: &mut slope, wanted: false };
+            let stated = layout.log_prior(State { free: &free, working: &layout.decoded(&free) }, slopes).jacobian;
             assert!((stated - numeric).abs() < 1e-4, "{stated} against {numeric}");
         });
     }

@@ -4,34 +4,34 @@
 //! few dozen rows is almost normal in `(b, w, u)`, and far from it in its means, log scales and
 //! slopes. For a nearly empty one the reverse holds, so the sampler chooses.
 
-use super::parameters::lower_index;
-use super::spec::{ComponentSpec, Spec};
+use super::Model;
+use super::spec::ComponentSpec;
+use super::transform::lower_index;
 use crate::vector::dot;
 
 #[derive(Clone, Copy)]
 pub struct Whitening {
     k: usize,
     size: usize,
+    /// The free parameters of one component.
+    width: usize,
 }
 
 impl Whitening {
     /// None unless each component has a covariance of its own, and rows to whiten.
-    pub fn of(spec: &Spec) -> Option<Self> {
+    pub fn of(Model { spec, layout, .. }: &Model) -> Option<Self> {
         match &spec.components {
-            ComponentSpec::Multinormal { responses, shared: false, .. } if !spec.prior_only => {
-                Some(Self { k: spec.k, size: responses.len() })
+            ComponentSpec::Multinormal(normal) if !normal.shared && !spec.prior_only => {
+                let (size, width) = (normal.measurements.len(), layout.own_free(0).len());
+                Some(Self { k: spec.k, size, width })
             }
             _ => None,
         }
     }
 
-    fn width(self) -> usize {
-        self.size + lower_index(self.size + 1, 0)
-    }
-
     /// Each component's means, scales and slopes.
     fn components(self, point: &mut [f64]) -> impl Iterator<Item = [&mut [f64]; 3]> {
-        point.chunks_mut(self.width()).take(self.k).map(move |own| {
+        point.chunks_mut(self.width).take(self.k).map(move |own| {
             let (means, rest) = own.split_at_mut(self.size);
             let (scales, slopes) = rest.split_at_mut(self.size);
             [means, scales, slopes]
@@ -75,7 +75,7 @@ impl Whitening {
 
     /// Turns a gradient by the `usual` parameters into one by `point`, the Jacobian's included.
     pub fn pull_back(self, point: &[f64], usual: &[f64], gradient: &mut [f64]) {
-        let values = point.chunks(self.width()).zip(usual.chunks(self.width()));
+        let values = point.chunks(self.width).zip(usual.chunks(self.width));
         for ([by_mean, by_scale, by_slope], (own, usual)) in self.components(gradient).zip(values) {
             let ((w, u), means) = (own[self.size..].split_at(self.size), &usual[..self.size]);
             for j in (0..self.size).rev() {

@@ -1,9 +1,10 @@
 //! The zero parts: logistic regressions, or *gates*, that stand before the components.
 
 use super::data::{Block, Data, Entries};
-use super::design::Design;
-use super::parameters::Coefficients;
+use super::layout::{self, Layout};
+use super::predictor::{Class, Predictor};
 use super::spec::ZeroSpec;
+use super::transform::Scaling;
 use crate::error::Result;
 use crate::family::Link;
 use crate::vector::Buffer;
@@ -22,7 +23,7 @@ pub enum Role {
 
 pub struct Gate {
     pub role: Role,
-    pub design: Design,
+    pub predictor: Predictor,
     /// 1 where the gate was passed or, if that is hidden, could have been.
     pub yes: Buffer,
     /// 1 where it was not passed.
@@ -42,7 +43,7 @@ impl Chances {
     }
 }
 
-pub fn gates(spec: &ZeroSpec, data: &Data, block: &Block) -> Result<Vec<Gate>> {
+pub fn gates(spec: &ZeroSpec, layout: &Layout, data: &Data, block: &Block) -> Result<Vec<Gate>> {
     let y = data.response(0);
     let rows_where = |test: &dyn Fn(usize) -> bool| block.rows.gather(|row| f64::from(test(row)));
     let (zero, not_zero) = (rows_where(&|row| y[row] == 0.0), rows_where(&|row| y[row] != 0.0));
@@ -75,28 +76,28 @@ pub fn gates(spec: &ZeroSpec, data: &Data, block: &Block) -> Result<Vec<Gate>> {
             ]
         }
     };
-    let parts = outcomes.into_iter().zip(spec.gates()).zip(&data.gates);
+    let parts = outcomes.into_iter().zip(spec.gates()).zip(&data.gates).enumerate();
     parts
-        .map(|(((role, yes, no), predictor), &covariates)| {
+        .map(|(index, (((role, yes, no), (_, gate)), &covariates))| {
             let entries: &Entries =
                 if role == Role::InflatesUnits { block.units() } else { &block.rows };
-            let coefficients = Coefficients::new(predictor, Link::Logit)?;
-            let design = Design::standardised(&coefficients, covariates, data.rows(), entries)?;
-            Ok(Gate { role, design, yes, no })
+            let term = (layout.place(layout::Role::Gate(index)), &Scaling::new(gate, Link::Logit));
+            let predictor = Predictor::standardised(term, covariates, data.rows(), entries)?;
+            Ok(Gate { role, predictor, yes, no })
         })
         .collect()
 }
 
 kernel! {
-    fn chances(design: &Design, b: &[f64], p: &mut [f64], ln_p: &mut [f64], ln_q: &mut [f64]) {
-        if design.is_constant() {
-            let chance = logistic(design.level(b));
+    fn chances(logit: &Predictor, all: Class, p: &mut [f64], ln_p: &mut [f64], ln_q: &mut [f64]) {
+        if logit.is_constant() {
+            let chance = logistic(logit.level(all));
             p.fill(chance.p);
             ln_p.fill(chance.ln_p);
             ln_q.fill(chance.ln_q);
             return;
         }
-        design.predict(b, p);
+        logit.predict(all, p);
         for ((p, ln_p), ln_q) in p.iter_mut().zip(ln_p).zip(ln_q) {
             let chance = logistic(*p);
             (*p, *ln_p, *ln_q) = (chance.p, chance.ln_p, chance.ln_q);
@@ -118,10 +119,16 @@ kernel! {
 }
 
 impl Gate {
-    pub fn chances(&self, coefficients: &[f64], out: &mut Chances) {
+    pub fn chances(&self, working: &[f64], out: &mut Chances) {
         let len = self.yes.len();
         let Chances { p, ln_p, ln_q } = out;
-        chances(&self.design, coefficients, &mut p[..len], &mut ln_p[..len], &mut ln_q[..len]);
+        chances(
+            &self.predictor,
+            Class::new(working, 0),
+            &mut p[..len],
+            &mut ln_p[..len],
+            &mut ln_q[..len],
+        );
     }
 
     /// Turns ln p(y) into ln(zi [y = 0] + (1 - zi) p(y)). `counted` receives the probability that

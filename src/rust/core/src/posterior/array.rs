@@ -2,12 +2,12 @@
 
 use super::individual::draw_own_weights;
 use super::predict::Prediction;
-use super::{Classes, Quantity};
+use super::{Classes, Quantity, Stored};
 use crate::Monitor;
 use crate::error::{Result, ensure};
 use crate::model::Model;
 use crate::model::data::{Data, Units};
-use crate::model::parameters::Space;
+use crate::model::layout::Layout;
 use crate::model::spec::Spec;
 use crate::random::stream;
 
@@ -16,8 +16,7 @@ const LOT: usize = 1 << 15;
 
 pub struct ArrayRequest<'a> {
     pub quantity: Quantity,
-    /// A column-major table of reported parameters.
-    pub draws: &'a [f64],
+    pub draws: Stored<'a>,
     /// The table's row behind each row of the array, which is left alone where there is none. For a
     /// quantity of groups, these are the groups' first rows.
     pub rows: Vec<Option<usize>>,
@@ -43,7 +42,7 @@ pub fn fill(
 ) -> Result<()> {
     let &ArrayRequest { quantity, ref rows, .. } = request;
     data.check(spec.components.responses(), spec.zeros.gates().len())?;
-    let draws = &super::recover(&Space::new(spec)?, request.draws)?;
+    let draws = &request.draws.working(&Layout::new(spec)?)?;
     let (count, columns) = (draws.len(), quantity.columns(spec));
     let sound = array.len() == count * rows.len() * columns
         && rows.iter().flatten().all(|&row| row < data.rows());

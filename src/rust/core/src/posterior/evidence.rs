@@ -28,19 +28,19 @@ struct Bridge<'a> {
     slots: Slots<'a>,
 }
 
-/// `working` holds chains of `iterations` draws, end to end.
+/// `free` holds chains of `iterations` draws, end to end.
 pub fn log_evidence(
     model: &Model,
     monitor: &Monitor,
-    working: &[Vec<f64>],
+    free: &[&[f64]],
     iterations: usize,
     seed: u64,
 ) -> Result<Evidence> {
-    let enough = iterations >= 10 && working.len() >= 100 && working.len() % iterations == 0;
+    let enough = iterations >= 10 && free.len() >= 100 && free.len() % iterations == 0;
     ensure(enough, "The evidence needs at least 100 draws: raise `iter_sampling`.")?;
     let rng = &mut stream(seed, 1);
-    let mut draws: Vec<Vec<f64>> = working.iter().map(|draw| model.space.encoded(draw)).collect();
-    let bridge = Bridge { model, monitor, slots: Slots::learn(&model.space, &mut draws, rng) };
+    let mut draws: Vec<Vec<f64>> = free.iter().map(|draw| draw.to_vec()).collect();
+    let bridge = Bridge { model, monitor, slots: Slots::learn(&model.layout, &mut draws, rng) };
 
     // An atlas flatters the draws that it was fitted to, so each half of every chain has one job.
     let half = iterations / 2;

@@ -1,6 +1,6 @@
 //! What can be asked of a draw about each row, or each unit.
 
-use crate::model::component::Property;
+use crate::model::emission::Property;
 use crate::model::spec::Spec;
 
 /// Which class probabilities a prediction uses.

@@ -1,10 +1,10 @@
 //! What one draw says about each row, or each unit, of a batch.
 
 use super::{Classes, Quantity};
-use crate::model::component::Property;
+use crate::model::emission::Property;
 use crate::model::spec::{SharesSpec, ZeroSpec};
 use crate::model::zeros::Role;
-use crate::model::{Batch, Evaluation, Model};
+use crate::model::{Batch, Class, Evaluation, Model};
 use crate::random::Rng;
 use crate::vector::math::select;
 use crate::vector::{Buffer, add_scaled};
@@ -53,11 +53,11 @@ impl<'a> Reader<'a> {
     }
 
     pub fn read(&mut self, quantity: Quantity, working: &[f64], rng: &mut Rng) {
-        let (batch, space) = (self.batch, &self.model.space);
+        let (batch, layout) = (self.batch, &self.model.layout);
         let (len, units) = (batch.block.rows.padded(), batch.block.units().padded());
         match quantity {
             Quantity::LogLikelihood => {
-                batch.evaluate(space, working, &mut self.evaluation);
+                batch.evaluate(layout, working, &mut self.evaluation);
                 self.values[..units].copy_from_slice(&self.evaluation.log_lik[..units]);
             }
             Quantity::Membership(classes) => {
@@ -67,7 +67,7 @@ impl<'a> Reader<'a> {
             Quantity::OfComponent(c, property) => {
                 for (response, out) in self.values.chunks_mut(len).enumerate() {
                     let scratch = &mut self.evaluation.scratch;
-                    batch.rows.describe(space.class(working, c), response, property, out, scratch);
+                    batch.rows.describe(Class::new(working, c), response, property, out, scratch);
                 }
             }
             Quantity::Overall(classes, property) => {
@@ -79,7 +79,7 @@ impl<'a> Reader<'a> {
                 self.classify(classes, working);
                 self.find_edges();
                 let structural =
-                    by_row(batch, &self.classes[space.k() * units..], &mut self.spread);
+                    by_row(batch, &self.classes[layout.k() * units..], &mut self.spread);
                 self.values.copy_from_slice(structural);
                 add_scaled(&mut self.values, 1.0, &self.edges[0]);
             }
@@ -95,8 +95,8 @@ impl<'a> Reader<'a> {
         let Self { model, batch, evaluation: at, .. } = self;
         let (k, units) = (model.k(), batch.block.units().padded());
         match classes {
-            Classes::Fresh => batch.evaluate_priors(&model.space, working, at),
-            _ => _ = batch.evaluate(&model.space, working, at),
+            Classes::Fresh => batch.evaluate_priors(&model.layout, working, at),
+            _ => _ = batch.evaluate(&model.layout, working, at),
         }
         let inflated = batch.gate(Role::InflatesUnits).is_some();
         let (components, structural) = self.classes.split_at_mut(k * units);
@@ -168,7 +168,7 @@ impl<'a> Reader<'a> {
         let (len, units) = (batch.block.rows.padded(), batch.block.units().padded());
         self.values.fill(0.0);
         for (c, shares) in self.classes.chunks(units).take(model.k()).enumerate() {
-            let class = model.space.class(working, c);
+            let class = Class::new(working, c);
             let shares = by_row(batch, shares, &mut self.spread);
             for (response, out) in self.values.chunks_mut(len).enumerate() {
                 batch.rows.describe(class, response, property, column, scratch);
@@ -224,7 +224,7 @@ impl<'a> Reader<'a> {
                 members[count] = row;
                 count += usize::from(class == c as f64);
             }
-            batch.rows.draw(model.space.class(working, c), &members[..count], values, scratch, rng);
+            batch.rows.draw(Class::new(working, c), &members[..count], values, scratch, rng);
         }
     }
 }

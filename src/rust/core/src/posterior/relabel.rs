@@ -1,9 +1,9 @@
 //! Gives the components the same labels in every draw.
 
 use crate::assignment::{ascending, cheapest};
-use crate::family::Link;
-use crate::model::parameters::Coefficients;
+use crate::model::layout::Role;
 use crate::model::spec::ComponentSpec;
+use crate::model::transform::Scaling;
 use crate::model::{Evaluation, Model};
 use crate::vector::{add_scaled, dot, sum};
 use crate::{Monitor, Result};
@@ -36,20 +36,20 @@ pub fn relabel(
     labelling: Labelling,
     consistent: bool,
 ) -> Result<()> {
-    let (space, k) = (&model.space, model.k());
+    let (layout, k) = (&model.layout, model.k());
     match labelling {
         _ if k == 1 => {}
         Labelling::None => {}
         Labelling::Sorted => {
             // The free parameter rises with the reported one.
-            draws.iter_mut().for_each(|draw| space.permute(&ascending(&draw[..k]), draw));
+            draws.iter_mut().for_each(|draw| layout.permute(&ascending(&draw[..k]), draw));
         }
         Labelling::Aligned => {
             if !consistent {
                 align(model, monitor, draws)?;
             }
             let order = ascending(&numbering_keys(model, draws)?);
-            draws.iter_mut().for_each(|draw| space.permute(&order, draw));
+            draws.iter_mut().for_each(|draw| layout.permute(&order, draw));
         }
     }
     Ok(())
@@ -57,31 +57,36 @@ pub fn relabel(
 
 /// The posterior mean of the average linear predictor or, with several responses, minus the weight.
 fn numbering_keys(model: &Model, draws: &[Vec<f64>]) -> Result<Vec<f64>> {
-    let (space, mut keys) = (&model.space, vec![0.0; model.k()]);
-    let mut working = vec![0.0; space.width()];
-    if let ComponentSpec::Regression { responses, .. } = &model.spec.components {
+    let (layout, mut keys) = (&model.layout, vec![0.0; model.k()]);
+    let mut working = vec![0.0; layout.width()];
+    if let ComponentSpec::Regression { responses, family } = &model.spec.components {
         if let [response] = &responses[..] {
-            let mean = Coefficients::new(&response.mean, Link::Identity)?;
+            let mean = Scaling::new(&response.mean, family.link());
+            let place = layout.place(Role::Mean(0));
             for draw in draws {
-                space.decode(draw, &mut working);
+                layout.decode(draw, &mut working);
                 keys.iter_mut()
                     .enumerate()
-                    .for_each(|(c, key)| *key += mean.average(&working[space.own(c)]));
+                    .for_each(|(c, key)| *key += mean.average(&working[place.of(c)]));
             }
             return Ok(keys);
         }
     }
     // Weights that vary over many rows are averaged over fewer draws; else one row stands for all.
     let varying = model.batches.iter().any(|batch| !batch.shares.is_constant());
-    let thinning = if varying { model.batches.len().min(draws.len().div_ceil(50)) } else { 1 };
+    let thinning = draws.len().div_ceil(if varying {
+        50.max(draws.len() / model.batches.len())
+    } else {
+        1000
+    });
     let counted = (0..model.data.rows()).filter(|&row| model.data.frequency[row] > 0.0);
     let one_row = Model::over(model.spec, model.data, &model.data.units(counted.take(1)))?;
     let batches = if varying { &model.batches } else { &one_row.batches };
     let mut evaluation = Evaluation::new(batches, model.k());
     for draw in draws.iter().step_by(thinning) {
-        space.decode_weights(draw, &mut working);
+        layout.decode(draw, &mut working);
         for batch in batches.iter() {
-            batch.evaluate_priors(space, &working, &mut evaluation);
+            batch.evaluate_priors(layout, &working, &mut evaluation);
             let frequency = &batch.block.units().frequency;
             let weights = evaluation.weight.chunks(frequency.len());
             keys.iter_mut().zip(weights).for_each(|(key, weight)| *key -= dot(weight, frequency));
@@ -94,9 +99,9 @@ fn numbering_keys(model: &Model, draws: &[Vec<f64>]) -> Result<Vec<f64>> {
 fn claims(model: &Model, free: &[f64], evaluation: &mut Evaluation) -> Vec<f64> {
     let count: usize = model.batches.iter().map(|batch| batch.block.units().sources.len()).sum();
     let (working, mut claims, mut done) =
-        (model.space.decoded(free), vec![0.0; model.k() * count], 0);
+        (model.layout.decoded(free), vec![0.0; model.k() * count], 0);
     for batch in model.batches.iter() {
-        batch.evaluate(&model.space, &working, evaluation);
+        batch.evaluate(&model.layout, &working, evaluation);
         let (units, padded) = (batch.block.units().sources.len(), batch.block.units().padded());
         for (claims, membership) in
             claims.chunks_mut(count).zip(evaluation.membership.chunks(padded))
@@ -168,7 +173,7 @@ fn align(model: &Model, monitor: &Monitor, draws: &mut [Vec<f64>]) -> Result<()>
         monitor.check()?;
     }
     draws.par_iter_mut().try_for_each_init(workspace, |at, draw| {
-        model.space.permute(&matching(&reference, &claims(sample, draw, at)), draw);
+        model.layout.permute(&matching(&reference, &claims(sample, draw, at)), draw);
         monitor.check()
     })
 }

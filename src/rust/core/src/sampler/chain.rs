@@ -248,7 +248,7 @@ impl<'a, 'm> Chain<'a, 'm> {
         self.foreseen.clear();
         let position = &mut proposed.point.position;
         position.copy_from_slice(&current.point.position);
-        let hastings = nursery.propose(&evaluator.model.space, position, rng);
+        let hastings = nursery.propose(&evaluator.model.layout, position, rng);
         proposed.has_gradient = false;
         proposed.ln_seating = self.slots.ln_probability(position);
         proposed.point.log_density = evaluator.log_density(position, None);
@@ -271,7 +271,7 @@ impl<'a, 'm> Chain<'a, 'm> {
         let order = self.slots.draw(position, &mut walker.rng);
         if !order.is_sorted() {
             self.foreseen.clear();
-            self.evaluator.model.space.permute(&order, position);
+            self.evaluator.model.layout.permute(&order, position);
             walker.labels = order.iter().map(|&from| walker.labels[from]).collect();
             current.has_gradient = false;
             current.ln_seating = self.slots.ln_probability(position);

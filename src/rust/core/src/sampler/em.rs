@@ -2,9 +2,10 @@
 //! fewer passes over the rows than BFGS. They ignore the priors, so BFGS has the last word.
 
 use crate::Monitor;
-use crate::model::parameters::regress_on_earlier;
 use crate::model::spec::{ComponentSpec, SharesSpec};
+use crate::model::transform::read_whitener;
 use crate::model::{Evaluation, Model};
+use crate::vector::square::{cholesky, invert_lower};
 use crate::vector::{Buffer, add_dots, columns, multiply, sum};
 use nalgebra::DMatrix;
 
@@ -12,8 +13,10 @@ const MOST_STEPS: usize = 60;
 const TOLERANCE: f64 = 1e-3;
 
 pub fn applies(model: &Model) -> bool {
-    matches!(model.spec.components, ComponentSpec::Multinormal { shared: false, .. })
-        && model.data.group.is_none()
+    matches!(
+        model.spec.components,
+        ComponentSpec::Multinormal(crate::model::spec::MultinormalSpec { shared: false, .. })
+    ) && model.data.group.is_none()
 }
 
 kernel! {
@@ -40,21 +43,25 @@ fn fit(moments: &DMatrix<f64>, size: usize, own: &mut [f64]) {
             * if j == l { 1.0 + 2.0 / count } else { 1.0 }
     };
     if count > size as f64 + 2.0 {
-        regress_on_earlier(DMatrix::from_fn(size, size, entry), covariance);
+        let mut matrix: Vec<f64> = (0..size * size).map(|i| entry(i / size, i % size)).collect();
+        if cholesky(&mut matrix, size).is_some() {
+            invert_lower(&mut matrix, size);
+            read_whitener(&matrix, size, covariance);
+        }
     }
 }
 
 /// Where EM leads from `free`. It gives up where its pace could not lift the log likelihood to `floor`.
 pub fn settle(model: &Model, monitor: &Monitor, free: &[f64], floor: f64) -> Vec<f64> {
-    let (space, size) = (&model.space, model.spec.components.responses());
+    let (layout, size) = (&model.layout, model.spec.components.responses());
     let mut at = Evaluation::new(&model.batches, model.k());
-    let (mut working, mut before) = (space.decoded(free), f64::NEG_INFINITY);
+    let (mut working, mut before) = (layout.decoded(free), f64::NEG_INFINITY);
     let mut moments = vec![DMatrix::zeros(size + 1, size + 1); model.k()];
     for step in 0..MOST_STEPS {
         let mut log_lik = 0.0;
         moments.iter_mut().for_each(|moments| moments.fill(0.0));
         for batch in model.batches.iter().take_while(|_| monitor.check().is_ok()) {
-            log_lik += batch.evaluate(space, &working, &mut at);
+            log_lik += batch.evaluate(layout, &working, &mut at);
             let frequency = &batch.block.rows.frequency;
             let [claim, weighted] = columns(&mut at.scratch, frequency.len());
             for (moments, membership) in moments.iter_mut().zip(at.membership.chunks(claim.len())) {
@@ -68,11 +75,11 @@ pub fn settle(model: &Model, monitor: &Monitor, free: &[f64], floor: f64) -> Vec
         }
         for (c, moments) in moments.iter().enumerate() {
             if let SharesSpec::Dirichlet(_) = model.spec.shares {
-                working[space.share(c)].fill((moments[0] + 1.0).ln());
+                working[layout.share(c)].fill((moments[0] + 1.0).ln());
             }
-            fit(moments, size, &mut working[space.own(c)]);
+            fit(moments, size, &mut working[layout.own(c)]);
         }
         before = log_lik;
     }
-    space.encoded(&working)
+    layout.encoded(&working)
 }

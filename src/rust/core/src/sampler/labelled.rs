@@ -21,13 +21,13 @@ impl Labelled {
             let mut free = draw.position.clone();
             let jacobian = model.unwhiten(&mut free);
             if labelling == Labelling::None {
-                model.space.permute(&inverse(&draw.labels), &mut free);
+                model.layout.permute(&inverse(&draw.labels), &mut free);
             }
             (free, (draw.lprior, draw.log_density - jacobian))
         };
         let (mut free, heights): (Vec<_>, Vec<_>) = run.draws.iter().map(restore).unzip();
         relabel(model, monitor, &mut free, labelling, run.seated_clearly)?;
-        let reported = report(&model.space, &free, &heights);
+        let reported = report(&model.layout, &free, &heights);
         let summaries = summarise(&reported, free.len() / run.chains, run.chains, monitor)?;
         Ok(Self { free, reported, summaries })
     }

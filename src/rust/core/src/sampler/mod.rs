@@ -5,6 +5,7 @@
 pub mod atlas;
 mod chain;
 pub mod chart;
+pub mod conflict;
 mod distances;
 pub mod em;
 mod labelled;
@@ -54,6 +55,8 @@ pub struct Settings {
 pub struct Fit {
     /// Iterations by chains by variables: the reported parameters, `lprior` and `lp__`.
     pub draws: Vec<f64>,
+    /// The free parameters, draw after draw.
+    pub coordinates: Vec<f64>,
     pub summaries: Vec<Summary>,
     pub trajectories: Vec<Trajectory>,
     /// The share of all trajectories that diverged.
@@ -152,6 +155,7 @@ pub fn sample(model: &Model, settings: &Settings, monitor: &Monitor) -> Result<F
         _ => labelled,
     };
     Ok(Fit {
+        coordinates: shown.free.concat(),
         draws: shown.reported,
         summaries: shown.summaries,
         trajectories: run.draws.iter().map(|draw| draw.trajectory).collect(),

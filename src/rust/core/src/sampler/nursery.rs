@@ -6,7 +6,7 @@
 use super::atlas::{Atlas, Location};
 use crate::diagnostics::quantile;
 use crate::model::Model;
-use crate::model::parameters::Space;
+use crate::model::layout::Layout;
 use crate::random::{Rng, categorical};
 
 /// A slot is light if in a tenth of the draws it holds less than this share, or these few units.
@@ -24,7 +24,7 @@ pub struct Nursery {
 impl Nursery {
     /// A nursery for each light slot, learnt from the draws and from the modes.
     pub fn learn(model: &Model, draws: &[Vec<f64>], modes: &Atlas, rng: &mut Rng) -> Vec<Self> {
-        let space = &model.space;
+        let layout = &model.layout;
         let units: f64 =
             model.batches.iter().flat_map(|batch| batch.block.units().frequency.iter()).sum();
         let light = LIGHT_SHARE.max(LIGHT_UNITS / units).min(0.5 / model.k() as f64);
@@ -34,7 +34,7 @@ impl Nursery {
         let learn = |slot: usize| {
             let extract = |draw: &Vec<f64>| {
                 let mut component = Vec::new();
-                space.read_component(draw, slot, &mut component);
+                layout.read_component(draw, slot, &mut component);
                 component
             };
             let mut components: Vec<Vec<f64>> = draws.iter().map(extract).collect();
@@ -54,17 +54,17 @@ impl Nursery {
                 atlas,
             })
         };
-        (0..model.k()).filter(|_| space.has_shares()).filter_map(learn).collect()
+        (0..model.k()).filter(|_| layout.has_shares()).filter_map(learn).collect()
     }
 
     /// Replaces the slot's component in `position`, and returns the log of the Hastings ratio.
-    pub fn propose(&mut self, space: &Space, position: &mut [f64], rng: &mut Rng) -> f64 {
-        space.read_component(position, self.slot, &mut self.component);
+    pub fn propose(&mut self, layout: &Layout, position: &mut [f64], rng: &mut Rng) -> f64 {
+        layout.read_component(position, self.slot, &mut self.component);
         self.atlas.locate(&self.component, &mut self.location);
         let back = self.location.ln_density;
         self.atlas.draw(&mut self.component, &mut self.location, rng);
         self.atlas.locate(&self.component, &mut self.location);
-        space.write_component(position, self.slot, &self.component);
+        layout.write_component(position, self.slot, &self.component);
         back - self.location.ln_density
     }
 }

@@ -59,7 +59,7 @@ impl<'a> Plan<'a> {
         rng: &mut Rng,
     ) -> Result<Self> {
         let Terrain { model, modes, misfit } = terrain;
-        let (k, dimension) = (model.k(), model.space.dimension());
+        let (k, dimension) = (model.k(), model.layout.dimension());
         let count = settings.chains.max(LEAST_WALKERS);
         let usual = if model.is_slow() { 60 } else { 120 } + dimension.min(300);
         // A polished chart needs only a step, and starts.
@@ -73,7 +73,7 @@ impl<'a> Plan<'a> {
             explore(model, monitor, mode, (if index == 0 { count } else { 2 }, iter_warmup), rng)
         };
         let explored: Vec<Explored> = modes.iter().enumerate().map(visit).collect::<Result<_>>()?;
-        let mut slots = Slots::around(&model.space, &explored[0].chart);
+        let mut slots = Slots::around(&model.layout, &explored[0].chart);
         let walker = |chain: usize| {
             let ends = &explored[if chain == 0 { 0 } else { categorical(&weights, rng) }].ends;
             // Rotations, so that unaligned chains are sure to disagree.
@@ -256,7 +256,7 @@ impl<'a> Plan<'a> {
         let thinning = run.draws.len().div_ceil(MEMORY);
         self.memory.extend(run.draws.into_iter().step_by(thinning).map(|draw| draw.position));
         self.memory.drain(..self.memory.len().saturating_sub(MEMORY));
-        self.slots = Slots::learn(&self.model.space, &mut self.memory, rng);
+        self.slots = Slots::learn(&self.model.layout, &mut self.memory, rng);
         self.seated_modes = self.slots.cover(&self.modes, rng);
 
         let draws: Vec<&[f64]> = self.memory.iter().map(Vec::as_slice).collect();

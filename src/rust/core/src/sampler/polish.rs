@@ -32,7 +32,7 @@ impl<'a> Terrain<'a> {
             let (modes, misfits): (Vec<Mode>, Vec<f64>) = each.collect::<Option<_>>()?;
             Some(Self { model, modes, misfit: misfits.into_iter().fold(0.0, f64::max) })
         };
-        let whitened = Whitening::of(model.spec).and_then(|whitening| {
+        let whitened = Whitening::of(model).and_then(|whitening| {
             let model = Model { whitening: Some(whitening), ..model.clone() };
             let carried = modes.iter().map(|mode| carry(&model, monitor, mode, whitening));
             let modes: Vec<Mode> = carried.collect::<Option<_>>()?;

@@ -39,7 +39,7 @@ impl Mode {
 pub fn find_modes(model: &Model, monitor: &Monitor, rng: &mut Rng) -> Result<Vec<Mode>> {
     let mut evaluator = Evaluator::new(model, monitor, 1);
     // Equal components stay equal while they climb, so this fits the data as one population.
-    let pooled = climb(&mut evaluator, vec![0.0; model.space.dimension()], None, TOLERANCE);
+    let pooled = climb(&mut evaluator, vec![0.0; model.layout.dimension()], None, TOLERANCE);
     let mut search =
         Search { model, monitor, peaks: vec![pooled.clone()], rests: Vec::new(), pooled };
     let (k, cheap) = (model.k(), model.cost() < 2e5);
@@ -95,7 +95,7 @@ impl Search<'_> {
             evaluator.log_density(&point.position, None);
             evaluator.lprior
         };
-        let far = self.model.space.component_dimension() as f64;
+        let far = self.model.layout.component_dimension() as f64;
         lprior(best) < lprior(&self.pooled) - far
             || best.log_density < self.peaks[0].log_density - far
     }
@@ -158,14 +158,14 @@ impl Search<'_> {
 /// narrow one.
 fn lowest(model: &Model, peaks: &[Point]) -> f64 {
     let best = peaks.iter().map(|peak| peak.log_density).fold(f64::NEG_INFINITY, f64::max);
-    best - 3.0 * NEGLIGIBLE - 2.0 * model.space.component_dimension() as f64
+    best - 3.0 * NEGLIGIBLE - 2.0 * model.layout.component_dimension() as f64
 }
 
 /// Heights agree by chance, so the parameters' sizes are compared too.
 fn same_peak(model: &Model, a: &Point, b: &Point) -> bool {
     let size = |point: &Point| {
         let mut features = Vec::new();
-        model.space.features(&point.position, &mut features);
+        model.layout.features(&point.position, &mut features);
         features.iter().map(|x| x.abs()).sum::<f64>()
     };
     (a.log_density - b.log_density).abs() < 0.01 && (size(a) - size(b)).abs() < 0.1
@@ -192,7 +192,7 @@ fn weigh(model: &Model, monitor: &Monitor, mut peaks: Vec<Point>) -> Vec<Mode> {
     let mut candidates: Vec<Mode> = peaks.into_par_iter().filter_map(polish).collect();
     candidates.sort_by(|a, b| b.ln_mass().total_cmp(&a.ln_mass()));
     let mut modes: Vec<Mode> = Vec::new();
-    let mut z = vec![0.0; model.space.dimension()];
+    let mut z = vec![0.0; model.layout.dimension()];
     for mut mode in candidates {
         if modes.first().is_some_and(|best| mode.ln_mass() < best.ln_mass() - NEGLIGIBLE) {
             break;
@@ -200,13 +200,13 @@ fn weigh(model: &Model, monitor: &Monitor, mut peaks: Vec<Point>) -> Vec<Mode> {
         let repeats = modes.iter().any(|known| {
             let mut centre = mode.chart.centre.clone();
             model
-                .space
-                .permute(&Slots::around(&model.space, &known.chart).best(&centre), &mut centre);
+                .layout
+                .permute(&Slots::around(&model.layout, &known.chart).best(&centre), &mut centre);
             known.chart.whiten(&centre, &mut z) < 1.0 && (known.height - mode.height).abs() < 1.0
         });
         if !repeats && modes.len() < MOST_MODES {
             if let Some(best) = modes.first() {
-                mode.chart = Slots::around(&model.space, &best.chart).aligned(&mode.chart);
+                mode.chart = Slots::around(&model.layout, &best.chart).aligned(&mode.chart);
             }
             modes.push(mode);
         }

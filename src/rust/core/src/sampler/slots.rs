@@ -8,7 +8,7 @@
 use super::atlas::Atlas;
 use super::chart::Chart;
 use crate::assignment::cheapest;
-use crate::model::parameters::Space;
+use crate::model::layout::Layout;
 use crate::random::{Rng, categorical, fork};
 
 /// Summing over all seatings takes 2^k steps. Beyond this, the best seating takes all.
@@ -18,7 +18,7 @@ const DECISIVE: f64 = 40.0;
 
 #[derive(Clone)]
 pub struct Slots<'a> {
-    space: &'a Space,
+    layout: &'a Layout,
     means: Vec<f64>,
     /// Halved, as the normal density has them.
     precisions: Vec<f64>,
@@ -30,29 +30,29 @@ pub struct Slots<'a> {
 }
 
 impl<'a> Slots<'a> {
-    fn new(space: &'a Space, means: Vec<f64>, variances: &[f64]) -> Self {
+    fn new(layout: &'a Layout, means: Vec<f64>, variances: &[f64]) -> Self {
         let precisions = variances.iter().map(|variance| 0.5 / variance.max(1e-30)).collect();
-        Self { space, means, precisions, features: Vec::new(), cost: Vec::new(), ways: Vec::new() }
+        Self { layout, means, precisions, features: Vec::new(), cost: Vec::new(), ways: Vec::new() }
     }
 
     /// Slots for the components at the centre of a chart.
-    pub fn around(space: &'a Space, chart: &Chart) -> Self {
+    pub fn around(layout: &'a Layout, chart: &Chart) -> Self {
         let (mut means, mut features) = (Vec::new(), Vec::new());
-        space.features(&chart.centre, &mut means);
+        layout.features(&chart.centre, &mut means);
         let mut variances = vec![0.0; means.len()];
         for column in chart.factor.as_slice().chunks(chart.centre.len()) {
-            space.features(column, &mut features);
+            layout.features(column, &mut features);
             variances.iter_mut().zip(&features).for_each(|(variance, x)| *variance += x * x);
         }
-        Self::new(space, means, &variances)
+        Self::new(layout, means, &variances)
     }
 
     /// Slots that fit `draws`, which are reseated in them.
-    pub fn learn(space: &'a Space, draws: &mut [Vec<f64>], rng: &mut Rng) -> Self {
+    pub fn learn(layout: &'a Layout, draws: &mut [Vec<f64>], rng: &mut Rng) -> Self {
         let describe = |draws: &[Vec<f64>]| {
             let features = |draw: &Vec<f64>| {
                 let mut features = Vec::new();
-                space.features(draw, &mut features);
+                layout.features(draw, &mut features);
                 features
             };
             let table: Vec<Vec<f64>> = draws.iter().map(features).collect();
@@ -61,7 +61,7 @@ impl<'a> Slots<'a> {
             let variances: Vec<_> =
                 columns.iter().map(|x| crate::diagnostics::variance(x)).collect();
             Self::new(
-                space,
+                layout,
                 columns.iter().map(|x| crate::diagnostics::mean(x)).collect(),
                 &variances,
             )
@@ -72,7 +72,7 @@ impl<'a> Slots<'a> {
                 slots = describe(draws);
             }
             for draw in draws.iter_mut() {
-                space.permute(&slots.draw(draw, rng), draw);
+                layout.permute(&slots.draw(draw, rng), draw);
             }
         }
         slots
@@ -80,11 +80,11 @@ impl<'a> Slots<'a> {
 
     /// Prices every seating; true if the present one is the only one that counts.
     fn price(&mut self, free: &[f64]) -> bool {
-        let (k, width) = (self.space.k(), self.space.component_dimension());
+        let (k, width) = (self.layout.k(), self.layout.component_dimension());
         if k == 1 {
             return true;
         }
-        self.space.features(free, &mut self.features);
+        self.layout.features(free, &mut self.features);
         self.cost.clear();
         for (means, precisions) in self.means.chunks(width).zip(self.precisions.chunks(width)) {
             self.cost.extend(self.features.chunks(width).map(|features| {
@@ -100,7 +100,7 @@ impl<'a> Slots<'a> {
 
     /// Sums the weights of all seatings; None where the best one takes all. Rescales the costs.
     fn sum_seatings(&mut self) -> Option<f64> {
-        let k = self.space.k();
+        let k = self.layout.k();
         if k > MOST_SUMMED {
             return None;
         }
@@ -132,7 +132,7 @@ impl<'a> Slots<'a> {
         if self.price(free) {
             return 0.0;
         }
-        let k = self.space.k();
+        let k = self.layout.k();
         match self.sum_seatings() {
             Some(total) => -(0..k).map(|c| self.cost[c * k + c]).sum::<f64>() - total.ln(),
             None if cheapest(&self.cost, k).is_sorted() => 0.0,
@@ -142,13 +142,13 @@ impl<'a> Slots<'a> {
 
     /// The likeliest seating: the component for each slot.
     pub fn best(&mut self, free: &[f64]) -> Vec<usize> {
-        let k = self.space.k();
+        let k = self.layout.k();
         if self.price(free) { (0..k).collect() } else { cheapest(&self.cost, k) }
     }
 
     /// A seating drawn by its probability.
     pub fn draw(&mut self, free: &[f64], rng: &mut Rng) -> Vec<usize> {
-        let k = self.space.k();
+        let k = self.layout.k();
         if self.price(free) || self.sum_seatings().is_none() {
             return self.best(free);
         }
@@ -178,7 +178,7 @@ impl<'a> Slots<'a> {
         if order.is_sorted() {
             chart.clone()
         } else {
-            chart.mapped(|x| self.space.permute(order, x)).unwrap_or_else(|| chart.clone())
+            chart.mapped(|x| self.layout.permute(order, x)).unwrap_or_else(|| chart.clone())
         }
     }
 

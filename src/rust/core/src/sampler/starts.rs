@@ -22,7 +22,7 @@ fn draw_seed(model: &Model, working: &[f64], misfit: bool, rng: &mut Rng) -> See
     for (index, batch) in
         model.batches.iter().enumerate().filter(|(i, _)| only.is_none_or(|only| only == *i))
     {
-        batch.evaluate(&model.space, working, &mut evaluation);
+        batch.evaluate(&model.layout, working, &mut evaluation);
         for unit in 0..batch.block.units().sources.len() {
             log_lik.push(evaluation.log_lik[unit] / batch.block.rows_of(unit).len() as f64);
             units.push((index, unit));
@@ -37,7 +37,7 @@ fn draw_seed(model: &Model, working: &[f64], misfit: bool, rng: &mut Rng) -> See
     });
     let (index, unit) = units[categorical(&weights.collect::<Vec<_>>(), rng)];
     let batch = &model.batches[index];
-    batch.evaluate(&model.space, working, &mut evaluation);
+    batch.evaluate(&model.layout, working, &mut evaluation);
     let claims = evaluation.membership.chunks(batch.block.units().padded()).take(model.k());
     let owner = categorical(&claims.map(|claim| claim[unit]).collect::<Vec<_>>(), rng);
     Seed { batch: index, row: rng.random_range(batch.block.rows_of(unit)), owner }
@@ -51,47 +51,48 @@ fn place(
     narrowing: f64,
     rng: &mut Rng,
 ) {
-    let own = &mut working[model.space.own(component)];
     // Noise in the slopes lets lines cross, and in the dispersions lets equal means part.
     let noise = if rng.random() { 0.6 * rng.random::<f64>() / model.k() as f64 } else { 0.01 };
-    own.iter_mut().for_each(|x| *x += noise * normal(rng));
-    model.batches[seed.batch].rows.centre_on(seed.row, narrowing, own);
+    let mut free = model.layout.encoded(working);
+    model.layout.own_free(component).for_each(|at| free[at] += noise * normal(rng));
+    model.layout.decode(&free, working);
+    model.batches[seed.batch].rows.centre_on(seed.row, narrowing, component, working);
 }
 
 pub fn fresh_start(model: &Model, pooled: &[f64], rng: &mut Rng) -> Vec<f64> {
-    let space = &model.space;
-    let pooled = space.decoded(pooled);
+    let layout = &model.layout;
+    let pooled = layout.decoded(pooled);
     let mut working = pooled.clone();
     let spread_out = rng.random();
     // The more components share the data, the narrower each must start.
     let narrowing = (model.k() as f64 / 2.0).ln() + 2.0 * rng.random::<f64>();
     for component in 0..model.k() {
         let seed = draw_seed(model, &working, spread_out && component > 0, rng);
-        working[space.own(component)].copy_from_slice(&pooled[space.own(0)]);
+        working[layout.own(component)].copy_from_slice(&pooled[layout.own(0)]);
         place(model, &mut working, component, &seed, narrowing, rng);
         for later in component + 1..model.k() {
-            working.copy_within(space.own(0), space.own(later).start);
+            working.copy_within(layout.own(0), layout.own(later).start);
         }
     }
-    space.encoded(&working)
+    layout.encoded(&working)
 }
 
 pub fn hop(model: &Model, from: &[f64], rng: &mut Rng) -> Vec<f64> {
     // Counts only the units that no other component would explain.
     const EXCLUSIVE: i32 = 16;
-    let space = &model.space;
-    let mut working = space.decoded(from);
+    let layout = &model.layout;
+    let mut working = layout.decoded(from);
     // A component that is light, or that copies another, is the likeliest to be misplaced.
     let power = 2.0 * rng.random::<f64>();
     let chances: Vec<f64> =
         model.claimed(&working, EXCLUSIVE).iter().map(|own| (1.0 + own).powf(-power)).collect();
     let component = categorical(&chances, rng);
     let seed = draw_seed(model, &working, rng.random(), rng);
-    working.copy_within(space.own(seed.owner), space.own(component).start);
-    working.copy_within(space.share(seed.owner), space.share(component).start);
-    if let Some(ln_weight) = working[space.share(component)].first_mut() {
+    working.copy_within(layout.own(seed.owner), layout.own(component).start);
+    working.copy_within(layout.share(seed.owner), layout.share(component).start);
+    if let Some(ln_weight) = working[layout.share(component)].first_mut() {
         *ln_weight -= 3.0 * rng.random::<f64>();
     }
     place(model, &mut working, component, &seed, 1.5 * rng.random::<f64>(), rng);
-    space.encoded(&working)
+    layout.encoded(&working)
 }

@@ -18,6 +18,7 @@ macro_rules! kernel {
 mod buffer;
 pub mod math;
 mod matrix;
+pub mod square;
 
 pub use buffer::Buffer;
 pub use matrix::PackedMatrix;

@@ -1,13 +1,14 @@
 //! Correlated normal measurements, as a chain of regressions on the earlier ones.
 
-use super::{Class, Property, Rows, Slope};
-use crate::error::Result;
+use super::{Class, Property, Rows};
 use crate::family::{Family, Gaussian, Link, Setting};
 use crate::model::data::{Block, Data};
-use crate::model::parameters::{Coefficients, lower_index};
-use crate::model::spec::ResponseSpec;
+use crate::model::layout::{Layout, Place, Role};
+use crate::model::spec::MeasurementSpec;
+use crate::model::transform::{Scaling, expand, lower_index};
 use crate::random::{Rng, normal};
 use crate::vector::math::HALF_LN_TAU;
+use crate::vector::square::{cholesky, invert_lower, short_dot};
 use crate::vector::{Buffer, LANES, add_dots, dot, sum, total};
 
 pub struct Multinormal {
@@ -16,6 +17,8 @@ pub struct Multinormal {
     /// The location and spread that standardised each.
     scales: Vec<(f64, f64)>,
     constant: f64,
+    mu: Place,
+    covariance: Place,
 }
 
 /// A component's parameters, taken apart.
@@ -50,23 +53,23 @@ impl Normal<'_> {
 }
 
 impl Multinormal {
-    pub fn new(responses: &[ResponseSpec], data: &Data, block: &Block) -> Result<Self> {
+    pub fn new(responses: &[MeasurementSpec], layout: &Layout, data: &Data, block: &Block) -> Self {
         let (mut y, mut scales) = (Vec::new(), Vec::new());
         for (j, response) in responses.iter().enumerate() {
-            let location = Coefficients::new(&response.mean, Link::Identity)?.base();
+            let location = Scaling::new(&response.mean, Link::Identity).base;
             let spread = response.mean.spread;
             y.push(block.rows.gather(|row| (data.response(j)[row] - location) / spread));
             scales.push((location, spread));
         }
         let constant = scales.iter().map(|(_, spread)| -HALF_LN_TAU - spread.ln()).sum();
-        Ok(Self { y, scales, constant })
+        let mu = Place { len: y.len(), ..layout.place(Role::Mean(0)) };
+        Self { y, scales, constant, mu, covariance: layout.place(Role::Covariance) }
     }
 
     #[inline(always)]
     fn normal<'a>(&self, class: Class<'a>) -> Normal<'a> {
-        let (mu, own) = class.own.split_at(self.y.len());
-        let (ln_tau, slopes) = if own.is_empty() { class.shared } else { own }.split_at(mu.len());
-        Normal { mu, ln_tau, slopes }
+        let (ln_tau, slopes) = class.read(self.covariance).split_at(self.y.len());
+        Normal { mu: class.read(self.mu), ln_tau, slopes }
     }
 }
 
@@ -128,15 +131,17 @@ kernel! {
 
     fn add_gradient(
         rows: &Multinormal,
-        normal: &Normal,
+        class: Class,
         weight: &[f64],
         kept: &[f64],
         scratch: &mut [f64],
-        slope: Slope,
+        slope: &mut [f64],
     ) {
         let (size, len) = (rows.y.len(), weight.len());
-        let (by_mu, own) = slope.own.split_at_mut(size);
-        let (by_tau, by_slopes) = if own.is_empty() { slope.shared } else { own }.split_at_mut(size);
+        let (normal, covariance) = (rows.normal(class), rows.covariance.of(class.index));
+        let (earlier, by_covariance) = slope.split_at_mut(covariance.start);
+        let (by_mu, (by_tau, by_slopes)) =
+            (&mut earlier[rows.mu.of(class.index)], by_covariance.split_at_mut(size));
         let (weighted, (kept, lines)) = (&mut scratch[..len], kept.split_at(size * len));
         let count = sum(weight);
         for (j, z) in kept.chunks(len).enumerate() {
@@ -196,9 +201,9 @@ impl Rows for Multinormal {
         weight: &[f64],
         kept: &[f64],
         scratch: &mut [f64],
-        slope: Slope,
+        slope: &mut [f64],
     ) {
-        add_gradient(self, &self.normal(class), weight, kept, scratch, slope);
+        add_gradient(self, class, weight, kept, scratch, slope);
     }
 
     fn describe(&self, class: Class, j: usize, property: Property, out: &mut [f64], _: &mut [f64]) {
@@ -218,6 +223,22 @@ impl Rows for Multinormal {
         }
     }
 
+    fn distance(&self, a: Class, b: Class) -> f64 {
+        let size = self.y.len();
+        let mut average = vec![0.0; size * size];
+        for class in [a, b] {
+            expand(class.read(self.covariance), size, true, |j, _, _, covariances| {
+                crate::vector::add_scaled(&mut average[j * size..], 0.5, &covariances[..=j]);
+            });
+        }
+        let ln_determinant = cholesky(&mut average, size).unwrap_or(f64::NAN);
+        invert_lower(&mut average, size);
+        let (a, b) = (self.normal(a), self.normal(b));
+        let gap: Vec<f64> = a.mu.iter().zip(b.mu).map(|(a, b)| a - b).collect();
+        let squares: f64 = average.chunks(size).map(|row| short_dot(row, &gap).powi(2)).sum();
+        0.125 * squares + 0.5 * (ln_determinant - sum(a.ln_tau) - sum(b.ln_tau))
+    }
+
     fn draw(&self, class: Class, rows: &[usize], out: &mut [f64], _: &mut [f64], rng: &mut Rng) {
         let (parameters, len) = (self.normal(class), self.y[0].len());
         let mut z = vec![0.0; self.y.len()];
@@ -230,10 +251,10 @@ impl Rows for Multinormal {
         }
     }
 
-    fn centre_on(&self, row: usize, narrowing: f64, own: &mut [f64]) {
-        let (mu, covariance) = own.split_at_mut(self.y.len());
-        mu.iter_mut().zip(&self.y).for_each(|(mu, y)| *mu = y[row]);
+    fn centre_on(&self, row: usize, narrowing: f64, component: usize, working: &mut [f64]) {
+        self.mu.of(component).zip(&self.y).for_each(|(mu, y)| working[mu] = y[row]);
         // In several dimensions a narrow component would claim no other row.
-        covariance.iter_mut().take(mu.len()).for_each(|ln_tau| *ln_tau -= 0.3 * narrowing);
+        let own = self.covariance.of(component).take(self.y.len().min(self.covariance.stride));
+        own.for_each(|ln_tau| working[ln_tau] -= 0.3 * narrowing);
     }
 }

@@ -4,24 +4,13 @@ mod categorical;
 mod multinormal;
 mod regression;
 
+use super::Class;
 use super::data::{Block, Data};
+use super::layout::Layout;
 use super::spec::{ComponentSpec, Spec};
 use crate::error::Result;
 use crate::random::Rng;
 use crate::vector::Buffer;
-
-/// One component's working parameters.
-#[derive(Clone, Copy)]
-pub struct Class<'a> {
-    pub own: &'a [f64],
-    pub shared: &'a [f64],
-}
-
-/// Where the gradient by a `Class` is added up.
-pub struct Slope<'a> {
-    pub own: &'a mut [f64],
-    pub shared: &'a mut [f64],
-}
 
 /// Something that is true of each row, given its class.
 #[derive(Clone, Copy, PartialEq)]
@@ -61,7 +50,7 @@ pub trait Rows: Send + Sync {
         weight: &[f64],
         kept: &[f64],
         scratch: &mut [f64],
-        slope: Slope,
+        slope: &mut [f64],
     );
 
     fn describe(
@@ -72,6 +61,9 @@ pub trait Rows: Send + Sync {
         out: &mut [f64],
         scratch: &mut [f64],
     );
+
+    /// The Bhattacharyya distance between two components, averaged over the rows.
+    fn distance(&self, a: Class, b: Class) -> f64;
 
     /// Draws every response of the chosen rows into `out`, which has a column per response.
     fn draw(
@@ -84,30 +76,24 @@ pub trait Rows: Send + Sync {
     );
 
     /// Moves a component onto one row, and narrows it by a factor of `exp(-narrowing)`.
-    fn centre_on(&self, row: usize, narrowing: f64, own: &mut [f64]);
+    fn centre_on(&self, row: usize, narrowing: f64, component: usize, working: &mut [f64]);
 }
 
-pub fn prepare(spec: &Spec, data: &Data, block: &Block) -> Result<Box<dyn Rows>> {
+pub fn prepare(spec: &Spec, layout: &Layout, data: &Data, block: &Block) -> Result<Box<dyn Rows>> {
     Ok(match &spec.components {
-        ComponentSpec::Regression { family, responses } => {
-            Box::new(regression::Regression::new(*family, responses, &spec.zeros, data, block)?)
-        }
-        ComponentSpec::Multinormal { responses, .. } => {
-            Box::new(multinormal::Multinormal::new(responses, data, block)?)
+        ComponentSpec::Regression { family, responses } => Box::new(regression::Regression::new(
+            *family,
+            responses,
+            &spec.zeros,
+            layout,
+            data,
+            block,
+        )?),
+        ComponentSpec::Multinormal(spec) => {
+            Box::new(multinormal::Multinormal::new(&spec.measurements, layout, data, block))
         }
         ComponentSpec::Categorical { items } => {
-            Box::new(categorical::Categorical::new(items, data, block))
+            Box::new(categorical::Categorical::new(items, layout, data, block))
         }
     })
-}
-
-impl ComponentSpec {
-    pub fn responses(&self) -> usize {
-        match self {
-            Self::Regression { responses, .. } | Self::Multinormal { responses, .. } => {
-                responses.len()
-            }
-            Self::Categorical { items } => items.len(),
-        }
-    }
 }

@@ -1,28 +1,29 @@
 //! Responses that follow one family, each with its own linear predictor. Behind a hurdle, counts
 //! are truncated at zero, and the rows that the zero part accounts for are left out.
 
-use super::{Class, Property, Rows, Slope};
+use super::{Class, Property, Rows};
 use crate::error::Result;
 use crate::family::{Dispersion, Family, Observations, Setting, Terms};
 use crate::model::data::{Block, Data};
-use crate::model::design::Design;
-use crate::model::parameters::Coefficients;
+use crate::model::layout::{Layout, Place, Role};
+use crate::model::predictor::Predictor;
 use crate::model::spec::{ResponseSpec, ZeroSpec};
+use crate::model::transform::Scaling;
 use crate::random::Rng;
 use crate::vector::math::{exp, exp_m1, ln, select};
 use crate::vector::{Buffer, add_scaled, columns, dot, multiply};
-use std::ops::Range;
 use std::sync::OnceLock;
 
 struct Response {
     y: Buffer,
     /// Made on first use, since predictions do without.
     observations: OnceLock<Observations>,
-    design: Design,
-    coefficients: Coefficients,
-    /// Its stretch of a component's parameters: the coefficients, then any log dispersion.
-    parameters: Range<usize>,
-    dispersed: bool,
+    mean: Predictor,
+    /// On the log scale. It is 0 for a family that has none.
+    dispersion: Predictor,
+    scaling: Scaling,
+    /// The coefficients of those two.
+    places: [Place; 2],
 }
 
 pub struct Regression {
@@ -41,6 +42,7 @@ impl Regression {
         family: &'static dyn Family,
         specs: &[ResponseSpec],
         zeros: &ZeroSpec,
+        layout: &Layout,
         data: &Data,
         Block { rows, .. }: &Block,
     ) -> Result<Self> {
@@ -49,17 +51,16 @@ impl Regression {
             rows.gather(|row| f64::from(zeros.reaches_components(data.response(0)[row])));
         let mut responses: Vec<Response> = Vec::new();
         for (index, spec) in specs.iter().enumerate() {
-            let coefficients = Coefficients::new(&spec.mean, family.link())?;
-            let y = rows.gather(|row| data.response(index)[row]);
-            let start = responses.last().map_or(0, |response| response.parameters.end);
-            let dispersed = spec.dispersion.is_some();
+            let scaling = Scaling::new(&spec.mean, family.link());
+            let places =
+                [Role::Mean(index), Role::Dispersion(index)].map(|role| layout.place(role));
             responses.push(Response {
+                y: rows.gather(|row| data.response(index)[row]),
                 observations: OnceLock::new(),
-                design: Design::standardised(&coefficients, data.mean, data.rows(), rows)?,
-                parameters: start..start + coefficients.count() + usize::from(dispersed),
-                y,
-                coefficients,
-                dispersed,
+                mean: Predictor::standardised((places[0], &scaling), data.mean, data.rows(), rows)?,
+                dispersion: Predictor::intercept(places[1]),
+                scaling,
+                places,
             });
         }
         Ok(Self {
@@ -81,9 +82,14 @@ impl Regression {
 
 impl Response {
     #[inline(always)]
+    fn is_dispersed(&self) -> bool {
+        self.places[1].len > 0
+    }
+
+    #[inline(always)]
     fn dispersion(&self, class: Class) -> Dispersion {
-        if self.dispersed {
-            Dispersion::from_ln(class.own[self.parameters.end - 1])
+        if self.is_dispersed() {
+            Dispersion::from_ln(self.dispersion.level(class))
         } else {
             Dispersion { value: 1.0, ln: 0.0 }
         }
@@ -120,7 +126,7 @@ kernel! {
             let [by_eta, by_dispersion] = columns(&mut kept[2 * index * len..], len);
             let value = if index == 0 { &mut *out } else { &mut *further };
             let mut terms = Terms { value, by_eta, by_dispersion };
-            let eta = response.design.predict_compact(&class.own[response.parameters.clone()], eta);
+            let eta = response.mean.predict_compact(class, eta);
             let dispersion = response.dispersion(class);
             let observe = || Observations::new(rows.family, &response.y, &rows.trials);
             rows.family.terms(response.observations.get_or_init(observe), eta, dispersion, terms.reborrow());
@@ -143,6 +149,7 @@ kernel! {
 
     fn add_gradient(
         rows: &Regression,
+        component: usize,
         weight: &[f64],
         kept: &[f64],
         scratch: &mut [f64],
@@ -153,9 +160,9 @@ kernel! {
         for (index, response) in rows.responses.iter().enumerate() {
             let (by_eta, by_dispersion) = kept[2 * index * len..].split_at(len);
             multiply(weighted, weight, by_eta);
-            response.design.add_gradient(weighted, &mut slope[response.parameters.clone()]);
-            if response.dispersed {
-                slope[response.parameters.end - 1] += dot(weight, by_dispersion);
+            response.mean.add_gradient(component, weighted, slope);
+            if response.is_dispersed() {
+                response.dispersion.add_gradient(component, &[dot(weight, by_dispersion)], slope);
             }
         }
     }
@@ -169,7 +176,7 @@ kernel! {
         scratch: &mut [f64],
     ) {
         let [eta, ln_zero, by_eta, by_dispersion] = columns(scratch, out.len());
-        response.design.predict(&class.own[response.parameters.clone()], eta);
+        response.mean.predict(class, eta);
         let (family, dispersion) = (rows.family, response.dispersion(class));
         if property == Property::LinearPredictor {
             return out.copy_from_slice(eta);
@@ -212,7 +219,7 @@ impl Rows for Regression {
     }
 
     fn cost(&self) -> f64 {
-        self.responses.iter().map(|r| 1.2 + 0.2 * r.design.varying_columns() as f64).sum()
+        self.responses.iter().map(|r| 1.2 + 0.2 * r.mean.varying_columns() as f64).sum()
     }
 
     fn log_density(&self, class: Class, out: &mut [f64], kept: &mut [f64], scratch: &mut [f64]) {
@@ -221,13 +228,13 @@ impl Rows for Regression {
 
     fn add_gradient(
         &self,
-        _: Class,
+        class: Class,
         weight: &[f64],
         kept: &[f64],
         scratch: &mut [f64],
-        slope: Slope,
+        slope: &mut [f64],
     ) {
-        add_gradient(self, weight, kept, scratch, slope.own);
+        add_gradient(self, class.index, weight, kept, scratch, slope);
     }
 
     fn describe(
@@ -239,6 +246,22 @@ impl Rows for Regression {
         scratch: &mut [f64],
     ) {
         describe(self, class, &self.responses[response], property, out, scratch);
+    }
+
+    fn distance(&self, a: Class, b: Class) -> f64 {
+        let equal_trials = self.trials.iter().all(|&trials| trials == self.trials[0]);
+        let of_response = |response: &Response| {
+            let len =
+                if equal_trials && response.mean.is_constant() { 1 } else { self.trials.len() };
+            let [a, b] = [a, b].map(|class| {
+                let (mut etas, dispersion) = (vec![0.0; len], response.dispersion(class).value);
+                response.mean.predict(class, &mut etas);
+                let rows = etas.into_iter().zip(self.trials.iter());
+                rows.map(move |(eta, &trials)| Setting { eta, dispersion, trials })
+            });
+            a.zip(b).map(|(a, b)| self.family.distance(a, b)).sum::<f64>() / len as f64
+        };
+        self.responses.iter().map(of_response).sum()
     }
 
     fn draw(
@@ -267,18 +290,18 @@ impl Rows for Regression {
         }
     }
 
-    fn centre_on(&self, row: usize, narrowing: f64, own: &mut [f64]) {
+    fn centre_on(&self, row: usize, narrowing: f64, component: usize, working: &mut [f64]) {
         let mut eta = vec![0.0; self.trials.len()];
         for response in &self.responses {
-            let own = &mut own[response.parameters.clone()];
-            response.design.predict(own, &mut eta);
+            let [mean, dispersion] = response.places.map(|place| place.of(component));
+            response.mean.predict(Class::new(working, component), &mut eta);
             let change = self.family.typical_eta(response.y[row], self.trials[row]) - eta[row];
             if change.is_finite() {
-                response.coefficients.shift(change, own);
+                response.scaling.shift(change, &mut working[mean]);
             }
-            if response.dispersed && !self.family.is_discrete() {
+            if !self.family.is_discrete() {
                 let power = if self.family.dispersion_widens() { -1.0 } else { 2.0 };
-                own[own.len() - 1] += power * narrowing;
+                dispersion.for_each(|at| working[at] += power * narrowing);
             }
         }
     }

@@ -1,53 +1,62 @@
-//! Priors of one number, in Stan's parameterisation, truncated to the number's range.
+//! Distributions of one number, in Stan's parameterisation, truncated to the number's range.
 
+use super::LogPrior;
 use crate::error::{Error, Result, ensure};
 use crate::family::Link;
 use crate::family::tails::{beta_below, gamma_tails, normal_tails};
 use crate::vector::math::{HALF_LN_TAU, logistic};
 use statrs::function::beta::ln_beta;
+use statrs::function::erf::erfc_inv;
 use statrs::function::gamma::ln_gamma;
 
 #[derive(Clone, Copy, Debug)]
-enum Law {
+enum Kind {
     Normal { centre: f64, scale: f64 },
     StudentT { df: f64, centre: f64, scale: f64 },
     LogNormal { centre: f64, scale: f64 },
     Gamma { shape: f64, rate: f64 },
     InverseGamma { shape: f64, scale: f64 },
     Beta { a: f64, b: f64 },
+    Flat,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Prior {
-    law: Law,
+pub struct Law {
+    kind: Kind,
     ln_normaliser: f64,
+    /// Whether the user chose it.
+    pub stated: bool,
 }
 
-impl Prior {
-    pub fn new(name: &str, arguments: &[f64]) -> Result<Self> {
-        let law = match (name, arguments) {
-            ("normal", &[centre, scale]) => Law::Normal { centre, scale },
-            ("student_t", &[df, centre, scale]) => Law::StudentT { df, centre, scale },
-            ("cauchy", &[centre, scale]) => Law::StudentT { df: 1.0, centre, scale },
-            ("lognormal", &[centre, scale]) => Law::LogNormal { centre, scale },
-            ("gamma", &[shape, rate]) => Law::Gamma { shape, rate },
-            ("exponential", &[rate]) => Law::Gamma { shape: 1.0, rate },
-            ("inv_gamma", &[shape, scale]) => Law::InverseGamma { shape, scale },
-            ("beta", &[a, b]) if a > 0.0 && b > 0.0 => Law::Beta { a, b },
+impl Law {
+    /// Improper, so only for seeing where a mode would move to without its prior.
+    pub const FLAT: Self = Self { kind: Kind::Flat, ln_normaliser: 0.0, stated: false };
+
+    pub fn new(name: &str, arguments: &[f64], stated: bool) -> Result<Self> {
+        let kind = match (name, arguments) {
+            ("normal", &[centre, scale]) => Kind::Normal { centre, scale },
+            ("student_t", &[df, centre, scale]) => Kind::StudentT { df, centre, scale },
+            ("cauchy", &[centre, scale]) => Kind::StudentT { df: 1.0, centre, scale },
+            ("lognormal", &[centre, scale]) => Kind::LogNormal { centre, scale },
+            ("gamma", &[shape, rate]) => Kind::Gamma { shape, rate },
+            ("exponential", &[rate]) => Kind::Gamma { shape: 1.0, rate },
+            ("inv_gamma", &[shape, scale]) => Kind::InverseGamma { shape, scale },
+            ("beta", &[a, b]) if a > 0.0 && b > 0.0 => Kind::Beta { a, b },
             _ => return Err(Error::Invalid(format!("There is no prior {name}{arguments:?}."))),
         };
-        let ln_normaliser = match law {
-            Law::Normal { scale, .. } | Law::LogNormal { scale, .. } => scale.ln() + HALF_LN_TAU,
-            Law::StudentT { df, scale, .. } => {
+        let ln_normaliser = match kind {
+            Kind::Normal { scale, .. } | Kind::LogNormal { scale, .. } => scale.ln() + HALF_LN_TAU,
+            Kind::StudentT { df, scale, .. } => {
                 scale.ln() + 0.5 * df.ln() + ln_beta(0.5 * df.max(f64::MIN_POSITIVE), 0.5)
             }
-            Law::Gamma { shape, rate: scale } | Law::InverseGamma { shape, scale } => {
+            Kind::Gamma { shape, rate: scale } | Kind::InverseGamma { shape, scale } => {
                 ln_gamma(shape) - shape * scale.ln()
             }
-            Law::Beta { a, b } => ln_beta(a, b),
+            Kind::Beta { a, b } => ln_beta(a, b),
+            Kind::Flat => 0.0,
         };
         ensure(ln_normaliser.is_finite(), "A prior has an argument that is out of range.")?;
-        Ok(Self { law, ln_normaliser })
+        Ok(Self { kind, ln_normaliser, stated })
     }
 
     /// The same prior, normalised over the range that `link` maps to the real line.
@@ -65,12 +74,22 @@ impl Prior {
     }
 
     pub fn is_positive(&self) -> bool {
-        !matches!(self.law, Law::Normal { .. } | Law::StudentT { .. })
+        !matches!(self.kind, Kind::Normal { .. } | Kind::StudentT { .. } | Kind::Flat)
     }
 
-    /// The scale of a normal prior.
-    pub fn normal_scale(&self) -> Option<f64> {
-        if let Law::Normal { scale, .. } = self.law { Some(scale) } else { None }
+    /// The degrees of freedom and the scale of a t; a normal has infinitely many.
+    pub fn as_student_t(&self) -> Option<(f64, f64)> {
+        match self.kind {
+            Kind::Normal { scale, .. } => Some((f64::INFINITY, scale)),
+            Kind::StudentT { df, scale, .. } => Some((df, scale)),
+            _ => None,
+        }
+    }
+
+    /// Half the square of the normal score that lies as far out as `x` does here.
+    pub fn surprise(&self, x: f64) -> f64 {
+        let (below, above) = self.tails(x);
+        erfc_inv(2.0 * below.min(above).max(1e-300)).powi(2)
     }
 
     /// The mass below and above `x`, before any truncation.
@@ -78,21 +97,22 @@ impl Prior {
         if self.is_positive() && x <= 0.0 {
             return (0.0, 1.0);
         }
-        match self.law {
-            Law::Normal { centre, scale } => normal_tails((x - centre) / scale),
-            Law::LogNormal { centre, scale } => normal_tails((x.ln() - centre) / scale),
-            Law::StudentT { df, centre, scale } => {
+        match self.kind {
+            Kind::Normal { centre, scale } => normal_tails((x - centre) / scale),
+            Kind::LogNormal { centre, scale } => normal_tails((x.ln() - centre) / scale),
+            Kind::StudentT { df, centre, scale } => {
                 let z = (x - centre) / scale;
                 let inside = 1.0 / (1.0 + z * z / df);
                 let far = 0.5 * beta_below(0.5 * df, 0.5, (inside, 1.0 - inside));
                 if z < 0.0 { (far, 1.0 - far) } else { (1.0 - far, far) }
             }
-            Law::Gamma { shape, rate } => gamma_tails(shape, rate * x),
-            Law::InverseGamma { shape, scale } => {
+            Kind::Flat => (0.5, 0.5),
+            Kind::Gamma { shape, rate } => gamma_tails(shape, rate * x),
+            Kind::InverseGamma { shape, scale } => {
                 let (above, below) = gamma_tails(shape, scale / x);
                 (below, above)
             }
-            Law::Beta { a, b } => {
+            Kind::Beta { a, b } => {
                 let below = if x < 1.0 { beta_below(a, b, (x, 1.0 - x)) } else { 1.0 };
                 (below, 1.0 - below)
             }
@@ -101,15 +121,16 @@ impl Prior {
 
     /// The log density at `x`, and its derivative.
     pub fn at(&self, x: f64) -> (f64, f64) {
-        let (value, slope) = match self.law {
-            Law::Normal { centre, scale } => {
+        let (value, slope) = match self.kind {
+            Kind::Normal { centre, scale } => {
                 let z = (x - centre) / scale;
                 (-0.5 * z * z, -z / scale)
             }
-            Law::StudentT { df, centre, scale } => {
+            Kind::StudentT { df, centre, scale } => {
                 let z = (x - centre) / scale;
                 (-0.5 * (df + 1.0) * (z * z / df).ln_1p(), -(df + 1.0) * z / (df + z * z) / scale)
             }
+            Kind::Flat => (0.0, 0.0),
             _ => {
                 let (value, slope) = self.at_ln(x.ln());
                 return (value, slope / x);
@@ -120,25 +141,26 @@ impl Prior {
 
     /// The log density at `exp(ln_x)`, and its derivative by `ln_x`.
     pub fn at_ln(&self, ln_x: f64) -> (f64, f64) {
-        let (value, slope) = match self.law {
-            Law::Normal { .. } | Law::StudentT { .. } => {
+        let (value, slope) = match self.kind {
+            Kind::Flat => (0.0, 0.0),
+            Kind::Normal { .. } | Kind::StudentT { .. } => {
                 let x = ln_x.exp();
                 let (value, slope) = self.at(x);
                 return (value, slope * x);
             }
-            Law::LogNormal { centre, scale } => {
+            Kind::LogNormal { centre, scale } => {
                 let z = (ln_x - centre) / scale;
                 (-0.5 * z * z - ln_x, -z / scale - 1.0)
             }
-            Law::Gamma { shape, rate } => {
+            Kind::Gamma { shape, rate } => {
                 let scaled = rate * ln_x.exp();
                 ((shape - 1.0) * ln_x - scaled, shape - 1.0 - scaled)
             }
-            Law::InverseGamma { shape, scale } => {
+            Kind::InverseGamma { shape, scale } => {
                 let scaled = scale * (-ln_x).exp();
                 (-(shape + 1.0) * ln_x - scaled, scaled - shape - 1.0)
             }
-            Law::Beta { a, b } => {
+            Kind::Beta { a, b } => {
                 let rest = -ln_x.exp_m1();
                 ((a - 1.0) * ln_x + (b - 1.0) * rest.ln(), a - 1.0 - (b - 1.0) * ln_x.exp() / rest)
             }
@@ -153,7 +175,7 @@ impl Prior {
             Link::Log => (self.at_ln(eta), eta, 1.0),
             Link::Logit => {
                 let x = logistic(eta);
-                let prior = if let Law::Beta { a, b } = self.law {
+                let prior = if let Kind::Beta { a, b } = self.kind {
                     let value = (a - 1.0) * x.ln_p + (b - 1.0) * x.ln_q - self.ln_normaliser;
                     (value, (a - 1.0) * x.q - (b - 1.0) * x.p)
                 } else {
@@ -164,20 +186,5 @@ impl Prior {
             }
         };
         (LogPrior { density, jacobian }, slope + jacobian_slope)
-    }
-}
-
-/// The log prior density of the reported variables, and the log Jacobian of the map that takes
-/// the sampler's coordinates to them.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct LogPrior {
-    pub density: f64,
-    pub jacobian: f64,
-}
-
-impl std::ops::AddAssign for LogPrior {
-    fn add_assign(&mut self, other: Self) {
-        self.density += other.density;
-        self.jacobian += other.jacobian;
     }
 }

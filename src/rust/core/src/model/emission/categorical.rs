@@ -1,59 +1,60 @@
 //! Answers to several questions, independent within a class. A missing answer is summed out.
 
-use super::{Class, Property, Rows, Slope};
+use super::{Class, Property, Rows};
 use crate::model::data::{Block, Data};
-use crate::model::design::Design;
+use crate::model::layout::{Layout, Place, Role};
+use crate::model::predictor::Predictor;
 use crate::model::spec::ItemSpec;
+use crate::model::term::Term;
 use crate::random::{Rng, categorical};
 use crate::vector::{Buffer, dot};
-use std::ops::Range;
 
 struct Item {
     answers: Buffer,
     scores: Vec<f64>,
-    /// Its stretch of a component's log probabilities.
-    levels: Range<usize>,
+    /// Its log probabilities.
+    levels: Place,
 }
 
 impl Item {
     fn probabilities(&self, class: Class) -> Vec<f64> {
-        class.own[self.levels.clone()].iter().map(|ln_p| ln_p.exp()).collect()
+        class.read(self.levels).iter().map(|ln_p| ln_p.exp()).collect()
     }
 }
 
 pub struct Categorical {
     items: Vec<Item>,
     /// An indicator for each level of each item, so that the log density is a linear predictor.
-    indicators: Design,
+    indicators: Predictor,
 }
 
 impl Categorical {
-    pub fn new(specs: &[ItemSpec], data: &Data, block: &Block) -> Self {
+    pub fn new(specs: &[ItemSpec], layout: &Layout, data: &Data, block: &Block) -> Self {
         let mut items: Vec<Item> = Vec::new();
         for (j, spec) in specs.iter().enumerate() {
-            let start = items.last().map_or(0, |item| item.levels.end);
             items.push(Item {
                 answers: block.rows.gather(|row| data.response(j)[row]),
                 scores: spec.scores.clone(),
-                levels: start..start + spec.alpha.len(),
+                levels: layout.place(Role::Mean(j)),
             });
         }
         let indicators = items.iter().flat_map(|Item { answers, levels, .. }| {
-            (0..levels.len()).map(|level| {
+            (0..levels.len).map(|level| {
                 Buffer::from_fn(answers.len(), |i| f64::from(answers[i] == level as f64))
             })
         });
-        Self { indicators: Design::new(0.0, indicators, None), items }
+        let all = Place { len: items.iter().map(|item| item.levels.len).sum(), ..items[0].levels };
+        Self { indicators: Predictor::new(0.0, None, Term::new(all, indicators)), items }
     }
 }
 
 kernel! {
-    fn log_density(indicators: &Design, ln_p: &[f64], out: &mut [f64]) {
-        indicators.predict(ln_p, out);
+    fn log_density(indicators: &Predictor, class: Class, out: &mut [f64]) {
+        indicators.predict(class, out);
     }
 
-    fn add_gradient(indicators: &Design, weight: &[f64], slope: &mut [f64]) {
-        indicators.add_gradient(weight, slope);
+    fn add_gradient(indicators: &Predictor, component: usize, weight: &[f64], slope: &mut [f64]) {
+        indicators.add_gradient(component, weight, slope);
     }
 }
 
@@ -67,11 +68,18 @@ impl Rows for Categorical {
     }
 
     fn log_density(&self, class: Class, out: &mut [f64], _: &mut [f64], _: &mut [f64]) {
-        log_density(&self.indicators, class.own, out);
+        log_density(&self.indicators, class, out);
     }
 
-    fn add_gradient(&self, _: Class, weight: &[f64], _: &[f64], _: &mut [f64], slope: Slope) {
-        add_gradient(&self.indicators, weight, slope.own);
+    fn add_gradient(
+        &self,
+        class: Class,
+        weight: &[f64],
+        _: &[f64],
+        _: &mut [f64],
+        slope: &mut [f64],
+    ) {
+        add_gradient(&self.indicators, class.index, weight, slope);
     }
 
     fn describe(&self, class: Class, j: usize, property: Property, out: &mut [f64], _: &mut [f64]) {
@@ -91,6 +99,14 @@ impl Rows for Categorical {
         }
     }
 
+    fn distance(&self, a: Class, b: Class) -> f64 {
+        let overlap = |item: &Item| {
+            let pairs = a.read(item.levels).iter().zip(b.read(item.levels));
+            pairs.map(|(a, b)| (0.5 * (a + b)).exp()).sum::<f64>()
+        };
+        self.items.iter().map(|item| -overlap(item).ln()).sum()
+    }
+
     fn draw(&self, class: Class, rows: &[usize], out: &mut [f64], _: &mut [f64], rng: &mut Rng) {
         for (item, out) in self.items.iter().zip(out.chunks_mut(self.items[0].answers.len())) {
             let p = item.probabilities(class);
@@ -98,9 +114,9 @@ impl Rows for Categorical {
         }
     }
 
-    fn centre_on(&self, row: usize, narrowing: f64, own: &mut [f64]) {
+    fn centre_on(&self, row: usize, narrowing: f64, component: usize, working: &mut [f64]) {
         for item in &self.items {
-            for (level, ln_p) in own[item.levels.clone()].iter_mut().enumerate() {
+            for (level, ln_p) in working[item.levels.of(component)].iter_mut().enumerate() {
                 let chosen = item.answers[row] == level as f64;
                 *ln_p = (ln_p.exp() + 0.1 + (0.3 + narrowing) * f64::from(chosen)).ln();
             }

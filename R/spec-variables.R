@@ -1,0 +1,36 @@
+# The variables of a model, in the order that users see, as the core lays them out.
+#   name: as it is reported
+#   place: its column in the core's table of reported parameters
+#   base, response: what the label of its prior is made of
+model_variables <- function(spec, table) {
+  layout <- checked(core_layout(spec, limits$parameters))
+  check_parameter_count(layout$width)
+  parts <- c(table[c("mean", "mixing")], table$gates)
+  base <- layout$stem
+  for (part in setdiff(layout$part, "")) {
+    own <- layout$part == part
+    base[own] <- paste0(base[own], "_", colnames(parts[[part]]$x)[layout$column[own]])
+  }
+  name <- paste0(base, layout$brackets)
+  twice <- unique(name[duplicated(name)])
+  if (length(twice) > 0) {
+    refuse("Two coefficients would both be called {.field {twice}}: rename a column.")
+  }
+  response <- colnames(table$y)[layout$response]
+  new_frame(list(name = name, place = layout$place, base = base, response = response))
+}
+
+# The number of reported parameters in the core's table. `lprior` and `lp__` follow them.
+reported_width <- function(spec) checked(core_layout(spec, 0))$width
+
+# For each variable, the row of `priors` that lies on it.
+prior_rows <- function(variables, priors) {
+  labels <- sub("^sigma\\^2", "sigma", priors$variable)
+  rows <- match(response_label(variables$base, variables$response), labels)
+  ifelse(is.na(rows), match(variables$base, labels), rows)
+}
+
+response_label <- function(name, response) paste0(name, " (", response, ")")
+
+# Chosen draws as the core reads them: a column of the sampler's coordinates for each.
+core_parameters <- function(fit, draw_ids) fit$coordinates[, draw_ids, drop = FALSE]

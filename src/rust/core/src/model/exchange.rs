@@ -1,0 +1,82 @@
+//! The components are exchangeable: how free parameters are relabelled, and read one component at
+//! a time.
+
+use super::layout::Layout;
+
+impl Layout {
+    pub fn has_shares(&self) -> bool {
+        self.shares_free.len > 0
+    }
+
+    /// The free parameters that one more component would add.
+    pub fn component_dimension(&self) -> usize {
+        self.own_free.len + self.shares_free.len
+    }
+
+    /// One component's own free parameters, without its share.
+    pub fn own_free(&self, component: usize) -> std::ops::Range<usize> {
+        self.own_free.of(component)
+    }
+
+    fn log_odds(&self, free: &[f64], component: usize, column: usize) -> f64 {
+        component.checked_sub(1).map_or(0.0, |c| free[self.shares_free.of(c).start + column])
+    }
+
+    /// Relabels free parameters, so that component `c` becomes what `order[c]` was. The map is
+    /// linear, and keeps volumes.
+    pub fn permute(&self, order: &[usize], free: &mut [f64]) {
+        if order.is_sorted() {
+            return;
+        }
+        let old = free.to_vec();
+        for (c, &from) in order.iter().enumerate() {
+            free[self.own_free(c)].copy_from_slice(&old[self.own_free(from)]);
+            for j in (0..self.shares_free.len).filter(|_| c > 0) {
+                free[self.shares_free.of(c - 1).start + j] =
+                    self.log_odds(&old, from, j) - self.log_odds(&old, order[0], j);
+            }
+        }
+    }
+
+    /// A component's log odds against all the others together, where the covariates are average.
+    fn odds_against_rest(&self, free: &[f64], component: usize) -> f64 {
+        let others = (0..self.k()).filter(|&c| c != component).map(|c| self.log_odds(free, c, 0));
+        let largest = others.clone().fold(f64::NEG_INFINITY, f64::max);
+        self.log_odds(free, component, 0)
+            - largest
+            - others.map(|x| (x - largest).exp()).sum::<f64>().ln()
+    }
+
+    /// One component's own free parameters, followed by its log odds against the others.
+    pub fn read_component(&self, free: &[f64], component: usize, out: &mut Vec<f64>) {
+        out.clear();
+        out.extend_from_slice(&free[self.own_free(component)]);
+        out.push(self.odds_against_rest(free, component));
+    }
+
+    /// The inverse of `read_component`. It keeps volumes, and the others' odds among themselves.
+    pub fn write_component(&self, free: &mut [f64], component: usize, values: &[f64]) {
+        let size = self.own_free.len;
+        free[self.own_free(component)].copy_from_slice(&values[..size]);
+        let change = values[size] - self.odds_against_rest(free, component);
+        for c in 1..self.k() {
+            free[self.shares_free.of(c - 1).start] +=
+                change * (f64::from(c == component) - f64::from(component == 0));
+        }
+    }
+
+    /// Describes each component by `component_dimension` numbers that do not depend on its label.
+    pub fn features(&self, free: &[f64], features: &mut Vec<f64>) {
+        let (k, size, width) = (self.k(), self.own_free.len, self.component_dimension());
+        features.resize(k * width, 0.0);
+        for (c, features) in features.chunks_mut(width).enumerate() {
+            features[..size].copy_from_slice(&free[self.own_free(c)]);
+        }
+        for j in 0..self.shares_free.len {
+            let mean = (0..k).map(|c| self.log_odds(free, c, j)).sum::<f64>() / k as f64;
+            for c in 0..k {
+                features[c * width + size + j] = self.log_odds(free, c, j) - mean;
+            }
+        }
+    }
+}
