@@ -80,8 +80,7 @@ test_that("a formula means what it means to glm(), on the fitted rows and on any
 
     for (size in c(1, 2, 30)) {
       rows <- sample(nrow(peer$x), size)
-      new <- type.convert(data[rownames(peer$x)[rows], ], as.is = TRUE)
-      new$day <- as.Date(new$day)
+      new <- transform(data[rownames(peer$x)[rows], ], g = as.character(g), s = factor(s))
       replayed <- tryCatch(
         posterior_linpred(fit, newdata = new, draw_ids = 1)[1, ],
         mazeru_error = conditionMessage
