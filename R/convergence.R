@@ -29,15 +29,44 @@ convergence_problems <- function(fit) {
   c(
     if (worst$rhat > 1.01) sprintf("the largest R-hat is %.3f, above 1.01", worst$rhat),
     if (ess < wanted) sprintf("the smallest ESS is %.0f, below %d", ess, wanted),
-    if (has_harmful_divergences(fit)) {
-      sprintf("%.1f%% of the trajectories diverged", 100 * fit$sampling$divergence_rate)
+    sampler_problems(fit$sampling)
+  )
+}
+
+# The share of NUTS's trajectories that were "divergent", or "saturated" the tree depth.
+trajectory_share <- function(moves, fault) {
+  sum(moves[[fault]]) / max(1, moves$steps[moves$name == "Nuts"])
+}
+
+# Other moves reach the places where trajectories fail, but only as often as they are accepted.
+sampler_problems <- function(sampling) {
+  moves <- sampling$moves
+  if (is.null(moves)) {
+    # Format 1 did not count them.
+    limit <- if (isTRUE(sampling$jumps_per_step > 0)) 0.1 else 0.001
+    return(if (isTRUE(sampling$divergence_rate > limit)) describe_divergences(sampling))
+  }
+  rescues <- sum(moves$accepted[moves$name != "Nuts"])
+  saturated <- trajectory_share(moves, "saturated")
+  c(
+    if (sampling$divergence_rate > 0.001 && rescues < 10 * sum(moves$divergent)) {
+      describe_divergences(sampling)
+    },
+    if (saturated > 0.1 && rescues < sum(moves$saturated)) {
+      sprintf("%.0f%% of the trajectories were cut short at the largest tree depth", 100 * saturated)
+    },
+    if (!sampling$searches_agree) {
+      sprintf(
+        "only %d of %d independent searches reached the best mode, so a better one may exist",
+        sampling$agreeing_searches,
+        sampling$searches
+      )
     }
   )
 }
 
-# Jumps reach the places where trajectories diverge, so with them a few do no harm.
-has_harmful_divergences <- function(fit) {
-  isTRUE(fit$sampling$divergence_rate > if (isTRUE(fit$sampling$jumps_per_step > 0)) 0.1 else 0.001)
+describe_divergences <- function(sampling) {
+  sprintf("%.1f%% of the trajectories diverged", 100 * sampling$divergence_rate)
 }
 
 convergence_advice <- function(fit) UseMethod("convergence_advice")
@@ -48,6 +77,12 @@ convergence_advice.mazeru_mixture <- function(fit) {
     return(
       "The chains label the components differently, as relabel = \"none\" allows. Use relabel =
        \"auto\" to align them."
+    )
+  }
+  if (isFALSE(fit$sampling$searches_agree)) {
+    return(
+      "The data can be divided in very many ways: try another k, and compare the log_evidence() of
+       several seeds. See ?mazeru_diagnostics."
     )
   }
   paste0(

@@ -27,6 +27,7 @@ fit_model <- function(arguments) {
   dim(result$coordinates) <- c(length(result$coordinates) / count, count)
   columns <- c(variables$place, ncol(result$draws) - 1:0)
   opposed <- prior_rows(variables, described$priors)[variables$place %in% result$conflicts]
+  moves <- new_frame(result$moves)
   fit <- new_fit(
     "mazeru_mixture",
     result$draws[, columns],
@@ -34,7 +35,8 @@ fit_model <- function(arguments) {
     lapply(result$summary, `[`, columns),
     sampling = c(
       sampling[c("chains", "iter_sampling", "seed")],
-      result[c("iter_warmup", "steps_per_draw", "jumps_per_step", "divergence_rate")]
+      result$sampling,
+      list(moves = moves, divergence_rate = trajectory_share(moves, "divergent"))
     ),
     arguments = arguments,
     recipe = training$recipe,
@@ -44,6 +46,7 @@ fit_model <- function(arguments) {
     conflicts = intersect(opposed, which(described$priors$source == "user")),
     coordinates = result$coordinates,
     dropped = training$dropped,
+    peaks = result$peaks,
     nuts = result$nuts,
     modes = result$modes,
     spare = result$spare

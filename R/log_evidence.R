@@ -23,6 +23,7 @@ log_evidence <- function(object) {
   }
   request <- list(
     draws = core_parameters(object, choose_draws(object)),
+    peaks = object$peaks,
     iterations = object$sampling$iter_sampling,
     seed = object$sampling$seed
   )

@@ -67,14 +67,17 @@ print_estimates <- function(summary, digits) {
   )
 }
 
-print_modes <- function(fit, variables, digits) {
+print_modes <- function(fit, variables, digits, most = 6) {
   shares <- tabulate(fit$modes) / length(fit$modes)
   say(
     "The posterior has ",
     length(shares),
     " distinct modes: different explanations of the data. ",
-    "A mean across them describes none, so here are the means within each."
+    "A mean across them describes none, so here are the means within ",
+    if (length(shares) > most) paste("the largest", most) else "each",
+    "."
   )
+  shares <- utils::head(shares, most)
   means <- rowsum(as.matrix(fit, variable = variables), fit$modes) / tabulate(fit$modes)
   columns <- lapply(seq_along(shares), function(mode) {
     c(sprintf("%.0f%%", 100 * shares[mode]), format_estimates(means[mode, ], Inf, digits))
@@ -98,6 +101,12 @@ print_sampling <- function(fit, step = "step") {
     counted(sampling$steps_per_draw, step),
     " per draw, seed ",
     sampling$seed,
-    "."
+    ".",
+    if (isTRUE(sampling$discarded_runs > 0)) {
+      paste0(" Before it, ", counted(sampling$discarded_runs, "run"), " mixed too slowly to keep.")
+    },
+    if (isTRUE(sampling$extension > 1)) {
+      sprintf(" The run mixed slowly, and was made %.1f times as long as planned.", sampling$extension)
+    }
   )
 }

@@ -8,7 +8,7 @@ rounding_gap <- function(y, frequency) {
   values <- y[order][first]
   counts <- diff(c(0, cumsum(rep_len(frequency, length(y))[order])[c(first[-1], TRUE)]))
   if (length(values) > 1 && any(counts > 1)) {
-    heaping_step(values, counts, step_between_ties(values, counts))
+    heaping_step(values, counts, signif(step_between_ties(values, counts), 9))
   }
 }
 
@@ -37,11 +37,14 @@ step_between_ties <- function(values, counts) {
 # out from those beside them, and unlike narrow clusters they have rows all the way between them.
 heaping_step <- function(values, counts, step) {
   for (multiple in c(5, 10, 20, 50, 100)) {
-    away <- round(multiple * abs(values / (multiple * step) - round(values / (multiple * step))))
-    on <- sum(counts[away == 0])
-    beside <- sum(counts[away == 1])
-    between <- sum(counts[away > 1])
-    if (sum(away == 0) >= 3 && on > beside + 3 * sqrt(on) && 3 * between > beside) {
+    steps <- abs(values / step - multiple * round(values / (multiple * step)))
+    on <- steps < 1e-6
+    beside <- sum(counts[!on & steps < 1.5])
+    between <- sum(counts[steps >= 1.5])
+    heaps <- sum(counts[on])
+    # One heap, such as a spike at 0, shows no grid.
+    others <- heaps - max(counts[on], 0)
+    if (sum(on) >= 3 && others > 0.75 * beside + 3 * sqrt(heaps) && 3 * between > beside) {
       return(heaping_step(values, counts, multiple * step))
     }
   }

@@ -4,7 +4,7 @@
 \alias{kfold.mazeru_fit}
 \title{K-fold cross-validation}
 \usage{
-kfold.mazeru_fit(x, ..., K = NULL, folds = NULL, group = NULL)
+\method{kfold}{mazeru_fit}(x, ..., K = NULL, folds = NULL, group = NULL)
 }
 \arguments{
 \item{x}{A fit.}

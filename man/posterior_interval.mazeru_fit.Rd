@@ -7,25 +7,13 @@
 \alias{loo_pit.mazeru_mixture}
 \title{Intervals, R-squared and probability integral transforms}
 \usage{
-posterior_interval.mazeru_fit(object, prob = 0.9, ..., variable = NULL)
+\method{posterior_interval}{mazeru_fit}(object, prob = 0.9, ..., variable = NULL)
 
-predictive_interval.mazeru_mixture(
-  object,
-  prob = 0.9,
-  newdata = NULL,
-  ...,
-  resp = NULL
-)
+\method{predictive_interval}{mazeru_mixture}(object, prob = 0.9, newdata = NULL, ..., resp = NULL)
 
-bayes_R2.mazeru_mixture(
-  object,
-  ...,
-  ndraws = NULL,
-  draw_ids = NULL,
-  resp = NULL
-)
+\method{bayes_R2}{mazeru_mixture}(object, ..., ndraws = NULL, draw_ids = NULL, resp = NULL)
 
-loo_pit.mazeru_mixture(object, ..., resp = NULL)
+\method{loo_pit}{mazeru_mixture}(object, ..., resp = NULL)
 }
 \arguments{
 \item{object}{A fit from \code{\link[=fit_mixture]{fit_mixture()}} or its relatives; for \code{posterior_interval()}, any fit.}

@@ -23,6 +23,13 @@ test_that("narrow clusters on round numbers are not taken for heaps", {
   }
 })
 
+test_that("the logs of rounded values are not taken for heaps on a wide grid", {
+  diamonds <- ggplot2::diamonds
+  for (y in list(log(diamonds$carat), log(diamonds$price), diamonds$carat, diamonds$depth)) {
+    expect_lt(rounding_gap(y, 1), sd(y) / 8)
+  }
+})
+
 test_that("no component collapses on a scale with an imputed answer, or on heaps", {
   set.seed(1)
   y <- pmin(pmax(round(rnorm(400, 4, 1.1)), 1), 7)

@@ -6,11 +6,12 @@ use crate::summary::summary_columns;
 use crate::supervise::supervise;
 use extendr_api::prelude::*;
 use mazeru_core::collapse::{Column, collapse};
+use mazeru_core::fit::{Fit, Settings, sample};
+use mazeru_core::mcmc::{Tally, Trajectory};
 use mazeru_core::model::Model;
 use mazeru_core::posterior::distinct::Distances;
+use mazeru_core::posterior::evidence;
 use mazeru_core::posterior::relabel::Labelling;
-use mazeru_core::posterior::{evidence, spare};
-use mazeru_core::sampler::{Settings, conflict, sample};
 
 /// `columns` are integer, logical or double vectors or matrices with `rows` rows.
 #[extendr]
@@ -29,8 +30,7 @@ fn core_collapse(columns: List, rows: f64, weights: Robj, run: Robj) -> Robj {
         let kinds = index.as_integer_slice_mut().ok_or_else(|| damaged("data"))?;
         let weights = weights.as_real_slice();
         let distinct = supervise(&run, |monitor| collapse(&columns, weights, kinds, monitor))?;
-        let first: Vec<i32> = distinct.first.iter().map(|&row| row as i32 + 1).collect();
-        Ok(list!(index = index, first = first, frequency = distinct.frequency))
+        Ok(list!(index = index, first = from_one(&distinct.first), frequency = distinct.frequency))
     })
 }
 
@@ -50,54 +50,83 @@ fn settings(settings: &Robj) -> mazeru_core::Result<Settings> {
     })
 }
 
+/// A draw without a trajectory took no leapfrog steps, and has no other diagnostics.
+fn nuts_columns(fit: &Fit) -> List {
+    let column = |absent: f64, value: fn(&Trajectory) -> f64| {
+        numbers_of(&fit.trajectories, |trajectory| trajectory.as_ref().map_or(absent, value))
+    };
+    list!(
+        accept_stat__ = column(f64::NAN, |t| t.acceptance),
+        stepsize__ = column(f64::NAN, |t| t.step),
+        treedepth__ = column(0.0, |t| t.depth as f64),
+        n_leapfrog__ = column(0.0, |t| t.leapfrogs as f64),
+        divergent__ = column(0.0, |t| f64::from(t.divergent)),
+        energy__ = column(f64::NAN, |t| t.energy)
+    )
+}
+
+fn move_columns(fit: &Fit) -> List {
+    let column =
+        |count: fn(&Tally) -> usize| numbers_of(&fit.moves, |(_, tally)| count(tally) as f64);
+    list!(
+        name = fit.moves.iter().map(|(kind, _)| format!("{kind:?}")).collect::<Vec<_>>(),
+        steps = column(|tally| tally.calls),
+        accepted = column(|tally| tally.accepted),
+        divergent = column(|tally| tally.divergences),
+        saturated = if fit.full_depth { column(|tally| tally.saturations) } else { column(|_| 0) }
+    )
+}
+
+fn from_one(indices: &[usize]) -> Vec<i32> {
+    indices.iter().map(|&index| index as i32 + 1).collect()
+}
+
 #[extendr]
 fn core_sample(spec: Robj, table: Robj, sampling: Robj, run: Robj) -> Robj {
     answer(|| {
         let (spec, table, settings) =
             (description::spec(&spec)?, Table::new(&table)?, settings(&sampling)?);
         let data = table.data()?;
-        let (fit, spare, conflicts) = supervise(&run, |monitor| {
-            let model = Model::new(&spec, &data)?;
-            let fit = sample(&model, &settings, monitor)?;
-            let spare = spare::has_spare_component(&model, monitor, &fit)?;
-            let conflicts = conflict::in_conflict(&model, monitor, &fit.peak);
-            Ok((fit, spare, conflicts))
-        })?;
-        let nuts = list!(
-            accept_stat__ = numbers_of(&fit.trajectories, |t| t.acceptance),
-            stepsize__ = numbers_of(&fit.trajectories, |t| t.step),
-            treedepth__ = numbers_of(&fit.trajectories, |t| t.depth as f64),
-            n_leapfrog__ = numbers_of(&fit.trajectories, |t| t.leapfrogs as f64),
-            divergent__ = numbers_of(&fit.trajectories, |t| f64::from(t.divergent)),
-            energy__ = numbers_of(&fit.trajectories, |t| t.energy)
-        );
-        Ok(list!(
-            draws = fit.draws,
-            coordinates = fit.coordinates,
-            conflicts = conflicts.iter().map(|&place| place as i32 + 1).collect::<Vec<_>>(),
-            summary = summary_columns(&fit.summaries),
-            nuts = nuts,
-            divergence_rate = fit.divergence_rate,
-            modes = fit.modes.iter().map(|&mode| mode as i32 + 1).collect::<Vec<_>>(),
-            spare = spare,
+        let fit =
+            supervise(&run, |monitor| sample(&Model::new(&spec, &data)?, &settings, monitor))?;
+        let sampling = list!(
             iter_warmup = fit.iter_warmup as i32,
             steps_per_draw = fit.steps_per_draw as i32,
-            jumps_per_step = fit.jumps_per_step as i32
+            discarded_runs = fit.discarded_runs as i32,
+            extension = fit.extension,
+            searches = fit.searches as i32,
+            agreeing_searches = fit.agreeing_searches as i32,
+            searches_agree = fit.searches_agree
+        );
+        Ok(list!(
+            summary = summary_columns(&fit.draws.summaries),
+            nuts = nuts_columns(&fit),
+            moves = move_columns(&fit),
+            coordinates = fit.draws.free.iter().flatten().copied().collect::<Vec<_>>(),
+            draws = fit.draws.reported,
+            peaks = fit.peaks.concat(),
+            modes = from_one(&fit.modes),
+            conflicts = from_one(&fit.conflicts),
+            spare = fit.has_spare_component,
+            sampling = sampling
         ))
     })
 }
 
-/// `request` holds the `draws`, the `iterations` per chain and a `seed`.
+/// `request` holds the `draws`, any `peaks`, the `iterations` per chain and a `seed`.
 #[extendr]
 fn core_evidence(spec: Robj, table: Robj, request: Robj, run: Robj) -> Robj {
     answer(|| {
         let (spec, table, request) =
             (description::spec(&spec)?, Table::new(&table)?, Fields::new(&request)?);
         let (data, draws) = (table.data()?, request.draws()?);
+        let peaks = request.optional("peaks", Fields::numbers)?.unwrap_or_default();
         let (iterations, seed) = (request.count("iterations")?, request.seed()?);
         let evidence = supervise(&run, |monitor| {
             let model = Model::new(&spec, &data)?;
-            evidence::log_evidence(&model, monitor, &draws.free(&model.layout)?, iterations, seed)
+            let peaks: Vec<_> = peaks.chunks_exact(model.layout.dimension().max(1)).collect();
+            let draws = draws.free(&model.layout)?;
+            evidence::log_evidence(&model, monitor, (&draws, &peaks), iterations, seed)
         })?;
         Ok(vec![evidence.estimate, evidence.standard_error])
     })

@@ -8,12 +8,13 @@ pub mod collapse;
 pub mod diagnostics;
 pub mod error;
 pub mod family;
+pub mod fit;
 pub mod lda;
+pub mod mcmc;
 pub mod model;
 pub mod monitor;
 pub mod posterior;
 pub mod random;
-pub mod sampler;
 #[cfg(test)]
 mod testing;
 

@@ -1,7 +1,7 @@
 //! Progress and cancellation, shared between the workers and whoever watches them.
 
 use crate::{Error, Result};
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
 
 /// A flag on a cache line of its own: workers read it far more often than they report progress.
 #[derive(Debug, Default)]
@@ -13,6 +13,8 @@ pub struct Monitor {
     cancelled: Flag,
     done: AtomicUsize,
     planned: AtomicUsize,
+    /// The largest fraction so far, as bits, which order as the numbers do.
+    shown: AtomicU64,
 }
 
 impl Monitor {
@@ -36,8 +38,27 @@ impl Monitor {
         self.cancelled.0.store(true, Relaxed);
     }
 
-    /// The finished share of the work announced so far.
+    /// The finished share of the work announced so far. When more is announced, it waits for the
+    /// work to catch up.
     pub fn fraction(&self) -> f64 {
-        (self.done.load(Relaxed) as f64 / self.planned.load(Relaxed).max(1) as f64).min(1.0)
+        let now =
+            (self.done.load(Relaxed) as f64 / self.planned.load(Relaxed).max(1) as f64).min(1.0);
+        f64::from_bits(self.shown.fetch_max(now.to_bits(), Relaxed)).max(now)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Monitor;
+
+    #[test]
+    fn progress_never_goes_backwards() {
+        let monitor = Monitor::default();
+        let after = |planned, done| {
+            monitor.plan(planned);
+            monitor.advance(done).unwrap();
+            monitor.fraction()
+        };
+        assert_eq!([(10, 5), (90, 0), (0, 70)].map(|(a, b)| after(a, b)), [0.5, 0.5, 0.75]);
     }
 }

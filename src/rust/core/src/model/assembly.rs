@@ -137,7 +137,8 @@ impl<'a> Assembly<'a> {
         }
         let sigmas = (0..size).map(|j| name("sigma", [j]));
         let rhos = (0..size).flat_map(|j| (0..j).map(move |l| name("rho", [l, j])));
-        let covariance = Arc::new(transform::Covariance::new(&spec.measurements));
+        let is_lkj = matches!(spec.covariance, CovariancePrior::Separate { .. });
+        let covariance = Arc::new(transform::Covariance::new(&spec.measurements, is_lkj));
         self.block(Role::Covariance, !spec.shared, covariance, sigmas.chain(rhos).collect());
         match &spec.covariance {
             CovariancePrior::Separate { sigma, lkj } => self.prior(move |layout| {

@@ -56,6 +56,8 @@ pub struct Evaluation {
     pub counted: Buffer,
     pub chances: Vec<Chances>,
     pub scratch: Buffer,
+    /// The class of each unit, where the caller knows them.
+    pub(super) known: Vec<u8>,
     pub(super) by_row: Buffer,
     pub(super) kept: Buffer,
     pub(super) common_weights: Buffer,
@@ -73,6 +75,7 @@ impl Evaluation {
             counted: columns(k),
             chances: batches[0].gates.iter().map(|_| Chances::new(len)).collect(),
             scratch: columns(TEMPORARY_COLUMNS),
+            known: Vec::new(),
             by_row: columns(2),
             common_weights: Buffer::zeros(2 * k.next_multiple_of(LANES)),
             kept: Buffer::zeros(k * batches[0].rows.kept(len)),

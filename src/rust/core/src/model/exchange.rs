@@ -18,6 +18,12 @@ impl Layout {
         self.own_free.of(component)
     }
 
+    /// The free parameters that belong to no component.
+    pub fn common_free(&self) -> impl Iterator<Item = usize> {
+        let shares = self.shares_free.start..self.shares_free.of(self.k() - 1).start;
+        (self.own_free(self.k()).start..self.dimension()).filter(move |at| !shares.contains(at))
+    }
+
     fn log_odds(&self, free: &[f64], component: usize, column: usize) -> f64 {
         component.checked_sub(1).map_or(0.0, |c| free[self.shares_free.of(c).start + column])
     }

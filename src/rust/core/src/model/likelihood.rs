@@ -29,6 +29,7 @@ kernel! {
         } else {
             // term_k += ln weight_k
             add_log_weights(batch, layout, working, out);
+            out.rule_out_other_classes(k, units);
             // ln p(unit) = log_sum_exp(term_1, ..., term_k)
             let [sum] = columns(&mut out.scratch, units);
             log_sum_exp(&mut out.membership[..k * units], &mut out.log_lik[..units], sum);
@@ -61,6 +62,18 @@ kernel! {
         }
         for term in terms.chunks_exact_mut(len) {
             term.iter_mut().zip(&*sum).for_each(|(term, inverse)| *term *= inverse);
+        }
+    }
+}
+
+impl Evaluation {
+    /// A unit whose class is known keeps only that term.
+    #[inline(always)]
+    fn rule_out_other_classes(&mut self, k: usize, units: usize) {
+        for (c, terms) in (0..k as u8).zip(self.membership.chunks_mut(units)) {
+            for (term, &class) in terms.iter_mut().zip(&self.known) {
+                *term = select(class == c, *term, f64::MIN);
+            }
         }
     }
 }

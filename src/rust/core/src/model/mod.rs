@@ -2,6 +2,7 @@
 
 mod assembly;
 mod batch;
+pub mod conjugate;
 pub mod data;
 pub mod emission;
 mod evaluator;
@@ -12,19 +13,18 @@ mod likelihood;
 mod predictor;
 pub mod prior;
 pub mod spec;
+mod surrogate;
 mod term;
 #[cfg(test)]
 mod tests;
 pub mod transform;
 mod weights;
-mod whitening;
 pub mod zeros;
 
 pub use batch::{Batch, Evaluation};
 pub use evaluator::Evaluator;
 pub use predictor::Class;
 pub use prior::Law;
-pub use whitening::Whitening;
 
 use crate::error::Result;
 use data::{Data, Units};
@@ -39,8 +39,8 @@ pub struct Model<'a> {
     pub data: &'a Data<'a>,
     pub layout: Layout,
     pub batches: Arc<[Batch]>,
-    /// If set, evaluators take points in these coordinates, and not the free parameters.
-    pub whitening: Option<Whitening>,
+    /// If set, evaluators give its density wherever it serves, and not the exact one.
+    surrogate: Option<Arc<surrogate::Surrogate>>,
 }
 
 impl<'a> Model<'a> {
@@ -55,7 +55,7 @@ impl<'a> Model<'a> {
         let batches =
             units.blocks(data).into_par_iter().map(|block| Batch::new(spec, &layout, data, block));
         let batches = batches.collect::<Result<Vec<_>>>()?.into();
-        Ok(Self { spec, data, layout, batches, whitening: None })
+        Ok(Self { spec, data, layout, batches, surrogate: None })
     }
 
     pub fn k(&self) -> usize {
@@ -67,41 +67,57 @@ impl<'a> Model<'a> {
         self.batches.iter().map(|batch| crate::vector::sum(&batch.block.units().frequency)).sum()
     }
 
-    /// For each component, the sum over units of their membership to some `power`.
-    pub fn claimed(&self, working: &[f64], power: i32) -> Vec<f64> {
+    /// How often each distinct unit occurs, in the order of the batches.
+    pub fn frequencies(&self) -> Vec<f64> {
+        let units = self.batches.iter().map(|batch| batch.block.units());
+        units.flat_map(|units| &units.frequency[..units.sources.len()]).copied().collect()
+    }
+
+    /// For each distinct unit: its likeliest class, and the probability of that.
+    pub fn classify(&self, working: &[f64]) -> Vec<(u8, f64)> {
+        let (mut at, mut classes) = (Evaluation::new(&self.batches, self.k()), Vec::new());
+        for batch in self.batches.iter() {
+            batch.evaluate(&self.layout, working, &mut at);
+            let (units, first) = (batch.block.units(), classes.len());
+            classes.resize(first + units.sources.len(), (0, 0.0));
+            for (c, shares) in (0..self.k() as u8).zip(at.membership.chunks(units.padded())) {
+                for (best, &share) in classes[first..].iter_mut().zip(shares) {
+                    *best = if share > best.1 { (c, share) } else { *best };
+                }
+            }
+        }
+        classes
+    }
+
+    /// For each component, the sum of the units' responsibilities.
+    pub fn claimed(&self, working: &[f64]) -> Vec<f64> {
         let (mut at, mut totals) = (Evaluation::new(&self.batches, self.k()), vec![0.0; self.k()]);
         for batch in self.batches.iter() {
             batch.evaluate(&self.layout, working, &mut at);
             let frequency = &batch.block.units().frequency;
             for (total, claims) in totals.iter_mut().zip(at.membership.chunks(frequency.len())) {
-                *total += claims
-                    .iter()
-                    .zip(frequency.iter())
-                    .map(|(p, f)| f * p.powi(power))
-                    .sum::<f64>();
+                *total += crate::vector::dot(claims, frequency);
             }
         }
         totals
     }
 
-    /// Turns a point in this model's coordinates into free parameters, and returns the log Jacobian.
-    pub fn unwhiten(&self, point: &mut [f64]) -> f64 {
-        self.whitening.map_or(0.0, |whitening| whitening.undo(point))
-    }
-
-    /// Whether evaluations outweigh everything else that a sampler does.
-    pub fn is_costly(&self) -> bool {
-        self.cost() > 3000.0
-    }
-
-    /// Whether evaluations are so slow that none should be spent that can be done without.
-    pub fn is_slow(&self) -> bool {
-        self.cost() > 30_000.0
-    }
-
     /// Rough nanoseconds per gradient. The sampler budgets with this and not with a clock, so that
     /// a seed always gives the same draws.
     pub fn cost(&self) -> f64 {
+        // About so many of a surrogate's evaluations are left to the rows themselves.
+        const EXACT_SHARE: f64 = 0.02;
+        let exact = self.exact_cost();
+        self.surrogate
+            .as_ref()
+            .map_or(exact, |small| self.cost_of(&small.batches) + EXACT_SHARE * exact)
+    }
+
+    pub fn exact_cost(&self) -> f64 {
+        self.cost_of(&self.batches)
+    }
+
+    fn cost_of(&self, batches: &[Batch]) -> f64 {
         let k = self.k() as f64;
         let batch_cost = |batch: &Batch| {
             let gates =
@@ -110,7 +126,7 @@ impl<'a> Model<'a> {
             60.0 * k + per_row * batch.block.rows.padded() as f64
         };
         let dimension = self.layout.dimension() as f64;
-        let likelihood: f64 = self.batches.iter().map(batch_cost).sum();
-        100.0 + dimension * (20.0 + 0.1 * dimension) + f64::from(!self.spec.prior_only) * likelihood
+        let likelihood: f64 = batches.iter().map(batch_cost).sum();
+        100.0 + 25.0 * dimension + f64::from(!self.spec.prior_only) * likelihood
     }
 }

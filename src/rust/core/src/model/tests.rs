@@ -3,7 +3,8 @@
 use super::data::{Covariates, Data};
 use super::prior::{Slopes, State};
 use super::spec::*;
-use super::{Evaluator, Law, Model, Whitening};
+use super::{Evaluator, Law, Model};
+use crate::mcmc::Target;
 use crate::random::{Rng, normal, stream};
 use crate::testing::seeded;
 use crate::{Monitor, family};
@@ -235,23 +236,6 @@ proptest! {
     #[test]
     fn gradients_match_finite_differences(kind in any_kind(), seed: u64) {
         with_model(kind, seed, |evaluator, free, _| assert_gradient(evaluator, &free));
-    }
-
-    #[test]
-    fn whitened_coordinates_describe_the_same_posterior(seed: u64) {
-        with_model("multi", seed, |evaluator, free, _| {
-            let Some(whitening) = Whitening::of(evaluator.model) else { return };
-            let model = Model { whitening: Some(whitening), ..evaluator.model.clone() };
-            let whitened = |mut point: Vec<f64>| {
-                whitening.apply(&mut point);
-                point
-            };
-            let (point, monitor) = (whitened(free.clone()), Monitor::default());
-            let other = &mut Evaluator::new(&model, &monitor, 1);
-            assert_gradient(other, &point);
-            let expected = evaluator.log_density(&free, None) - ln_volume_ratio(&free, whitened);
-            assert!((other.log_density(&point, None) - expected).abs() < 1e-4);
-        });
     }
 
     #[test]

@@ -1,14 +1,13 @@
-//! The marginal likelihood, by bridge sampling between the draws and an atlas fitted to them.
+//! The marginal likelihood, by bridge sampling between the draws and a proposal fitted to them.
 
+use super::ordering::SoftOrdering;
 use crate::Monitor;
 use crate::diagnostics::{effective_size, mean, variance};
 use crate::error::{Error, Result, ensure};
+use crate::mcmc::{Normal, Point, Proposal, Target, laplace};
 use crate::model::{Evaluator, Model};
 use crate::random::{Rng, fork, stream};
-use crate::sampler::atlas::Atlas;
-use crate::sampler::chart::Chart;
-use crate::sampler::slots::Slots;
-use crate::vector::math::logistic;
+use crate::vector::math::{log_sum_exp, logistic};
 use nalgebra::DMatrix;
 use rayon::prelude::*;
 
@@ -25,14 +24,14 @@ const AT_ONCE: usize = 25;
 struct Bridge<'a> {
     model: &'a Model<'a>,
     monitor: &'a Monitor,
-    slots: Slots<'a>,
+    ordering: SoftOrdering<'a>,
 }
 
-/// `free` holds chains of `iterations` draws, end to end.
+/// `free` holds chains of `iterations` draws, end to end. `peaks` are the modes, if there are several.
 pub fn log_evidence(
     model: &Model,
     monitor: &Monitor,
-    free: &[&[f64]],
+    (free, peaks): (&[&[f64]], &[&[f64]]),
     iterations: usize,
     seed: u64,
 ) -> Result<Evidence> {
@@ -40,9 +39,10 @@ pub fn log_evidence(
     ensure(enough, "The evidence needs at least 100 draws: raise `iter_sampling`.")?;
     let rng = &mut stream(seed, 1);
     let mut draws: Vec<Vec<f64>> = free.iter().map(|draw| draw.to_vec()).collect();
-    let bridge = Bridge { model, monitor, slots: Slots::learn(&model.layout, &mut draws, rng) };
+    let bridge =
+        Bridge { model, monitor, ordering: SoftOrdering::learn(&model.layout, &mut draws, rng) };
 
-    // An atlas flatters the draws that it was fitted to, so each half of every chain has one job.
+    // A proposal flatters the draws that it was fitted to, so each half of every chain has one job.
     let half = iterations / 2;
     let part = |range: std::ops::Range<usize>| -> Vec<&[f64]> {
         draws
@@ -52,39 +52,39 @@ pub fn log_evidence(
             .collect()
     };
     let (training, held_out) = (part(0..iterations - half), part(iterations - half..iterations));
-    let proposals = held_out.len() * if model.cost() < 1e4 { 8 } else { 1 };
-    monitor.plan(held_out.len() + proposals);
+    let count = held_out.len() * if model.cost() < 1e4 { 8 } else { 1 };
+    monitor.plan(held_out.len() + count);
     let heights = bridge.heights(&held_out)?;
-    let candidates = bridge.atlases(&training, rng)?.into_iter().map(|atlas| {
-        let mut location = atlas.location();
+    let candidates = bridge.proposals(&training, peaks, rng)?.into_iter().map(|proposal| {
+        let mut location = proposal.location();
         let mut ratio = |(draw, height): (&&[f64], &f64)| {
-            atlas.locate(draw, &mut location);
+            proposal.locate(draw, &mut location);
             height - location.ln_density
         };
-        (held_out.iter().zip(&heights).map(&mut ratio).collect::<Vec<_>>(), atlas)
+        (held_out.iter().zip(&heights).map(&mut ratio).collect::<Vec<_>>(), proposal)
     });
-    let (at_draws, atlas) = candidates
+    let (at_draws, proposal) = candidates
         .min_by(|a, b| mean(&a.0).total_cmp(&mean(&b.0)))
         .ok_or_else(|| Error::Invalid("The draws do not vary, so they give no evidence.".into()))?;
-    let at_proposals = bridge.propose(&atlas, proposals, rng)?;
+    let at_proposals = bridge.propose(&proposal, count, rng)?;
     let mut evidence = solve(&at_draws, half, &at_proposals);
     let found = evidence.estimate.is_finite() && evidence.standard_error.is_finite();
     ensure(found, "The evidence cannot be estimated from draws that have mixed so poorly.")?;
-    // The slots keep one of the k! equal copies of the posterior.
+    // The ordering keeps one of the k! equal copies of the posterior.
     evidence.estimate += (1..=model.k()).map(|c| (c as f64).ln()).sum::<f64>();
     Ok(evidence)
 }
 
 impl Bridge<'_> {
-    /// The log density of the one copy of the posterior that the slots keep.
+    /// The log density of the one copy of the posterior that the ordering keeps.
     fn heights(&self, points: &[&[f64]]) -> Result<Vec<f64>> {
         let lot = |points: &[&[f64]]| {
             let mut evaluator = Evaluator::new(self.model, self.monitor, usize::MAX);
-            let (mut slots, mut heights) = (self.slots.clone(), Vec::new());
+            let (mut ordering, mut heights) = (self.ordering.clone(), Vec::new());
             for points in points.chunks(AT_ONCE) {
-                let densities = evaluator.log_densities(points.iter().copied());
+                let densities = evaluator.log_densities(points);
                 let height = |(point, density): (&&[f64], f64)| {
-                    f64::MIN.max(density + slots.ln_probability(point))
+                    f64::MIN.max(density + ordering.ln_probability(point))
                 };
                 heights.extend(points.iter().zip(densities).map(height));
                 self.monitor.advance(points.len())?;
@@ -94,8 +94,14 @@ impl Bridge<'_> {
         Ok(points.par_chunks(LOT).map(lot).collect::<Result<Vec<_>>>()?.concat())
     }
 
-    /// A mixture, for awkward shapes, and one chart from gradients, for many dimensions.
-    fn atlases(&self, draws: &[&[f64]], rng: &mut Rng) -> Result<Vec<Atlas>> {
+    /// A mixture, for awkward shapes; one normal from gradients, for many dimensions; and Laplace's
+    /// approximations, for many modes.
+    fn proposals(
+        &self,
+        draws: &[&[f64]],
+        peaks: &[&[f64]],
+        rng: &mut Rng,
+    ) -> Result<Vec<Proposal>> {
         let dimension = draws[0].len();
         let few: Vec<&[f64]> =
             draws.iter().step_by(draws.len().div_ceil(60 + 4 * dimension)).copied().collect();
@@ -111,29 +117,45 @@ impl Bridge<'_> {
         let spread = |i: usize, j: usize| {
             if i == j { variance(&few.iter().map(|draw| draw[j]).collect::<Vec<_>>()) } else { 0.0 }
         };
-        let rough =
-            Chart::from_covariance(few[0].to_vec(), DMatrix::from_fn(dimension, dimension, spread));
-        let normal = (0..3).fold(rough, |chart, _| chart?.refitted(&few, &gradients));
+        let rough = Normal::from_covariance(
+            few[0].to_vec(),
+            DMatrix::from_fn(dimension, dimension, spread),
+        );
+        let normal = (0..3).fold(rough, |normal, _| normal?.refitted(&few, &gradients));
         let some: Vec<&[f64]> = draws.iter().step_by(draws.len().div_ceil(6000)).copied().collect();
-        let count = Atlas::affordable_charts(some.len(), dimension).max(2);
-        let atlases = [
-            normal.map(|chart| Atlas::of_modes(vec![chart], vec![1.0], f64::INFINITY)),
-            Atlas::learn(&some, count, rng),
+        let count = Proposal::affordable_normals(some.len(), dimension).max(2);
+        let at_peak = |peak: &&[f64]| {
+            let evaluator = &mut workspace();
+            let peak = Point::at(peak.to_vec(), evaluator);
+            laplace(evaluator, &peak).map(|normal| (peak.log_density + normal.ln_volume, normal))
+        };
+        let (masses, modes): (Vec<f64>, Vec<Normal>) = peaks.par_iter().filter_map(at_peak).unzip();
+        let modes = (!modes.is_empty()).then(|| {
+            let total = log_sum_exp(&masses);
+            let weights = masses.iter().map(|mass| (mass - total).exp() + 1e-6).collect();
+            self.ordering.clone().cover(&Proposal::of_modes(modes, weights, f64::INFINITY), rng)
+        });
+        let proposals = [
+            modes.as_ref().map(|modes| Proposal::learn_beside(&some, modes, rng)),
+            modes,
+            normal.map(|normal| Proposal::of_modes(vec![normal], vec![1.0], f64::INFINITY)),
+            Proposal::learn(&some, count, rng),
         ];
-        Ok(atlases.into_iter().flatten().collect())
+        Ok(proposals.into_iter().flatten().collect())
     }
 
-    /// The log ratio of posterior to atlas at fresh draws from the atlas.
-    fn propose(&self, atlas: &Atlas, count: usize, rng: &mut Rng) -> Result<Vec<f64>> {
+    /// The log ratio of posterior to proposal at fresh draws from the proposal.
+    fn propose(&self, proposal: &Proposal, count: usize, rng: &mut Rng) -> Result<Vec<f64>> {
         let lot = |mut rng: Rng| {
-            let (mut points, mut location) = (vec![0.0; LOT * atlas.dimension()], atlas.location());
+            let (mut points, mut location) =
+                (vec![0.0; LOT * proposal.dimension()], proposal.location());
             points
-                .chunks_mut(atlas.dimension())
-                .for_each(|point| atlas.draw(point, &mut location, &mut rng));
-            let points: Vec<&[f64]> = points.chunks(atlas.dimension()).collect();
+                .chunks_mut(proposal.dimension())
+                .for_each(|point| proposal.draw(point, &mut location, &mut rng));
+            let points: Vec<&[f64]> = points.chunks(proposal.dimension()).collect();
             let mut ratios = self.heights(&points)?;
             for (ratio, point) in ratios.iter_mut().zip(points) {
-                atlas.locate(point, &mut location);
+                proposal.locate(point, &mut location);
                 *ratio -= location.ln_density;
             }
             Ok(ratios)

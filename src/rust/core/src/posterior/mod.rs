@@ -5,13 +5,13 @@ pub mod distinct;
 pub mod evidence;
 mod individual;
 pub mod modes;
+pub mod ordering;
 pub mod predict;
 mod quantity;
 mod reader;
 pub mod reduce;
 pub mod relabel;
 pub mod sensitivity;
-pub mod spare;
 
 pub use quantity::{Classes, Quantity};
 
@@ -19,19 +19,18 @@ use crate::error::{Result, ensure};
 use crate::model::layout::Layout;
 use crate::model::prior::{Slopes, State};
 
-/// A column-major table of the reported parameters, `lprior` and `lp__`. `heights` holds those two,
-/// the first where it is known.
-pub fn report(layout: &Layout, points: &[Vec<f64>], heights: &[(Option<f64>, f64)]) -> Vec<f64> {
+/// A column-major table of the reported parameters, `lprior` and `lp__`. `heights` holds the last.
+pub fn report(layout: &Layout, points: &[Vec<f64>], heights: &[f64]) -> Vec<f64> {
     let (draws, width) = (points.len(), layout.width());
     let mut table = vec![0.0; draws * (width + 2)];
     let (mut working, mut row) = (vec![0.0; width], vec![0.0; width + 2]);
     let (mut by_working, mut by_free) = (vec![0.0; width], vec![0.0; layout.dimension()]);
     let slopes = &mut Slopes { by_free: &mut by_free, by_working: &mut by_working, wanted: false };
-    for (draw, (free, &(lprior, log_density))) in points.iter().zip(heights).enumerate() {
+    for (draw, (free, &log_density)) in points.iter().zip(heights).enumerate() {
         layout.decode(free, &mut working);
         layout.report(&working, &mut row);
         let state = State { free, working: &working };
-        row[width] = lprior.unwrap_or_else(|| layout.log_prior(state, slopes).density);
+        row[width] = layout.log_prior(state, slopes).density;
         row[width + 1] = log_density;
         row.iter().enumerate().for_each(|(j, &value)| table[j * draws + draw] = value);
     }

@@ -1,22 +1,19 @@
 //! Sorts draws into the modes that are really different explanations.
 
 use crate::diagnostics::{mean, variance};
-use crate::sampler::atlas::Atlas;
+use crate::mcmc::Proposal;
 
 /// Two sets of draws are distinct if some parameter's means differ by this many times the sum of
 /// its standard deviations. The halves of a flat plateau reach 1.73.
 const DISTINCT: f64 = 2.0;
 const LEAST_SHARE: f64 = 0.01;
 
-/// Each draw's mode, numbered by falling share. `seated` are the draws as the charts of `modes`
+/// Each draw's mode, numbered by falling share. `ordered` are the draws as the normals of `modes`
 /// label them, and `labelled` as the user sees them.
-pub fn distinct(modes: &Atlas, seated: &[&[f64]], labelled: &[Vec<f64>]) -> Vec<usize> {
-    let mut mode_of_draw = vec![0; seated.len()];
-    if modes.charts.len() == 1 {
-        return mode_of_draw;
-    }
-    let (mut groups, mut location) = (vec![Vec::new(); modes.charts.len()], modes.location());
-    for (index, draw) in seated.iter().enumerate() {
+pub fn distinct(modes: &Proposal, ordered: &[&[f64]], labelled: &[Vec<f64>]) -> Vec<usize> {
+    let mut mode_of_draw = vec![0; ordered.len()];
+    let (mut groups, mut location) = (vec![Vec::new(); modes.normals.len()], modes.location());
+    for (index, draw) in ordered.iter().enumerate() {
         modes.locate(draw, &mut location);
         groups[location.likeliest()].push(index);
     }
@@ -37,7 +34,7 @@ pub fn distinct(modes: &Atlas, seated: &[&[f64]], labelled: &[Vec<f64>]) -> Vec<
             gaps.fold(0.0, f64::max)
         };
         let rare = |group: usize| {
-            (groups[group].len() as f64) < (LEAST_SHARE * seated.len() as f64).max(10.0)
+            (groups[group].len() as f64) < (LEAST_SHARE * ordered.len() as f64).max(10.0)
         };
         let pairs = (0..groups.len()).flat_map(|b| (0..b).map(move |a| (a, b)));
         let mergeable = pairs.filter(|&(a, b)| rare(b) || distance(a, b) < DISTINCT);

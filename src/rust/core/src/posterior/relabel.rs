@@ -139,9 +139,7 @@ fn align(model: &Model, monitor: &Monitor, draws: &mut [Vec<f64>]) -> Result<()>
     let k = model.k();
     let rows = witnesses(model, &draws[draws.len() / 2]);
     let sample = &Model::over(model.spec, model.data, &model.data.units(rows.into_iter()))?;
-    let units = sample.batches.iter().map(|batch| batch.block.units());
-    let frequency: Vec<f64> =
-        units.flat_map(|units| &units.frequency[..units.sources.len()]).copied().collect();
+    let frequency = sample.frequencies();
     let count = frequency.len();
     let workspace = || Evaluation::new(&sample.batches, k);
     let surprise = |average: &[f64]| -> Vec<f64> {

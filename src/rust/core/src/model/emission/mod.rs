@@ -10,7 +10,6 @@ use super::layout::Layout;
 use super::spec::{ComponentSpec, Spec};
 use crate::error::Result;
 use crate::random::Rng;
-use crate::vector::Buffer;
 
 /// Something that is true of each row, given its class.
 #[derive(Clone, Copy, PartialEq)]
@@ -33,9 +32,9 @@ pub trait Rows: Send + Sync {
     /// How many numbers `log_density` leaves for `add_gradient`, from a block of `rows` rows.
     fn kept(&self, rows: usize) -> usize;
 
-    /// The standardised columns of a multivariate normal; other components have none.
-    fn measurements(&self) -> &[Buffer] {
-        &[]
+    /// The log of the factor by which a component's dispersion widens the posterior of its mean.
+    fn ln_width(&self, _class: Class) -> f64 {
+        0.0
     }
 
     /// Rough nanoseconds per row and component, for the sampler's budget.

@@ -182,8 +182,8 @@ impl Rows for Multinormal {
         (self.y.len() * rows + lower_index(self.y.len() + 2, 0)).next_multiple_of(LANES)
     }
 
-    fn measurements(&self) -> &[Buffer] {
-        &self.y
+    fn ln_width(&self, class: Class) -> f64 {
+        sum(self.normal(class).ln_tau)
     }
 
     fn cost(&self) -> f64 {

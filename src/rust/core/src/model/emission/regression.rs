@@ -218,6 +218,13 @@ impl Rows for Regression {
         2 * self.responses.len() * rows
     }
 
+    fn ln_width(&self, class: Class) -> f64 {
+        let power = if self.family.dispersion_widens() { 1.0 } else { -0.5 };
+        let widths =
+            self.responses.iter().map(|r| r.scaling.count() as f64 * r.dispersion(class).ln);
+        if self.family.is_discrete() { 0.0 } else { power * widths.sum::<f64>() }
+    }
+
     fn cost(&self) -> f64 {
         self.responses.iter().map(|r| 1.2 + 0.2 * r.mean.varying_columns() as f64).sum()
     }

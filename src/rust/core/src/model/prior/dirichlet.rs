@@ -39,6 +39,13 @@ impl Prior for Dirichlet {
         total
     }
 
+    fn surprise(&self, state: State) -> f64 {
+        let (alpha, total) = (&self.spec.alpha, self.spec.alpha.iter().sum::<f64>());
+        let shortfall = |(alpha, ln_p): (&f64, &f64)| alpha * ((alpha / total).ln() - ln_p);
+        let of_copy = |start| alpha.iter().zip(&state.working[start..]).map(shortfall).sum::<f64>();
+        self.place.starts(self.k).map(of_copy).sum()
+    }
+
     fn flattened(&self) -> Option<Arc<dyn Prior>> {
         let flat = DirichletSpec { alpha: vec![1.0; self.place.len], stated: false };
         self.spec.stated.then(|| Arc::new(Self::new(&flat, self.place, self.k)) as _)

@@ -4,8 +4,9 @@
 //! residual standard deviations `tau`, then the slopes row by row. The rounding cut applies to `tau`,
 //! so that a component cannot collapse on a slanted plane of tied values either.
 //!
-//! Free slopes are in units of the two `tau`. Otherwise the prior would be a funnel, whose density
-//! rises without end as an empty component widens, and draws the search for modes into its neck.
+//! Under an LKJ prior, free slopes are in units of the two `tau`. Otherwise that prior would be a
+//! funnel, whose density rises without end as an empty component widens, and draws the search for
+//! modes into its neck. A Wishart prior has no such neck, and plain slopes are nearer to normal.
 
 use super::dispersion::Cut;
 use super::{Transform, Values};
@@ -18,19 +19,6 @@ use smallvec::{SmallVec, smallvec};
 #[inline(always)]
 pub fn lower_index(row: usize, column: usize) -> usize {
     row * row.saturating_sub(1) / 2 + column
-}
-
-/// Multiplies the slope of each measurement on an earlier one by the ratio of their `scales`.
-fn rescale(mut slopes: &mut [f64], scales: &[f64]) {
-    for (j, scale) in scales.iter().enumerate() {
-        let (row, rest) = slopes.split_at_mut(j);
-        row.iter_mut().zip(scales).for_each(|(slope, earlier)| *slope *= scale / earlier);
-        slopes = rest;
-    }
-}
-
-fn exponentials(logs: &[f64], sign: f64) -> SmallVec<[f64; 16]> {
-    logs.iter().map(|&ln| exp(sign * ln)).collect()
 }
 
 /// Writes the lower triangular matrix that turns deviations from the mean into standard normals.
@@ -89,22 +77,37 @@ pub fn expand(
 pub struct Covariance {
     spreads: Vec<f64>,
     cuts: Vec<Option<Cut>>,
+    scales_slopes: bool,
 }
 
 impl Covariance {
-    pub fn new(measurements: &[MeasurementSpec]) -> Self {
+    pub fn new(measurements: &[MeasurementSpec], scales_slopes: bool) -> Self {
         let cut = |spec: &MeasurementSpec| {
             spec.rounding.map(|rounding| Cut { ln: (rounding / spec.mean.spread).ln(), side: 1.0 })
         };
         Self {
             spreads: measurements.iter().map(|spec| spec.mean.spread).collect(),
             cuts: measurements.iter().map(cut).collect(),
+            scales_slopes,
         }
     }
 
     /// How often the scale of measurement `j` multiplies a slope, less how often it divides one.
     fn power(&self, j: usize) -> f64 {
-        j as f64 - (self.cuts.len() - 1 - j) as f64
+        f64::from(self.scales_slopes) * (j as f64 - (self.cuts.len() - 1 - j) as f64)
+    }
+
+    /// Multiplies each slope by the ratio of its two measurements' `exp(sign * ln_tau)`.
+    fn rescale(&self, mut slopes: &mut [f64], ln_tau: &[f64], sign: f64) {
+        if !self.scales_slopes {
+            return;
+        }
+        let scales: SmallVec<[f64; 16]> = ln_tau.iter().map(|&ln| exp(sign * ln)).collect();
+        for (j, scale) in scales.iter().enumerate() {
+            let (row, rest) = slopes.split_at_mut(j);
+            row.iter_mut().zip(&scales).for_each(|(slope, earlier)| *slope *= scale / earlier);
+            slopes = rest;
+        }
     }
 }
 
@@ -116,7 +119,7 @@ impl Transform for Covariance {
     fn decode(&self, free: &[f64], _: &[f64], working: &mut [f64]) {
         working.copy_from_slice(free);
         let (ln_tau, slopes) = working.split_at_mut(self.cuts.len());
-        rescale(slopes, &exponentials(ln_tau, 1.0));
+        self.rescale(slopes, ln_tau, 1.0);
         for (cut, ln_tau) in self.cuts.iter().zip(ln_tau) {
             *ln_tau = cut.map_or(*ln_tau, |cut| cut.decode(*ln_tau));
         }
@@ -128,7 +131,7 @@ impl Transform for Covariance {
         for (cut, ln_tau) in self.cuts.iter().zip(&mut *ln_tau) {
             *ln_tau = cut.map_or(*ln_tau, |cut| cut.encode(*ln_tau));
         }
-        rescale(slopes, &exponentials(ln_tau, -1.0));
+        self.rescale(slopes, ln_tau, -1.0);
     }
 
     fn ln_jacobian(&self, Values { free, working, .. }: Values) -> f64 {
@@ -142,12 +145,13 @@ impl Transform for Covariance {
         for (j, cut) in self.cuts.iter().enumerate() {
             let stretch = cut.map_or(1.0, |cut| cut.slope(ln_tau[j]));
             by_free[j] += (by_tau[j] - 1.0) * stretch + 1.0 + self.power(j);
-            for (l, at) in (lower_index(j, 0)..).take(j).enumerate() {
+            for (l, at) in (lower_index(j, 0)..).take(j).enumerate().filter(|_| self.scales_slopes)
+            {
                 by_free[j] += by_slopes[at] * slopes[at];
                 by_free[l] -= by_slopes[at] * slopes[at];
             }
         }
-        rescale(by_slopes, &exponentials(&values.free[..size], 1.0));
+        self.rescale(by_slopes, &values.free[..size], 1.0);
         crate::vector::add_scaled(&mut by_free[size..], 1.0, by_slopes);
     }
 

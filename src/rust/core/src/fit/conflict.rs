@@ -1,7 +1,7 @@
 //! Finds the stated priors that the data contradict.
 
-use super::climb;
 use crate::Monitor;
+use crate::mcmc::climb;
 use crate::model::prior::State;
 use crate::model::{Evaluator, Model};
 

@@ -1,17 +1,20 @@
-//! A chart: coordinates in which one region of the posterior looks like a standard normal.
+//! A normal approximation to one region of the target. Its covariance is also NUTS's metric there.
 
-use crate::random::{Rng, normal};
+use crate::random::{self, Rng};
 use crate::vector::PackedMatrix;
 use nalgebra::{DMatrix, DVector};
 
+/// No direction of Laplace's approximation is wider than this. The coordinates are of unit scale.
+const WIDEST: f64 = 30.0;
+
 /// `point = centre + factor * z`, with a lower triangular factor.
 #[derive(Clone)]
-pub struct Chart {
+pub struct Normal {
     pub centre: Vec<f64>,
     pub factor: DMatrix<f64>,
     /// The log determinant of the factor.
     pub ln_volume: f64,
-    /// The leapfrog step that suits this chart.
+    /// The leapfrog step that suits this normal.
     pub step: f64,
     pub(super) forward: PackedMatrix,
     pub(super) transposed: PackedMatrix,
@@ -36,7 +39,7 @@ pub fn scatter(points: &[&[f64]]) -> (DVector<f64>, DMatrix<f64>) {
     (mean, &deviations * deviations.transpose())
 }
 
-impl Chart {
+impl Normal {
     fn new(centre: Vec<f64>, factor: DMatrix<f64>) -> Option<Self> {
         let size = centre.len();
         let inverse = factor.solve_lower_triangular(&DMatrix::identity(size, size))?;
@@ -50,6 +53,12 @@ impl Chart {
             centre,
             factor,
         })
+    }
+
+    /// Rough nanoseconds for one product with the factor.
+    pub fn cost(&self) -> f64 {
+        let size = self.centre.len() as f64;
+        20.0 + size * (2.0 + 0.06 * size)
     }
 
     pub fn inverse_factor(&self) -> DMatrix<f64> {
@@ -78,17 +87,32 @@ impl Chart {
     /// From minus the Hessian. Directions that are flat or curve upwards get a bounded width.
     pub fn from_curvature(centre: Vec<f64>, curvature: &DMatrix<f64>) -> Option<Self> {
         let size = centre.len();
+        // With both axes reversed, the inverse of Cholesky's factor is the one that is wanted.
+        let flip = |i: usize| size - 1 - i;
+        let reversed = DMatrix::from_fn(size, size, |i, j| {
+            0.5 * (curvature[(flip(i), flip(j))] + curvature[(flip(j), flip(i))])
+        });
+        let direct = reversed.cholesky().and_then(|lower| {
+            let inverse = DMatrix::from_fn(size, size, |i, j| {
+                if j <= i { lower.l_dirty()[(flip(j), flip(i))] } else { 0.0 }
+            });
+            let factor = inverse.solve_lower_triangular(&DMatrix::identity(size, size))?;
+            (factor.amax() < WIDEST).then_some(factor)
+        });
+        if let Some(factor) = direct {
+            return Self::new(centre, factor);
+        }
         let width = curvature.diagonal().map(|entry| entry.abs().max(1e-6).sqrt().recip());
         let scaled = DMatrix::from_fn(size, size, |i, j| {
             0.5 * (curvature[(i, j)] + curvature[(j, i)]) * width[i] * width[j]
         });
         let mut root = spectral_root(scaled, |value| value.abs().max(1e-12).sqrt().recip())?;
         root.row_iter_mut().zip(&width).for_each(|(mut row, &width)| row *= width);
-        root.column_iter_mut().for_each(|mut column| column /= (column.amax() / 1000.0).max(1.0));
+        root.column_iter_mut().for_each(|mut column| column /= (column.amax() / WIDEST).max(1.0));
         Self::from_root(centre, &root)
     }
 
-    /// A better chart from draws and their gradients. The covariance is the geometric mean of the
+    /// A better normal from draws and their gradients. The covariance is the geometric mean of the
     /// draws' and of the inverse of the gradients', which is exact for a normal after few draws.
     pub fn refitted(&self, points: &[&[f64]], gradients: &[&[f64]]) -> Option<Self> {
         const PRIOR_DRAWS: f64 = 3.0;
@@ -113,7 +137,7 @@ impl Chart {
         Self::from_root(centre, &(&self.factor * root))
     }
 
-    /// Writes the chart's coordinates of `point` to `z`, and returns their squared length.
+    /// Writes the normal's coordinates of `point` to `z`, and returns their squared length.
     pub fn whiten(&self, point: &[f64], z: &mut [f64]) -> f64 {
         whiten(self, point, z, &mut vec![0.0; z.len()])
     }
@@ -127,22 +151,22 @@ impl Chart {
         colour(self, z, point);
     }
 
-    /// Whether this chart lies where `other` does, and is not much wider.
+    /// Whether this normal lies where `other` does, and is not much wider.
     pub fn resembles(&self, other: &Self) -> bool {
         let size = self.centre.len() as f64;
         let distance = other.whiten(&self.centre, &mut self.centre.clone());
         distance < size && self.ln_volume - other.ln_volume < 0.25 * size
     }
 
-    /// A normal draw, `spread` times as wide as the chart.
+    /// A normal draw, `spread` times as wide as the normal.
     pub fn draw(&self, spread: f64, rng: &mut Rng) -> Vec<f64> {
-        let z: Vec<f64> = self.centre.iter().map(|_| spread * normal(rng)).collect();
+        let z: Vec<f64> = self.centre.iter().map(|_| spread * random::normal(rng)).collect();
         let mut point = vec![0.0; z.len()];
         self.colour(&z, &mut point);
         point
     }
 
-    /// The same chart after a map of the points: exact if that is linear, else to first order.
+    /// The same normal after a map of the points: exact if that is linear, else to first order.
     pub fn mapped(&self, map: impl Fn(&mut [f64])) -> Option<Self> {
         const NUDGE: f64 = 1e-3;
         let (mut centre, mut root) = (self.centre.clone(), self.factor.clone());
@@ -157,17 +181,17 @@ impl Chart {
 }
 
 kernel! {
-    fn whiten(chart: &Chart, point: &[f64], z: &mut [f64], deviation: &mut [f64]) -> f64 {
-        for ((deviation, x), centre) in deviation.iter_mut().zip(point).zip(&chart.centre) {
+    fn whiten(normal: &Normal, point: &[f64], z: &mut [f64], deviation: &mut [f64]) -> f64 {
+        for ((deviation, x), centre) in deviation.iter_mut().zip(point).zip(&normal.centre) {
             *deviation = x - centre;
         }
         z.fill(0.0);
-        chart.inverse.add_product(1.0, deviation, z);
+        normal.inverse.add_product(1.0, deviation, z);
         crate::vector::dot(z, z)
     }
 
-    fn colour(chart: &Chart, z: &[f64], point: &mut [f64]) {
-        point.copy_from_slice(&chart.centre);
-        chart.forward.add_product(1.0, z, point);
+    fn colour(normal: &Normal, z: &[f64], point: &mut [f64]) {
+        point.copy_from_slice(&normal.centre);
+        normal.forward.add_product(1.0, z, point);
     }
 }

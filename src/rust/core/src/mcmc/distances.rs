@@ -1,26 +1,26 @@
-//! The squared distance of a point from the centre of every chart, each in its own coordinates.
+//! The squared distance of a point from the centre of every normal, each in its own coordinates.
 
-use super::chart::Chart;
+use super::normal::Normal;
 use crate::vector::{Buffer, LANES};
 
-/// Up to `LANES` charts side by side, so that one vector operation serves them all. Many small
-/// charts take several times longer one by one.
+/// Up to `LANES` normals side by side, so that one vector operation serves them all. Many small
+/// normals take several times longer one by one.
 #[derive(Clone)]
-pub struct ChartLanes {
+pub struct NormalLanes {
     centres: Buffer,
     /// The lower triangle of the inverse factors, row by row.
     inverses: Buffer,
 }
 
-impl ChartLanes {
-    pub fn new(charts: &[Chart]) -> Self {
-        let size = charts[0].centre.len();
-        let lane = |i: usize| i % LANES % charts.len();
-        let inverses: Vec<_> = charts.iter().map(Chart::inverse_factor).collect();
+impl NormalLanes {
+    pub fn new(normals: &[Normal]) -> Self {
+        let size = normals[0].centre.len();
+        let lane = |i: usize| i % LANES % normals.len();
+        let inverses: Vec<_> = normals.iter().map(Normal::inverse_factor).collect();
         let entries: Vec<_> =
             (0..size).flat_map(|row| (0..=row).map(move |column| (row, column))).collect();
         Self {
-            centres: Buffer::from_fn(size * LANES, |i| charts[lane(i)].centre[i / LANES]),
+            centres: Buffer::from_fn(size * LANES, |i| normals[lane(i)].centre[i / LANES]),
             inverses: Buffer::from_fn(entries.len() * LANES, |i| {
                 inverses[lane(i)][entries[i / LANES]]
             }),

@@ -1,20 +1,19 @@
 //! Climbs to a mode by BFGS, and measures the curvature there.
 
-use super::Target;
-use super::chart::Chart;
-use super::nuts::Point;
+use super::normal::Normal;
+use super::{Point, Target};
 use crate::vector::{add_scaled, dot};
 use nalgebra::DMatrix;
 
 /// A longer move in one coordinate could leave a component with no data to pull it back.
 const LONGEST_MOVE: f64 = 1.0;
 
-/// Climbs until the log density is expected to rise by less than `tolerance`. `chart`, if given, is
+/// Climbs until the log density is expected to rise by less than `tolerance`. `normal`, if given, is
 /// a guess at the posterior's shape.
 pub fn climb(
     target: &mut impl Target,
     start: Vec<f64>,
-    chart: Option<&Chart>,
+    normal: Option<&Normal>,
     tolerance: f64,
 ) -> Point {
     let size = start.len();
@@ -24,7 +23,7 @@ pub fn climb(
         let scale = 0.3 / dot(&point.gradient, &point.gradient).sqrt().max(1.0);
         DMatrix::identity(size, size) * scale
     };
-    let mut inverse = chart.map_or_else(|| steepest(&point), |c| &c.factor * c.factor.transpose());
+    let mut inverse = normal.map_or_else(|| steepest(&point), |c| &c.factor * c.factor.transpose());
     let (mut direction, mut change, mut mapped) =
         (vec![0.0; size], vec![0.0; size], vec![0.0; size]);
     let mut quiet_steps = 0;
@@ -102,7 +101,7 @@ kernel! {
 }
 
 /// Laplace's approximation at `point`, from differences of the gradient.
-pub fn laplace(target: &mut impl Target, point: &Point) -> Option<Chart> {
+pub fn laplace(target: &mut impl Target, point: &Point) -> Option<Normal> {
     let size = point.position.len();
     let mut curvature = DMatrix::zeros(size, size);
     let mut moved = point.clone();
@@ -122,5 +121,5 @@ pub fn laplace(target: &mut impl Target, point: &Point) -> Option<Chart> {
             step = short;
         }
     }
-    Chart::from_curvature(point.position.clone(), &curvature)
+    Normal::from_curvature(point.position.clone(), &curvature)
 }

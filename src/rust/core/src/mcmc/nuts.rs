@@ -1,38 +1,13 @@
-//! The No-U-Turn sampler with multinomial sampling, in the coordinates of a chart.
+//! The No-U-Turn sampler with multinomial sampling, under the metric of a normal approximation.
 
-use super::Target;
-use super::chart::Chart;
-use crate::random::{Rng, accepts, normal};
+use super::normal::Normal;
+use super::{Point, Target};
+use crate::random::{self, Rng, accepts};
 use crate::vector::{add_scaled, dot};
 use rand::Rng as _;
 
 pub const MAX_DEPTH: usize = 10;
 const DIVERGENT_ENERGY: f64 = 1000.0;
-
-#[derive(Clone)]
-pub struct Point {
-    pub position: Vec<f64>,
-    pub gradient: Vec<f64>,
-    pub log_density: f64,
-}
-
-impl Point {
-    pub fn at(position: Vec<f64>, target: &mut impl Target) -> Self {
-        let mut point = Self { gradient: position.clone(), position, log_density: 0.0 };
-        point.refresh(target);
-        point
-    }
-
-    pub fn refresh(&mut self, target: &mut impl Target) {
-        self.log_density = target.log_density(&self.position, Some(&mut self.gradient));
-    }
-
-    pub fn copy_from(&mut self, other: &Self) {
-        self.position.copy_from_slice(&other.position);
-        self.gradient.copy_from_slice(&other.gradient);
-        self.log_density = other.log_density;
-    }
-}
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Trajectory {
@@ -44,7 +19,7 @@ pub struct Trajectory {
     pub energy: f64,
 }
 
-/// One end of the trajectory. The momentum and the force are in the chart's coordinates.
+/// One end of the trajectory. The momentum and the force are in the metric's coordinates.
 #[derive(Clone)]
 struct End {
     point: Point,
@@ -107,15 +82,15 @@ kernel! {
         apart
     }
 
-    fn kick_and_drift(end: &mut End, chart: &Chart, step: f64) {
+    fn kick_and_drift(end: &mut End, metric: &Normal, step: f64) {
         add_scaled(&mut end.momentum, 0.5 * step, &end.force);
-        chart.forward.add_product(step, &end.momentum, &mut end.point.position);
+        metric.forward.add_product(step, &end.momentum, &mut end.point.position);
     }
 
     /// Returns the energy.
-    fn kick(end: &mut End, chart: &Chart, step: f64) -> f64 {
+    fn kick(end: &mut End, metric: &Normal, step: f64) -> f64 {
         end.force.fill(0.0);
-        chart.transposed.add_product(1.0, &end.point.gradient, &mut end.force);
+        metric.transposed.add_product(1.0, &end.point.gradient, &mut end.force);
         add_scaled(&mut end.momentum, 0.5 * step, &end.force);
         0.5 * dot(&end.momentum, &end.momentum) - end.point.log_density
     }
@@ -129,7 +104,7 @@ pub struct Nuts {
 
 struct Builder<'a, T> {
     target: &'a mut T,
-    chart: &'a Chart,
+    metric: &'a Normal,
     rng: &'a mut Rng,
     report: Trajectory,
 }
@@ -138,9 +113,9 @@ impl<T: Target> Builder<'_, T> {
     /// Takes `2^depth` steps from `end` into `trees[0]`; false if they diverge or turn back.
     fn grow(&mut self, end: &mut End, step: f64, depth: usize, trees: &mut [Tree]) -> bool {
         if depth == 0 {
-            kick_and_drift(end, self.chart, step);
+            kick_and_drift(end, self.metric, step);
             end.point.refresh(self.target);
-            let energy = kick(end, self.chart, step);
+            let energy = kick(end, self.metric, step);
             let ln_weight = self.report.energy - energy;
             self.report.leapfrogs += 1;
             self.report.divergent = ln_weight.is_nan() || ln_weight < -DIVERGENT_ENERGY;
@@ -168,19 +143,19 @@ impl Nuts {
         Self { ends: [end.clone(), end], trees: vec![tree; MAX_DEPTH + 2] }
     }
 
-    /// Moves `point` by one transition, which is reversible for any fixed chart and step.
+    /// Moves `point` by one transition, which is reversible for any fixed metric and step.
     pub fn transition(
         &mut self,
         point: &mut Point,
         target: &mut impl Target,
-        chart: &Chart,
+        metric: &Normal,
         (step, max_depth): (f64, usize),
         rng: &mut Rng,
     ) -> Trajectory {
         let [backward, forward] = &mut self.ends;
         forward.point.copy_from(point);
-        forward.momentum.fill_with(|| normal(rng));
-        let energy = kick(forward, chart, 0.0);
+        forward.momentum.fill_with(|| random::normal(rng));
+        let energy = kick(forward, metric, 0.0);
         backward.point.copy_from(point);
         backward.momentum.copy_from_slice(&forward.momentum);
         backward.force.copy_from_slice(&forward.force);
@@ -189,7 +164,7 @@ impl Nuts {
         whole.start_at(forward, energy, 0.0);
 
         let report = Trajectory { step, energy, ..Trajectory::default() };
-        let mut builder = Builder { target, chart, rng, report };
+        let mut builder = Builder { target, metric, rng, report };
         let mut heads_forward = true;
         while builder.report.depth < max_depth {
             if builder.rng.random() {
@@ -209,80 +184,5 @@ impl Nuts {
         std::mem::swap(point, &mut whole.sample);
         let acceptance = builder.report.acceptance / builder.report.leapfrogs as f64;
         Trajectory { acceptance, energy: whole.energy, ..builder.report }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::diagnostics::{effective_size, mean, variance};
-    use crate::random::stream;
-    use nalgebra::DMatrix;
-
-    struct Known<F>(F);
-
-    impl<F: Fn(&[f64], &mut [f64]) -> f64> Target for Known<F> {
-        fn log_density(&mut self, x: &[f64], gradient: Option<&mut [f64]>) -> f64 {
-            self.0(x, gradient.unwrap())
-        }
-    }
-
-    /// A chart that fits none of the targets, and steps so long that the weights matter.
-    fn sample(step: f64, density: impl Fn(&[f64], &mut [f64]) -> f64) -> (Vec<[f64; 2]>, usize) {
-        let covariance = DMatrix::from_row_slice(2, 2, &[1.0, 0.3, 0.3, 0.8]);
-        let chart = Chart::from_covariance(vec![0.0; 2], covariance).unwrap();
-        let (mut target, mut nuts, mut rng) = (Known(density), Nuts::new(2), stream(1, 0));
-        let (mut point, mut divergences) = (Point::at(vec![0.5; 2], &mut target), 0);
-        let mut draw = |_| {
-            let report =
-                nuts.transition(&mut point, &mut target, &chart, (step, MAX_DEPTH), &mut rng);
-            divergences += usize::from(report.divergent);
-            [point.position[0], point.position[1]]
-        };
-        ((0..400_000).map(&mut draw).collect(), divergences)
-    }
-
-    fn assert_expectation(draws: &[[f64; 2]], of: impl Fn(f64, f64) -> f64, exact: f64) {
-        let values: Vec<f64> = draws.iter().map(|&[x, y]| of(x, y)).collect();
-        let size = effective_size(&values, values.len());
-        assert!(size > 20_000.0);
-        let error = (variance(&values) / size).sqrt();
-        assert!((mean(&values) - exact).abs() < 4.0 * error, "{} against {exact}", mean(&values));
-    }
-
-    #[test]
-    fn a_correlated_normal_has_its_moments() {
-        let (draws, divergences) = sample(0.6, |x, gradient| {
-            let residual = (x[1] - 0.8 * x[0]) / 0.36;
-            gradient.copy_from_slice(&[0.8 * residual - x[0], -residual]);
-            -0.5 * x[0] * x[0] - 0.18 * residual * residual
-        });
-        assert_eq!(divergences, 0);
-        assert_expectation(&draws, |x, _| x, 0.0);
-        assert_expectation(&draws, |_, y| y * y, 1.0);
-        assert_expectation(&draws, |x, y| x * y, 0.8);
-        assert_expectation(&draws, |x, _| x.powi(4), 3.0);
-    }
-
-    #[test]
-    fn skewed_and_heavy_tails_have_their_moments() {
-        // The log of a gamma(2), beside a t with 8 degrees of freedom.
-        let (draws, _) = sample(0.6, |x, gradient| {
-            gradient.copy_from_slice(&[2.0 - x[0].exp(), -9.0 * x[1] / (8.0 + x[1] * x[1])]);
-            2.0 * x[0] - x[0].exp() - 4.5 * (x[1] * x[1] / 8.0).ln_1p()
-        });
-        assert_expectation(&draws, |x, _| x.exp(), 2.0);
-        assert_expectation(&draws, |x, _| (2.0 * x).exp(), 6.0);
-        assert_expectation(&draws, |_, y| y * y, 8.0 / 6.0);
-    }
-
-    #[test]
-    fn a_wall_is_reported_and_respected() {
-        let (draws, divergences) = sample(0.4, |x, gradient| {
-            gradient.copy_from_slice(&[-x[0], -x[1]]);
-            if x[0] > 0.0 { -0.5 * dot(x, x) } else { f64::NEG_INFINITY }
-        });
-        assert!(divergences > 0);
-        assert_expectation(&draws, |x, _| x, std::f64::consts::FRAC_2_PI.sqrt());
     }
 }

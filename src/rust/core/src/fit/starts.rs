@@ -77,16 +77,9 @@ pub fn fresh_start(model: &Model, pooled: &[f64], rng: &mut Rng) -> Vec<f64> {
     layout.encoded(&working)
 }
 
-pub fn hop(model: &Model, from: &[f64], rng: &mut Rng) -> Vec<f64> {
-    // Counts only the units that no other component would explain.
-    const EXCLUSIVE: i32 = 16;
+pub fn hop(model: &Model, from: &[f64], component: usize, rng: &mut Rng) -> Vec<f64> {
     let layout = &model.layout;
     let mut working = layout.decoded(from);
-    // A component that is light, or that copies another, is the likeliest to be misplaced.
-    let power = 2.0 * rng.random::<f64>();
-    let chances: Vec<f64> =
-        model.claimed(&working, EXCLUSIVE).iter().map(|own| (1.0 + own).powf(-power)).collect();
-    let component = categorical(&chances, rng);
     let seed = draw_seed(model, &working, rng.random(), rng);
     working.copy_within(layout.own(seed.owner), layout.own(component).start);
     working.copy_within(layout.share(seed.owner), layout.share(component).start);
