@@ -36,15 +36,17 @@ step_between_ties <- function(values, counts) {
 # A coarser step if some of the rows were heaped on round multiples of `step`. Such values stand
 # out from those beside them, and unlike narrow clusters they have rows all the way between them.
 heaping_step <- function(values, counts, step) {
+  places <- round(values / step)
+  on_grid <- abs(values / step - places) < 1e-3
+  values <- values[on_grid]
+  counts <- counts[on_grid]
   for (multiple in c(5, 10, 20, 50, 100)) {
-    steps <- abs(values / step - multiple * round(values / (multiple * step)))
-    on <- steps < 1e-6
-    beside <- sum(counts[!on & steps < 1.5])
-    between <- sum(counts[steps >= 1.5])
-    heaps <- sum(counts[on])
+    away <- (places[on_grid] + 1) %% multiple - 1
+    heaps <- counts[away == 0]
+    beside <- max(sum(counts[away == -1]), sum(counts[away == 1]))
     # One heap, such as a spike at 0, shows no grid.
-    others <- heaps - max(counts[on], 0)
-    if (sum(on) >= 3 && others > 0.75 * beside + 3 * sqrt(heaps) && 3 * between > beside) {
+    stand_out <- sum(heaps) - max(heaps, 0) > 1.5 * beside + 3 * sqrt(sum(heaps))
+    if (length(heaps) >= 3 && stand_out && 1.5 * sum(counts[away > 1]) > beside) {
       return(heaping_step(values, counts, multiple * step))
     }
   }

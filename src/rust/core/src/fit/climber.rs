@@ -154,6 +154,8 @@ impl<'a> Climber<'a> {
     pub fn describe(&mut self, point: Point) -> Peak {
         let model = self.evaluator.model;
         let working = model.layout.decoded(&point.position);
+        // This pass, and those that made the start.
+        self.evaluator.spent += 5.0 * model.exact_cost();
         let (sizes, half) =
             (model.claimed(&working), 0.5 * model.layout.component_dimension() as f64);
         let ln_volume = |(c, units): (usize, &f64)| {

@@ -38,6 +38,7 @@ pub struct Evaluator<'a> {
     slope: Vec<f64>,
     unused_gradient: Vec<f64>,
     cost: f64,
+    exact_cost: f64,
     /// Rough nanoseconds so far.
     pub spent: f64,
 }
@@ -45,9 +46,8 @@ pub struct Evaluator<'a> {
 impl<'a> Evaluator<'a> {
     /// `siblings` is how many evaluators run at once; threads beyond those help with the rows.
     pub fn new(model: &'a Model<'a>, monitor: &'a Monitor, siblings: usize) -> Self {
-        let cost = model.cost();
-        let count =
-            ((model.exact_cost() / LEAST_SEGMENT_NANOSECONDS) as usize).clamp(1, MOST_SEGMENTS);
+        let (cost, exact_cost) = (model.cost(), model.exact_cost());
+        let count = ((exact_cost / LEAST_SEGMENT_NANOSECONDS) as usize).clamp(1, MOST_SEGMENTS);
         let width = model.layout.width();
         let segment = |batches| Segment {
             batches,
@@ -68,6 +68,7 @@ impl<'a> Evaluator<'a> {
             working: Vec::new(),
             slope: vec![0.0; width],
             cost,
+            exact_cost,
             spent: 0.0,
             unused_gradient: vec![0.0; model.layout.dimension()],
         }
@@ -114,12 +115,12 @@ impl<'a> Evaluator<'a> {
                 }
             }
         };
-        self.spent +=
-            self.cost * if with_gradient { 1.0 } else { DENSITY_COST * points.len() as f64 };
         let serves =
             |small: &Surrogate| points.clone().all(|working| small.serves(working, layout.k()));
         self.is_surrogate =
             !self.wants_exact && self.model.surrogate.as_deref().is_some_and(serves);
+        let cost = if self.is_surrogate { self.cost } else { self.exact_cost };
+        self.spent += cost * if with_gradient { 1.0 } else { DENSITY_COST * points.len() as f64 };
         if self.is_surrogate {
             self.surrogate.iter_mut().for_each(evaluate);
         } else if self.shares_rows {
