@@ -28,6 +28,7 @@ reference:
       - posterior_interval.mazeru_fit
       - loo.mazeru_fit
       - kfold.mazeru_fit
+      - logLik.mazeru_mixture
       - log_evidence
       - choose_k
   - title: Plot

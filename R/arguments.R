@@ -38,11 +38,13 @@ check_probability <- function(x, arg = deparse1(substitute(x))) {
   x
 }
 
-check_no_dots <- function(...) {
-  if (...length() == 0) {
+check_no_dots <- function(...) check_no_others(...names() %||% character(...length()))
+
+# Refuses the arguments with the `given` names.
+check_no_others <- function(given) {
+  if (length(given) == 0) {
     return(invisible())
   }
-  given <- ...names() %||% character(...length())
   given[is.na(given) | given == ""] <- "(unnamed)"
   refuse(c(
     "{.arg ...} must be empty; unknown argument{?s}: {.arg {given}}.",

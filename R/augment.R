@@ -5,11 +5,11 @@
 #'   that the fit used.
 #' @param newdata A data frame of other rows or, for LDA, a matrix of counts; or `NULL`.
 #' @param ... Must be empty.
-#' @return The rows as a data frame, dropped ones included, with `.fitted` and, where the response
-#'   and any group's id are there, `.resid`, `.class` and the [membership()] probabilities. Several
-#'   responses each get their own, as `.fitted_<response>`. For LDA, each purchase gets its
-#'   likeliest `.topic`, and a matrix becomes a row of `document`, `term` and `count` for each cell
-#'   that is not zero.
+#' @return The rows as a data frame, dropped ones included, with [fitted()] as `.fitted` and, where
+#'   the response and any group's id are there, `.resid`, `.class` and the [membership()]
+#'   probabilities. Several responses each get their own, as `.fitted_<response>`. For LDA, each
+#'   purchase gets its likeliest `.topic`, and a matrix becomes a row of `document`, `term` and
+#'   `count` for each cell that is not zero.
 #' @examples
 #' head(augment(fit_mixture(n_buy ~ 1, sweets), sweets))
 #' @export
@@ -18,7 +18,7 @@ augment.mazeru_mixture <- function(x, data = NULL, newdata = NULL, ...) {
   check_one_source(x, data, newdata)
   rows <- augmented_rows(check_fit(x), data, newdata)
   draw_ids <- choose_draws(x)
-  fitted <- fitted_means(x, newdata, draw_ids, na_action = "exclude")
+  fitted <- fitted_medians(x, newdata, draw_ids, na_action = "exclude")
   suffixes <- if (length(fitted) > 1) paste0("_", colnames(x$table$y)) else ""
   rows[paste0(".fitted", suffixes)] <- fitted
   needed <- c(x$recipe$responses, x$recipe$group)

@@ -5,7 +5,7 @@ named_fits <- function(..., labels) {
   fits <- list(...)
   given <- names(fits) %||% character(length(fits))
   others <- !vapply(fits, inherits, TRUE, "mazeru_fit")
-  do.call(check_no_dots, fits[others], quote = TRUE)
+  check_no_others(given[others])
   labels <- as.list(labels)[-1]
   typed <- vapply(labels, function(x) if (is.language(x)) deparse1(x) else "", "")
   names <- ifelse(given != "", given, ifelse(typed != "", typed, paste0("model", seq_along(fits))))

@@ -21,7 +21,9 @@ supervised <- function(core_function, ..., label, cores = NULL) {
   started <- proc.time()[["elapsed"]]
   bar <- NULL
   interruption <- NULL
-  delay <- if (messages_are_suppressed()) Inf else getOption("cli.progress_show_after", 1.5)
+  # The core calls back from a top level of its own, where no handler around the call applies.
+  silent <- length(calling_frames(suppressMessages)) > 0
+  delay <- if (silent) Inf else getOption("cli.progress_show_after", 1.5)
   show <- function(fraction) {
     # R looks for Ctrl-C while it sleeps.
     Sys.sleep(0.001)
@@ -43,10 +45,10 @@ supervised <- function(core_function, ..., label, cores = NULL) {
   checked(result, interruption)
 }
 
-# The core calls back from a top level of its own, which the handlers around the call do not reach.
-messages_are_suppressed <- function() {
-  callers <- lapply(seq_len(sys.nframe()), sys.function)
-  any(vapply(callers, identical, TRUE, suppressMessages))
+# The frames of the running calls to any of these functions, from the outermost in.
+calling_frames <- function(...) {
+  is_wanted <- function(frame) any(vapply(list(...), identical, TRUE, sys.function(frame)))
+  lapply(Filter(is_wanted, seq_len(sys.nframe())), sys.frame)
 }
 
 # `supervised()`, on as many cores as the fit was given.

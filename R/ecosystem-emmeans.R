@@ -3,52 +3,208 @@
 
 #' @exportS3Method emmeans::recover_data
 recover_data.mazeru_mixture <- function(object, data = NULL, ...) {
-  data <- data %||%
-    take_rows(
-      check_fit(object)$arguments$data,
-      repeated_rows(object$table$index, object$arguments$weights)
-    )
+  # emmeans hides an error from here, but raises text as one.
+  wanted <- tryCatch(emmeans_request(object, ...), mazeru_error = conditionMessage)
+  if (is.character(wanted)) {
+    return(wanted)
+  }
+  terms <- grid_terms(object, wanted)
+  # emmeans undoes any transformation that it finds on the left side.
   emmeans::recover_data(
-    call("fit", stats::formula(object)),
-    covariate_terms(object),
+    call("fit", if (wanted$of_response) stats::formula(object) else y ~ 1),
+    terms,
     NULL,
-    data = data,
-    params = c("pi", names(object$arguments$captured$constants))
+    data = data %||% fitted_rows(object),
+    params = setdiff(all.vars(terms), names(object$arguments$data))
   )
 }
 
 #' @exportS3Method emmeans::emm_basis
-emm_basis.mazeru_mixture <- function(
-  object,
-  trms,
-  xlev,
-  grid,
+emm_basis.mazeru_mixture <- function(object, trms, xlev, grid, ...) {
+  wanted <- emmeans_request(object, ...)
+  linear <- wanted$type == "link"
+  offset <- if (linear) 0 else requested_offset()
+  table <- NULL
+  with_offset <- function(rows) table <<- replace_offset(rows, wanted$part %||% "mean", offset)
+  draws <- typed_draws(
+    object,
+    grid_rows(object, grid),
+    wanted$type,
+    wanted$draw_ids,
+    wanted$component,
+    wanted$dpar,
+    wanted$resp,
+    change = with_offset,
+    trials = typical_trials(object)
+  )
+  basis <- if (linear) {
+    linear_basis(table_part(table, wanted$part)$x[table$index, , drop = FALSE], draws)
+  } else {
+    # emmeans adds the user's offset to whatever it is given.
+    list(X = diag(ncol(draws)), post.beta = draws - (offset %||% 0))
+  }
+  covariance <- stats::cov(basis$post.beta)
+  # Cells that outnumber the parameters are collinear, and joint tests invert their covariance.
+  diag(covariance) <- diag(covariance) * (1 + if (linear) 0 else 1e-10)
+  c(
+    basis,
+    list(
+      bhat = colMeans(basis$post.beta),
+      nbasis = matrix(NA),
+      V = covariance,
+      dffun = function(k, dfargs) Inf,
+      dfargs = list(),
+      misc = if (linear) link_labels(object, wanted$dpar) else list()
+    )
+  )
+}
+
+# What the user's arguments ask for: a `type` of `typed_draws()`, and the `part` that it depends on.
+emmeans_request <- function(
+  fit,
   ...,
   component = NULL,
+  dpar = NULL,
   resp = NULL,
-  epred = is.null(component) && object$spec$k > 1
+  epred = NULL,
+  mode = NULL,
+  lin.pred = FALSE,
+  ndraws = NULL,
+  draw_ids = NULL,
+  re_formula = NULL
 ) {
-  resp <- response_number(object, resp)
-  draws <- if (epred) {
-    posterior_epred(object, grid, resp = resp)
-  } else {
-    posterior_linpred(object, newdata = grid, component = component, resp = resp)
+  check_emmeans_dots(...names())
+  check_re_formula(re_formula)
+  if (!is.null(mode) && !is.null(c(dpar, epred))) {
+    refuse("Give either {.arg mode}, or {.arg dpar} and {.arg epred}.")
   }
-  link <- if (object$arguments$family == "lognormal") {
-    "log"
+  component <- check_component(component, check_fit(fit))
+  wanted <- if (is.null(mode)) {
+    mixed <- identical(dpar, "weight") || (is.null(c(component, dpar)) && fit$spec$k > 1)
+    list(type = if (check_flag(epred %||% mixed, "epred")) "response" else "link", dpar = dpar)
   } else {
-    families[[object$arguments$family]]$link
+    pscl_mode(fit, mode, check_flag(lin.pred))
   }
-  list(
-    X = diag(ncol(draws)),
-    bhat = colMeans(draws),
-    nbasis = matrix(NA),
-    V = stats::cov(draws),
-    dffun = function(k, dfargs) Inf,
-    dfargs = list(),
-    post.beta = draws,
-    misc = if (epred || link == "identity") list() else list(tran = link, inv.lbl = "response")
+  if (isTRUE(lin.pred) && wanted$type != "link") {
+    refuse("{.arg lin.pred} goes with the modes {.val count} and {.val zero}.")
+  }
+  dpar <- wanted$dpar %||% if (wanted$type == "link") "mu"
+  if (!is.null(dpar)) {
+    wanted$dpar <- check_choice(dpar, names(parameters_of(fit)))
+    wanted$part <- part_of(fit, dpar) %||% "dispersion"
+  }
+  c(
+    wanted,
+    list(
+      component = component,
+      resp = response_number(fit, resp),
+      draw_ids = steady_draws(fit, ndraws, draw_ids),
+      of_response = wanted$type != "zero" && identical(wanted$part %||% "mean", "mean")
+    )
+  )
+}
+
+check_emmeans_dots <- function(given) {
+  if (any(c("vcov", "vcov.") %in% given)) {
+    refuse("The draws carry the uncertainty, so there is no {.arg vcov.} to replace.")
+  }
+  # These are options of a grid, which no function has for arguments.
+  options <- c(
+    "adjust", "avgd.over", "by.vars", "delta", "estName", "estType", "famSize", "infer", "initMesg",
+    "inv.lbl", "methDesc", "predict.type", "pri.vars", "submodel", "tran.mult", "tran.offset",
+    "tran2", "misc", "options"
+  )
+  # Older versions of `emtrends()` spill the data's columns among the arguments.
+  given <- grep("^data\\.", given, value = TRUE, invert = TRUE)
+  check_passed_on(given, "emmeans", "^(emm_basis|recover_data)\\.|brms|stan", options)
+}
+
+pscl_mode <- function(fit, mode, linear) {
+  mode <- check_choice(mode, c("link", "response", "count", "zero", "prob0"))
+  if (mode == "zero" && fit$arguments$zeros != "inflated") {
+    refuse(c(
+      "{.code mode = \"zero\"} is for {.fn fit_zip}.",
+      i = "Use {.code mode = \"prob0\"} for the probability of a zero, or {.arg dpar}."
+    ))
+  }
+  switch(
+    mode,
+    count = list(type = if (linear) "link" else "count"),
+    zero = list(type = if (linear) "link" else "response", dpar = "zi"),
+    prob0 = list(type = "zero"),
+    list(type = mode)
   )
 }
 
 # nolint end
+
+link_labels <- function(fit, dpar) {
+  link <- switch(parameters_of(fit)[[dpar]], location = response_link(fit), gate = "logit", "log")
+  if (link == "identity") list() else list(tran = link, inv.lbl = "response")
+}
+
+# The terms that a request depends on. emmeans adds a linear predictor's offset itself; for any
+# other request, an offset's columns are covariates like the rest.
+grid_terms <- function(fit, wanted) {
+  env <- formula_env(fit$arguments$captured)
+  parts <- fit$recipe$parts
+  parts <- parts[intersect(wanted$part %||% names(parts), names(parts))]
+  rhs <- Reduce(function(a, b) call("+", a, call("(", b)), parts, 1)
+  terms <- stats::terms(formula_of(rhs, env = env))
+  frozen <- unname(fit$recipe$variables[names(term_variables(terms))])
+  attr(terms, "predvars") <- as.call(c(quote(list), frozen))
+  # An offset is evaluated from the variables, with neither the predvars nor the environment.
+  own <- Filter(function(x) !is.function(x) || !is_package_function(x), as.list(env))
+  for (i in attr(terms, "offset")) {
+    attr(terms, "variables")[[i + 1]] <- do.call(substitute, list(frozen[[i]], own))
+  }
+  if (wanted$type != "link") {
+    attr(terms, "offset") <- NULL
+  }
+  terms
+}
+
+# The `offset` of the call that is building the grid, which emmeans keeps from a model's methods.
+requested_offset <- function() {
+  frames <- calling_frames(emmeans::emmeans, emmeans::ref_grid)
+  given <- function(name) {
+    Find(function(frame) name %in% names(frame) && is_given(name, frame), frames)[[name]]
+  }
+  offset <- given("offset")
+  usable <- isTRUE(offset == 0) || (isTRUE(is.finite(offset)) && is.null(given("regrid")))
+  if (!is.null(offset) && !usable) {
+    refuse("Off the scale of the link, {.arg offset} must be one number, without {.arg regrid}.")
+  }
+  offset
+}
+
+table_part <- function(table, part) {
+  switch(
+    part,
+    dispersion = list(x = matrix(1, length(table$frequency))),
+    table[[part, exact = TRUE]] %||% table$gates[[part]]
+  )
+}
+
+replace_offset <- function(table, part, offset) {
+  if (is.null(offset)) {
+    return(table)
+  }
+  offsets <- rep(as.double(offset), length(table$frequency))
+  if (part %in% names(table$gates)) {
+    table$gates[[part]]$offset <- offsets
+  } else {
+    table$mean$offset <- offsets
+  }
+  table
+}
+
+# Draws of a linear predictor as coefficients of the model matrix `x`, so that joint tests have
+# the model's degrees of freedom.
+linear_basis <- function(x, draws) {
+  x <- x %||% matrix(1, ncol(draws))
+  decomposition <- qr(x, tol = 1e-11)
+  kept <- decomposition$pivot[seq_len(max(decomposition$rank, 1))]
+  coefficients <- t(qr.coef(decomposition, t(draws)))[, kept, drop = FALSE]
+  list(X = x[, kept, drop = FALSE], post.beta = replace(coefficients, is.na(coefficients), 0))
+}

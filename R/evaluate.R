@@ -1,6 +1,6 @@
 # Asks the core for a quantity over draws and rows. All verbs that read the data go through here.
 
-# How a prediction treats the hidden class.
+# How a prediction treats the hidden class. The core also takes the number of one component.
 classes_for <- function(fit, newdata, conditional = FALSE) {
   if (check_flag(conditional)) {
     "conditional"
@@ -15,8 +15,9 @@ classes_for <- function(fit, newdata, conditional = FALSE) {
 # history.
 prediction_table <- function(fit, newdata, classes, ...) {
   grouped <- !is.null(fit$table$group)
-  table <- table_for(fit, newdata, response = classes != "fresh" && !grouped, ...)
-  if (classes != "fresh" && grouped) with_history(table, fit) else table
+  informed <- classes %in% c("conditional", "individual")
+  table <- table_for(fit, newdata, response = informed && !grouped, ...)
+  if (informed && grouped) with_history(table, fit) else table
 }
 
 core_request <- function(fit, quantity, draw_ids, classes, seed = NULL, ...) {

@@ -14,6 +14,7 @@ core_lda_draws <- function(table, request, run) .Call(wrap__core_lda_draws, tabl
 core_lda_fold_in <- function(table, request, run) .Call(wrap__core_lda_fold_in, table, request, run)
 core_draws <- function(spec, table, request, run) .Call(wrap__core_draws, spec, table, request, run)
 core_reduce <- function(spec, table, request, run) .Call(wrap__core_reduce, spec, table, request, run)
+core_highest_likelihood <- function(spec, table, request, run) .Call(wrap__core_highest_likelihood, spec, table, request, run)
 core_summarise <- function(draws, iterations, chains, run) .Call(wrap__core_summarise, draws, iterations, chains, run)
 core_intervals <- function(draws, count, prob, run) .Call(wrap__core_intervals, draws, count, prob, run)
 core_log_sum_exp <- function(values) .Call(wrap__core_log_sum_exp, values)

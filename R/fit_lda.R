@@ -71,7 +71,15 @@ fit_lda <- function(
   if (missing(k)) {
     refuse("{.arg k} is missing: say how many topics, as in {.code k = 6}.")
   }
+  check_sweeps(method, iter_warmup, steps_per_draw)
   arguments <- purchase_arguments(environment())
   arguments$na_action <- na_action_name(na.action)
   fit_topics(c(arguments, mget(c("k", "alpha", "beta", "method", sampling_arguments))))
+}
+
+# The draws of an approximation are independent, so they need neither a warm-up nor thinning.
+check_sweeps <- function(method, iter_warmup, steps_per_draw) {
+  if (identical(method, "vb") && (!is.null(iter_warmup) || !isTRUE((steps_per_draw %||% 1) == 1))) {
+    refuse("{.code method = \"vb\"} takes no {.arg iter_warmup} or {.arg steps_per_draw}.")
+  }
 }

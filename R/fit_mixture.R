@@ -10,7 +10,7 @@
 #' |---|---|---|---|
 #' | `"poisson"` | counts | `lambda` | log |
 #' | `"negbin"` | counts, with variance `mu + mu^2 / shape` | `mu`, `shape` | log |
-#' | `"binomial"` | `cbind(successes, failures)`, or 0/1 | `prob` | logit |
+#' | `"binomial"` | `cbind(successes, failures)`, proportions, 0/1 or a factor | `prob` | logit |
 #' | `"gaussian"` | measurements | `mu`, `sigma` | identity |
 #' | `"lognormal"` | positive amounts | `mu`, `sigma`, on the log scale | identity |
 #' | `"gamma"` | positive amounts | `mu`, `shape` | log |
@@ -20,6 +20,11 @@
 #' `cbind(a, b, c) ~ 1` fits several responses: a multivariate normal for `"gaussian"`, counts that
 #' are independent within a class for `"poisson"` and `"negbin"`, and latent class analysis for
 #' `"categorical"`, where a missing answer is summed out.
+#'
+#' @section Formulas:
+#' A formula means what it means to [glm()]. What a term learns from the data, such as the centre in
+#' `scale(x)` or `x - mean(x)`, is kept for new rows. A term that cannot be kept so, such as
+#' `rank(x)` or `as.numeric(factor(x))`, is fitted but refuses new rows.
 #'
 #' @section Variables:
 #' A part without covariates is reported on its natural scale: `lambda[1]`, `weight[2]`, `zi`; with
@@ -55,8 +60,10 @@
 #' @param covariance A string, for several Gaussian responses: `"full"` for a covariance matrix per
 #'   component, `"diagonal"` for no correlations, or `"shared"` for one matrix.
 #' @param weights A vector of whole-number frequencies, looked up in `data`. The result is that of
-#'   the data with each row repeated so often.
-#' @param subset A logical or index vector of the rows to use, looked up in `data`.
+#'   the data with each row repeated so often. For a binomial proportion they are its trials, as in
+#'   [glm()].
+#' @param subset A logical or index vector of the rows to use, looked up in `data`. As in [glm()],
+#'   terms such as `scale(x)` still learn from all rows.
 #' @param na.action A function. `na.exclude` drops rows with a missing value from the fit, and keeps
 #'   their place as `NA` in predictions; `na.omit` drops them from both; `na.fail` refuses them.
 #' @param chains A whole number: how many Markov chains.

@@ -13,6 +13,7 @@
 #' `zi` and `hu` are always probabilities of a **zero**. `pscl::hurdle()` uses the opposite sign.
 #'
 #' @inheritParams fit_mixture
+#' @inheritSection fit_mixture Formulas
 #' @inheritSection fit_mixture Variables
 #' @inheritSection fit_mixture One weight per customer
 #' @param formula A formula such as `y ~ x`, or `y ~ x | z` with the covariates of `zi` or `hu`

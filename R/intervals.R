@@ -64,8 +64,10 @@ bayes_R2.mazeru_mixture <- function(object, ..., ndraws = NULL, draw_ids = NULL,
   draw_ids <- choose_draws(object, ndraws, draw_ids)
   r2 <- lapply(in_lots(draw_ids, length(table$y)), function(draw_ids) {
     means <- pick_response(draws_of(object, table, "mean", draw_ids, rows = rows), object, resp)
-    explained <- spread(means)
-    explained / (explained + spread(means - rep(y, each = nrow(means))))
+    # The squares of a wild draw would overflow.
+    size <- pmax(apply(abs(means), 1, max), max(abs(y), 1e-300))
+    explained <- spread(means / size)
+    explained / (explained + spread((means - rep(y, each = nrow(means))) / size))
   })
   unlist(r2, use.names = FALSE)
 }

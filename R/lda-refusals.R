@@ -22,6 +22,14 @@ posterior_linpred.mazeru_lda <- function(object, transform = FALSE, ...) {
 }
 
 #' @export
+logLik.mazeru_lda <- function(object, ...) {
+  refuse(c(
+    "A topic model has no highest likelihood to report.",
+    i = "Compare topic models with {.fn lda_perplexity} or {.fn choose_k}."
+  ))
+}
+
+#' @export
 vcov.mazeru_lda <- function(object, ...) {
   refuse(c(
     "A topic model has too many variables for {.fn vcov}.",

@@ -49,3 +49,14 @@ row_classes <- function(fit, table, draw_ids) {
   classes <- unit_classes(fit, table, draw_ids)
   if (is.null(table$group)) classes else take_rows(classes, table$group[table$index])
 }
+
+# How sharply the fitted units fall into classes, from 0 to 1.
+relative_entropy <- function(fit) {
+  table <- fit$table
+  table$index <- seq_along(table$frequency)
+  classes <- unit_classes(fit, table, spaced_draws(fit, max(100, 2e7 %/% length(table$index))))
+  p <- as.matrix(classes[names(classes) != "class"])
+  count <- if (is.null(table$group)) table$frequency else rowsum(table$frequency, table$group) > 0
+  entropy <- -rowSums(ifelse(p > 0, p * log(p), 0))
+  if (ncol(p) > 1) 1 - stats::weighted.mean(entropy, c(count)) / log(ncol(p)) else NA_real_
+}

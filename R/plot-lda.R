@@ -23,8 +23,14 @@
 plot.mazeru_lda <- function(x, type = "topics", ..., top = 10, customers = NULL, topics = NULL) {
   check_no_dots(...)
   check_fit(x)
+  check_choice(type, c("topics", "customers", "table", "counts", if (x$approximate) "elbo"))
+  given <- c(top = !missing(top), topics = !is.null(topics), customers = !is.null(customers))
+  unused <- names(which(given & c("topics", "topics", "customers") != type))
+  if (length(unused) > 0) {
+    refuse("The plot {.val {type}} takes no {.arg {unused}}.")
+  }
   switch(
-    check_choice(type, c("topics", "customers", "table", "counts", if (x$approximate) "elbo")),
+    type,
     topics = plot_topics(x, check_whole(top), topics %||% seq_len(min(12, x$arguments$k))),
     customers = plot_customers(x, customers %||% utils::head(x$customers)),
     table = plot_purchase_table(x$table, x),

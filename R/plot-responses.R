@@ -55,9 +55,13 @@ plot_answers <- function(fit) {
   table$level <- factor(rep(seq_along(levels), each = k))
   ggplot2::ggplot(
     table,
-    ggplot2::aes(.data$level, .data$mean, ymin = .data$q5, ymax = .data$q95, colour = .data$class)
+    ggplot2::aes(.data$level, .data$median, colour = .data$class)
   ) +
-    ggplot2::geom_pointrange(position = ggplot2::position_dodge(0.5), size = 0.3) +
+    ggplot2::geom_pointrange(
+      ggplot2::aes(ymin = .data$q5, ymax = .data$q95),
+      position = ggplot2::position_dodge(0.5),
+      size = 0.3
+    ) +
     ggplot2::scale_x_discrete(labels = stats::setNames(levels, seq_along(levels))) +
     ggplot2::facet_wrap(ggplot2::vars(.data$item), scales = "free_x") +
     class_scale(k) +

@@ -2,7 +2,8 @@
 #'
 #' One response is drawn as a histogram, under each component's weighted distribution and their
 #' total. With a numeric covariate, the rows are drawn against it in the colour of their likeliest
-#' class, with each component's mean and 90% interval; other covariates are held at a typical value.
+#' class, with the median and 90% interval of each component's mean; other covariates are held at a
+#' typical value.
 #' Several Gaussian responses are drawn in pairs, up to the first five, with ellipses that hold 90%
 #' of each component. Several counts get a histogram each, and categorical responses are drawn as
 #' each class's answer probabilities. Of more than 5,000 rows, or 3,000 in pairs, only that many
@@ -25,14 +26,15 @@ plot.mazeru_mixture <- function(x, ..., covariate = NULL) {
   check_fit(x)
   candidates <- numeric_covariates(x)
   covariate <- covariate %||% c(candidates, NA)[1]
+  if (length(candidates) == 0 && !isTRUE(is.na(covariate))) {
+    refuse("The formula has no numeric covariate, so leave out {.arg covariate}.")
+  }
   plot <- if (x$arguments$family == "categorical") {
     plot_answers(x)
   } else if (x$arguments$family == "gaussian" && ncol(x$table$y) > 1) {
     plot_pairs(x)
   } else if (isTRUE(is.na(covariate))) {
     plot_distribution(x)
-  } else if (length(candidates) == 0) {
-    refuse("The formula has no numeric covariate, so leave out {.arg covariate}.")
   } else {
     plot_regression(x, check_choice(covariate, candidates))
   }

@@ -4,7 +4,8 @@
 #'
 #' * `posterior_predict()` draws new observations, with one class per group.
 #' * `posterior_epred()` gives their mean, zero part included.
-#' * `posterior_linpred()` gives the linear predictor of one component, without the zero part.
+#' * `posterior_linpred()` gives the linear predictor of one component, without the zero part; or
+#'   that of `dpar`.
 #' * `log_lik()` gives the log likelihood of one observation, or of each whole `group`.
 #' * `predictive_draws()` is `posterior_predict()` as a data frame of `y_rep[i]`.
 #'
@@ -21,9 +22,13 @@
 #'   With `group`, a customer in the fitted data is judged by that history, and a new one gets the
 #'   shares.
 #' @param resp A string or number that picks one of several responses, or `NULL`.
-#' @param re_formula Ignored, since there are no random effects. tidybayes passes it.
+#' @param re_formula `NULL` or `NA`, which are the same without random effects.
 #' @param transform `TRUE` to apply the inverse link.
-#' @param component A whole number: which component. Needed when `k > 1`.
+#' @param component A whole number, to predict for a member of that class; or `NULL`. The zero part,
+#'   which all classes share, still counts. A parameter of the components needs it when `k > 1`.
+#' @param dpar A string that names a parameter to give in place of the mean, or `NULL`: `"mu"` or
+#'   the family's own name for it; `"sigma"`, `"shape"` or `"phi"`; `"zi"`, `"hu"`, `"zoi"` or
+#'   `"coi"`; or `"weight"`, the share of `component`.
 #' @param ... Must be empty, except that `predictive_draws()` passes it to `posterior_predict()`.
 #' @return A matrix; with several responses and no `resp`, an array with a slice for each.
 #'   `predictive_draws()` returns a [posterior::draws_df].
@@ -44,11 +49,14 @@ posterior_predict.mazeru_mixture <- function(
   draw_ids = NULL,
   ...,
   conditional = FALSE,
+  component = NULL,
+  dpar = NULL,
   resp = NULL,
   re_formula = NULL
 ) {
   check_no_dots(...)
-  predicted_draws(object, "replicate", newdata, ndraws, draw_ids, conditional, resp)
+  target <- prediction_target(object, "replicate", newdata, conditional, component, dpar)
+  predicted_draws(object, target, newdata, choose_draws(object, ndraws, draw_ids), resp, re_formula)
 }
 
 #' @rdname posterior_predict.mazeru_mixture
@@ -60,21 +68,20 @@ posterior_epred.mazeru_mixture <- function(
   draw_ids = NULL,
   ...,
   conditional = FALSE,
+  component = NULL,
+  dpar = NULL,
   resp = NULL,
   re_formula = NULL
 ) {
   check_no_dots(...)
-  predicted_draws(object, "mean", newdata, ndraws, draw_ids, conditional, resp)
+  target <- prediction_target(object, "mean", newdata, conditional, component, dpar)
+  predicted_draws(object, target, newdata, choose_draws(object, ndraws, draw_ids), resp, re_formula)
 }
 
-predicted_draws <- function(fit, quantity, newdata, ndraws, draw_ids, conditional, resp) {
-  classes <- classes_for(check_fit(fit), newdata, conditional)
-  draw_ids <- choose_draws(fit, ndraws, draw_ids)
-  pick_response(
-    draws_of(fit, prediction_table(fit, newdata, classes), quantity, draw_ids, classes),
-    fit,
-    resp
-  )
+predicted_draws <- function(fit, target, newdata, draw_ids, resp, re_formula) {
+  check_re_formula(re_formula)
+  table <- target_table(fit, newdata, target)
+  pick_response(evaluate_target(draws_of, fit, table, target, draw_ids = draw_ids), fit, resp)
 }
 
 #' @rdname posterior_predict.mazeru_mixture
@@ -87,33 +94,14 @@ posterior_linpred.mazeru_mixture <- function(
   draw_ids = NULL,
   ...,
   component = NULL,
+  dpar = NULL,
   resp = NULL,
   re_formula = NULL
 ) {
   check_no_dots(...)
-  check_flag(transform)
-  table <- table_for(object, newdata, response = FALSE)
-  k <- object$spec$k
-  if (is.null(component) && k > 1) {
-    refuse(c(
-      "Each of the {k} components has its own linear predictor: choose one with {.arg component}.",
-      i = "For the mean over the components, use {.fn posterior_epred}."
-    ))
-  }
-  component <- check_whole(component %||% 1, max = k, arg = "component")
-  eta <- draws_of(
-    object,
-    table,
-    "linpred",
-    choose_draws(object, ndraws, draw_ids),
-    component = component
-  )
-  link <- if (transform) families[[object$arguments$family]]$link else "identity"
-  pick_response(
-    switch(link, identity = eta, log = exp(eta), logit = stats::plogis(eta)),
-    object,
-    resp
-  )
+  quantity <- if (check_flag(transform)) "mean" else "linpred"
+  target <- prediction_target(object, quantity, newdata, FALSE, component, dpar %||% "mu")
+  predicted_draws(object, target, newdata, choose_draws(object, ndraws, draw_ids), resp, re_formula)
 }
 
 #' @rdname posterior_predict.mazeru_mixture

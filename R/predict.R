@@ -3,19 +3,26 @@
 #' Summaries over the draws, with an entry per input row. They never hold all draws of all rows, so
 #' they work on data of any size.
 #'
+#' An estimate is the posterior median, which a few wild draws cannot move, and which always lies in
+#' its interval. So for `type = "response"` it is the median over the draws of the row's mean, and
+#' for `"prediction"` it is the middle of the new observations: for counts, often 0.
+#'
 #' @inheritParams posterior_predict.mazeru_mixture
 #' @param object A fit from [fit_mixture()] or its relatives; for `simulate()`, any fit.
 #' @param type A string. For `predict()`: `"response"`, the mean; `"prediction"`, a new observation;
-#'   `"zero"`, the probability of a zero of any kind; or `"structural"`, that of a zero from the
-#'   zero part. For `residuals()`: `"response"`, observed minus fitted; or `"quantile"`, randomised
-#'   quantile residuals, which are standard normal if the model is right. Those use 100 evenly
-#'   spaced draws unless you choose others.
+#'   `"zero"`, the probability of a zero of any kind; `"structural"`, that of a zero from the zero
+#'   part; or `"prob"`, that of each value of a discrete response. For `residuals()`: `"response"`,
+#'   observed minus fitted; or `"quantile"`, randomised quantile residuals, which are standard
+#'   normal if the model is right. Those use 100 evenly spaced draws unless you choose others.
+#' @param at A vector of the values for `type = "prob"`, or `NULL` for all levels, or for the counts
+#'   from 0 to the largest that was fitted.
 #' @param prob A number between 0 and 1: the mass of the central interval.
 #' @param nsim A whole number of simulated data sets.
 #' @param seed A whole number for [set.seed()], or `NULL`.
-#' @param ... Must be empty.
-#' @return `predict()` returns a data frame of `estimate` (the posterior mean), `lower` and `upper`;
-#'   with several responses and no `resp`, those columns for each, as `estimate.<response>`.
+#' @param ... Must be empty, except that `simulate()` passes it to [posterior_predict()].
+#' @return `predict()` returns a data frame of `estimate`, `lower` and `upper`; with several
+#'   responses and no `resp`, those columns for each, as `estimate.<response>`. For `"prob"` it has
+#'   a column per value, of posterior means, so that those of all values sum to 1.
 #'   `fitted()` and `residuals()` return a vector, or a matrix for several responses. `simulate()`
 #'   returns a data frame with a column per data set.
 #' @examples
@@ -23,6 +30,8 @@
 #' prices <- data.frame(price = c(0.8, 1, 1.2))
 #' predict(fit, prices)
 #' predict(fit, prices, type = "zero")
+#' predict(fit, prices, component = 2)
+#' predict(fit, prices, type = "prob", at = 0:3)
 #' qqnorm(residuals(fit, type = "quantile"))
 #' @export
 predict.mazeru_mixture <- function(
@@ -34,30 +43,30 @@ predict.mazeru_mixture <- function(
   ndraws = NULL,
   draw_ids = NULL,
   conditional = FALSE,
-  resp = NULL
+  component = NULL,
+  dpar = NULL,
+  resp = NULL,
+  at = NULL,
+  re_formula = NULL
 ) {
   check_no_dots(...)
-  quantities <- c(
-    response = "mean",
-    prediction = "replicate",
-    zero = "zero",
-    structural = "structural"
-  )
-  quantity <- quantities[[check_choice(type, names(quantities))]]
-  classes <- classes_for(check_fit(object), newdata, conditional)
-  if (type == "structural" && object$arguments$zeros == "none") {
-    refuse(c(
-      "This model has no zero part, so no structural zeros.",
-      i = "Use {.code type = \"zero\"}, or {.fn fit_zip}."
-    ))
+  check_re_formula(re_formula)
+  quantity <- prediction_types[[check_choice(type, names(prediction_types))]]
+  target <- prediction_target(object, quantity, newdata, conditional, component, dpar)
+  draw_ids <- choose_draws(object, ndraws, draw_ids)
+  if (if (type == "prob") !missing(prob) else !is.null(at)) {
+    refuse("{.arg at} is for {.code type = \"prob\"}, and {.arg prob} for the other types.")
   }
-  values <- reduce_draws(
+  if (type == "prob") {
+    return(mean_probabilities(object, newdata, target, draw_ids, resp, at))
+  }
+  values <- evaluate_target(
+    reduce_draws,
     object,
-    prediction_table(object, newdata, classes),
-    quantity,
-    "interval",
-    choose_draws(object, ndraws, draw_ids),
-    classes,
+    target_table(object, newdata, target),
+    target,
+    reduction = "interval",
+    draw_ids = draw_ids,
     prob = check_probability(prob)
   )
   names <- c("estimate", "lower", "upper")
@@ -79,15 +88,30 @@ fitted.mazeru_mixture <- function(
   ndraws = NULL,
   draw_ids = NULL,
   conditional = FALSE,
-  resp = NULL
+  component = NULL,
+  dpar = NULL,
+  resp = NULL,
+  re_formula = NULL
 ) {
   check_no_dots(...)
-  draw_ids <- choose_draws(check_fit(object), ndraws, draw_ids)
-  by_response(fitted_means(object, newdata, draw_ids, conditional), object, resp)
+  check_re_formula(re_formula)
+  target <- prediction_target(object, "mean", newdata, conditional, component, dpar)
+  draw_ids <- choose_draws(object, ndraws, draw_ids)
+  by_response(fitted_medians(object, newdata, draw_ids, target), object, resp)
 }
 
-# A vector of posterior means for each response.
-fitted_means <- function(fit, newdata, draw_ids, conditional = FALSE, ...) {
-  classes <- classes_for(fit, newdata, conditional)
-  reduce_draws(fit, prediction_table(fit, newdata, classes, ...), "mean", "mean", draw_ids, classes)
+# A vector of posterior medians for each response.
+fitted_medians <- function(fit, newdata, draw_ids, target = NULL, ...) {
+  target <- target %||% prediction_target(fit, "mean", newdata)
+  table <- target_table(fit, newdata, target, ...)
+  evaluate_target(reduce_draws, fit, table, target, reduction = "median", draw_ids = draw_ids)
 }
+
+# The core's quantity behind each `type`.
+prediction_types <- c(
+  response = "mean",
+  prediction = "replicate",
+  zero = "zero",
+  structural = "structural",
+  prob = "probabilities"
+)

@@ -40,6 +40,11 @@ central_intervals <- function(fit, variables, prob) {
     return(list(lower = fit$summary$q5[variables], upper = fit$summary$q95[variables]))
   }
   draws <- fit$draws[, fit$reported_chains %||% TRUE, variables, drop = FALSE]
-  ends <- supervised(core_intervals, draws, nrow(draws) * ncol(draws), prob, label = "Summarising")
-  list(lower = ends[c(FALSE, TRUE, FALSE)], upper = ends[c(FALSE, FALSE, TRUE)])
+  column_intervals(matrix(draws, nrow(draws) * ncol(draws)), prob)[c("lower", "upper")]
+}
+
+# The median `estimate` of each column of draws, with a central interval.
+column_intervals <- function(draws, prob) {
+  values <- matrix(supervised(core_intervals, draws, nrow(draws), prob, label = "Summarising"), 3)
+  list(estimate = values[1, ], lower = values[2, ], upper = values[3, ])
 }

@@ -9,7 +9,9 @@
 #' @param ... Must be empty.
 #' @return Data frames. `tidy()` has a row per parameter: `term`, the posterior mean `estimate`, its
 #'   standard deviation `std.error`, `conf.low`, `conf.high`, `rhat` and `ess_bulk`. `glance()` has
-#'   one row: `nobs`, `k`, `ndraws`, `max_rhat`, `min_ess_bulk` and `converged`.
+#'   one row: `nobs`, `k`, `ndraws`, `max_rhat`, `min_ess_bulk` and `converged`. But for LDA, it
+#'   adds [logLik()], `AIC`, `BIC` and the relative `entropy` of [membership()]: 1 if every unit's
+#'   class is certain, and 0 if all classes are equally likely. On large data that uses fewer draws.
 #' @seealso [augment.mazeru_mixture()]
 #' @examples
 #' fit <- fit_mixture(n_buy ~ 1, sweets)
@@ -31,7 +33,9 @@ tidy.mazeru_mixture <- function(
     summary[c("rhat", "ess_bulk")]
   ))
   if (check_flag(exponentiate)) {
-    table <- exponentiated(table, table$term, "^(estimate|conf)")
+    rows <- is_coefficient(table$term)
+    columns <- grep("^(estimate|conf)", names(table))
+    table[rows, columns] <- exp(table[rows, columns])
   }
   table
 }
@@ -44,15 +48,6 @@ interval_columns <- function(fit, variables, wanted, level) {
 }
 
 is_coefficient <- function(variables) startsWith(variables, "b_")
-
-# A table of `variables`, with the coefficients exponentiated in the columns that match `pattern`.
-exponentiated <- function(table, variables, pattern) {
-  rows <- is_coefficient(variables)
-  for (column in grep(pattern, names(table))) {
-    table[[column]][rows] <- exp(table[[column]][rows])
-  }
-  table
-}
 
 #' @rdname tidy.mazeru_mixture
 #' @export
@@ -67,6 +62,19 @@ glance.mazeru_fit <- function(x, ...) {
     min_ess_bulk = worst$ess_bulk,
     converged = length(convergence_problems(x)) == 0
   ))
+}
+
+#' @export
+glance.mazeru_mixture <- function(x, ...) {
+  table <- NextMethod()
+  highest <- if (!x$arguments$prior_only) suppressWarnings(stats::logLik(x))
+  table[c("logLik", "AIC", "BIC")] <- if (is.null(highest)) {
+    NA_real_
+  } else {
+    list(as.numeric(highest), stats::AIC(highest), stats::BIC(highest))
+  }
+  table$entropy <- relative_entropy(x)
+  table
 }
 
 #' Topics and customers as tidy data

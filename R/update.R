@@ -147,6 +147,8 @@ update.mazeru_lda <- function(object, formula., ...) { # nolint: object_name_lin
   changes <- collect_changes("fit_lda", ...)
   formula <- if (missing(formula.)) changes$values$formula else formula.
   changes$values$formula <- NULL
+  given <- changes$values
+  check_sweeps(given$method %||% arguments$method, given$iter_warmup, given$steps_per_draw)
   if (is_count_matrix(changes$values$data)) {
     formula <- changes$values$data
     changes$values$data <- NULL

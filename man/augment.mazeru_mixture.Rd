@@ -20,11 +20,11 @@ that the fit used.}
 \item{...}{Must be empty.}
 }
 \value{
-The rows as a data frame, dropped ones included, with \code{.fitted} and, where the response
-and any group's id are there, \code{.resid}, \code{.class} and the \code{\link[=membership]{membership()}} probabilities. Several
-responses each get their own, as \verb{.fitted_<response>}. For LDA, each purchase gets its
-likeliest \code{.topic}, and a matrix becomes a row of \code{document}, \code{term} and \code{count} for each cell
-that is not zero.
+The rows as a data frame, dropped ones included, with \code{\link[=fitted]{fitted()}} as \code{.fitted} and, where
+the response and any group's id are there, \code{.resid}, \code{.class} and the \code{\link[=membership]{membership()}}
+probabilities. Several responses each get their own, as \verb{.fitted_<response>}. For LDA, each
+purchase gets its likeliest \code{.topic}, and a matrix becomes a row of \code{document}, \code{term} and
+\code{count} for each cell that is not zero.
 }
 \description{
 Add predictions and classes to the rows

@@ -46,9 +46,11 @@ data.}
 \item{...}{Must be empty.}
 
 \item{weights}{A vector of whole-number frequencies, looked up in \code{data}. The result is that of
-the data with each row repeated so often.}
+the data with each row repeated so often. For a binomial proportion they are its trials, as in
+\code{\link[=glm]{glm()}}.}
 
-\item{subset}{A logical or index vector of the rows to use, looked up in \code{data}.}
+\item{subset}{A logical or index vector of the rows to use, looked up in \code{data}. As in \code{\link[=glm]{glm()}},
+terms such as \code{scale(x)} still learn from all rows.}
 
 \item{na.action}{A function. \code{na.exclude} drops rows with a missing value from the fit, and keeps
 their place as \code{NA} in predictions; \code{na.omit} drops them from both; \code{na.fail} refuses them.}

@@ -53,9 +53,11 @@ and the covariates in \code{mixing} must be constant within it.}
 component, \code{"diagonal"} for no correlations, or \code{"shared"} for one matrix.}
 
 \item{weights}{A vector of whole-number frequencies, looked up in \code{data}. The result is that of
-the data with each row repeated so often.}
+the data with each row repeated so often. For a binomial proportion they are its trials, as in
+\code{\link[=glm]{glm()}}.}
 
-\item{subset}{A logical or index vector of the rows to use, looked up in \code{data}.}
+\item{subset}{A logical or index vector of the rows to use, looked up in \code{data}. As in \code{\link[=glm]{glm()}},
+terms such as \code{scale(x)} still learn from all rows.}
 
 \item{na.action}{A function. \code{na.exclude} drops rows with a missing value from the fit, and keeps
 their place as \code{NA} in predictions; \code{na.omit} drops them from both; \code{na.fail} refuses them.}
@@ -96,7 +98,7 @@ their labels across draws and chains.
    \code{family} \tab Response \tab Parameters \tab Link \cr
    \code{"poisson"} \tab counts \tab \code{lambda} \tab log \cr
    \code{"negbin"} \tab counts, with variance \code{mu + mu^2 / shape} \tab \code{mu}, \code{shape} \tab log \cr
-   \code{"binomial"} \tab \code{cbind(successes, failures)}, or 0/1 \tab \code{prob} \tab logit \cr
+   \code{"binomial"} \tab \code{cbind(successes, failures)}, proportions, 0/1 or a factor \tab \code{prob} \tab logit \cr
    \code{"gaussian"} \tab measurements \tab \code{mu}, \code{sigma} \tab identity \cr
    \code{"lognormal"} \tab positive amounts \tab \code{mu}, \code{sigma}, on the log scale \tab identity \cr
    \code{"gamma"} \tab positive amounts \tab \code{mu}, \code{shape} \tab log \cr
@@ -108,6 +110,13 @@ their labels across draws and chains.
 \code{cbind(a, b, c) ~ 1} fits several responses: a multivariate normal for \code{"gaussian"}, counts that
 are independent within a class for \code{"poisson"} and \code{"negbin"}, and latent class analysis for
 \code{"categorical"}, where a missing answer is summed out.
+}
+
+\section{Formulas}{
+
+A formula means what it means to \code{\link[=glm]{glm()}}. What a term learns from the data, such as the centre in
+\code{scale(x)} or \code{x - mean(x)}, is kept for new rows. A term that cannot be kept so, such as
+\code{rank(x)} or \code{as.numeric(factor(x))}, is fitted but refuses new rows.
 }
 
 \section{Variables}{

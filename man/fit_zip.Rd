@@ -106,9 +106,11 @@ and the covariates in \code{mixing} must be constant within it.}
 \code{"group"}: it is a customer who never buys.}
 
 \item{weights}{A vector of whole-number frequencies, looked up in \code{data}. The result is that of
-the data with each row repeated so often.}
+the data with each row repeated so often. For a binomial proportion they are its trials, as in
+\code{\link[=glm]{glm()}}.}
 
-\item{subset}{A logical or index vector of the rows to use, looked up in \code{data}.}
+\item{subset}{A logical or index vector of the rows to use, looked up in \code{data}. As in \code{\link[=glm]{glm()}},
+terms such as \code{scale(x)} still learn from all rows.}
 
 \item{na.action}{A function. \code{na.exclude} drops rows with a missing value from the fit, and keeps
 their place as \code{NA} in predictions; \code{na.omit} drops them from both; \code{na.fail} refuses them.}
@@ -157,6 +159,13 @@ probability \code{coi}; otherwise it has a beta distribution.
 
 \code{zi} and \code{hu} are always probabilities of a \strong{zero}. \code{pscl::hurdle()} uses the opposite sign.
 }
+\section{Formulas}{
+
+A formula means what it means to \code{\link[=glm]{glm()}}. What a term learns from the data, such as the centre in
+\code{scale(x)} or \code{x - mean(x)}, is kept for new rows. A term that cannot be kept so, such as
+\code{rank(x)} or \code{as.numeric(factor(x))}, is fitted but refuses new rows.
+}
+
 \section{Variables}{
 
 A part without covariates is reported on its natural scale: \code{lambda[1]}, \code{weight[2]}, \code{zi}; with

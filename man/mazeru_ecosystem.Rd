@@ -4,26 +4,68 @@
 \alias{mazeru_ecosystem}
 \title{Using a fit with other packages}
 \description{
-These packages are optional: their methods are registered when they load.
+These packages are optional: their methods are registered when they load. Wherever they give the
+mean of a binomial, it is a proportion, as for \code{\link[=glm]{glm()}}. Wherever they read the fitted rows, each
+comes as often as its weight says.
 }
-\details{
+\section{Draws}{
+
 \itemize{
-\item \strong{posterior} and \strong{tidybayes} take a fit wherever they take draws. \code{add_epred_draws()},
-\code{add_predicted_draws()} and \code{add_linpred_draws()} pass \code{ndraws}, \code{component} and \code{conditional}
-on to \code{\link[=posterior_epred.mazeru_mixture]{posterior_epred.mazeru_mixture()}} and its relatives.
+\item \strong{posterior}'s functions for converting, summarising and reshaping draws take a fit, and
+\code{rhat()}, \code{ess_bulk()} and their relatives give a value per variable.
+\item \strong{tidybayes} takes a fit wherever it takes draws. \code{add_epred_draws()}, \code{add_predicted_draws()}
+and \code{add_linpred_draws()} pass \code{ndraws}, \code{component} and \code{conditional} on to
+\code{\link[=posterior_epred.mazeru_mixture]{posterior_epred.mazeru_mixture()}} and its relatives.
 \item \strong{bayesplot}'s \verb{mcmc_*()} plots, \code{rhat()}, \code{neff_ratio()}, \code{log_posterior()} and
 \code{nuts_params()} take a fit. See also \code{\link[=pp_check.mazeru_fit]{pp_check.mazeru_fit()}}.
-\item \strong{loo} compares and weights the results of \code{\link[=loo.mazeru_fit]{loo.mazeru_fit()}}.
-\item \strong{emmeans} works on the linear predictor when \code{k = 1}, or when you name a \code{component}; as with
-brms, that leaves out the zero part. With \code{epred = TRUE}, the default for a mixture, it works
-on the mean of the whole model. \code{resp} picks one of several responses.
-\item \strong{marginaleffects} takes \code{type = "response"} for the mean of the whole model, \code{"link"} with a
-\code{component}, or \code{"prediction"}.
+\item \strong{loo} compares and weights the results of \code{\link[=loo.mazeru_fit]{loo.mazeru_fit()}} and \code{\link[=kfold.mazeru_fit]{kfold.mazeru_fit()}}.
 }
 }
+
+\section{emmeans}{
+
+It works on the linear predictor when \code{k = 1}, or when you name a \code{component} or a \code{dpar}; as
+with brms, that leaves out the zero part. With \code{epred = TRUE}, the default for a mixture, it
+works on what \code{\link[=posterior_epred]{posterior_epred()}} gives. \code{resp}, \code{ndraws} and \code{draw_ids} work too.
+
+As for pscl, \code{mode} may be \code{"response"}, \code{"count"}, \code{"prob0"} or, for \code{\link[=fit_zip]{fit_zip()}}, \code{"zero"}, and
+\code{lin.pred = TRUE} puts the last and \code{"count"} on the scale of the link.
+
+\code{offset = 0} gives rates per unit of exposure. Off the scale of the link, give it in the same
+call as the fit: a finished reference grid has its offset built in.
+}
+
+\section{marginaleffects}{
+
+\code{type} is \code{"link"}, \code{"count"} for the mean without the zero part, or one of the types of
+\code{\link[=predict.mazeru_mixture]{predict.mazeru_mixture()}}. \code{component}, \code{dpar}, \code{resp}, \code{conditional}, \code{ndraws} and \code{draw_ids}
+are honoured, though marginaleffects warns that it does not know them. A \code{dpar} can also be given
+as the type, as in \code{type = "zi"}, which draws no warning.
+}
+
+\section{Tables and checks}{
+
+\itemize{
+\item \strong{parameters}' \code{model_parameters()}, \strong{bayestestR}'s \code{describe_posterior()} and
+\strong{modelsummary} describe the variables of \code{\link[=coef]{coef()}}. \code{exponentiate = TRUE} changes only the
+coefficients, whose names start with \code{b_}.
+\item \strong{performance} has \code{model_performance()}, with the \code{metrics} \code{"AIC"}, \code{"BIC"}, \code{"LOOIC"},
+\code{"R2"}, \code{"RMSE"} and, on request, \code{"WAIC"}; \code{r2()}; \code{check_zeroinflation()};
+\code{check_overdispersion()}; \code{check_predictions()}; and \code{compare_performance()}, which takes fits
+one by one and not in a list. Other packages' models may follow a fit there, if you ask for
+metrics that they have too.
+\item \strong{ggeffects}' \code{predict_response()} takes \code{component}, \code{dpar} and \code{resp}. As for pscl, its
+default \code{type = "fixed"} leaves out a zero part, \code{"zero_inflated"} includes it, and \code{"zi_prob"}
+gives its probability.
+\item \strong{DHARMa}'s \code{simulateResiduals()} works, but for \code{refit = TRUE}. It warns of any class that
+is not on its own list.
+}
+}
+
 \examples{
 \dontshow{if (requireNamespace("emmeans", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-fit <- fit_zip(n_buy ~ price, sweets, k = 2)
+fit <- fit_zip(n_buy ~ price | age, sweets, k = 2)
 emmeans::emmeans(fit, ~price, at = list(price = c(0.8, 1.2)))
+emmeans::emmeans(fit, ~age, at = list(age = c(30, 60)), dpar = "zi", type = "response")
 \dontshow{\}) # examplesIf}
 }

@@ -41,7 +41,8 @@ matrix of counts with a row per customer (base, Matrix, tm or slam).}
 data.}
 
 \item{weights}{A vector of whole-number frequencies, looked up in \code{data}. The result is that of
-the data with each row repeated so often.}
+the data with each row repeated so often. For a binomial proportion they are its trials, as in
+\code{\link[=glm]{glm()}}.}
 }
 \value{
 A ggplot.

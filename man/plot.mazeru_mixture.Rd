@@ -20,7 +20,8 @@ A ggplot.
 \description{
 One response is drawn as a histogram, under each component's weighted distribution and their
 total. With a numeric covariate, the rows are drawn against it in the colour of their likeliest
-class, with each component's mean and 90\% interval; other covariates are held at a typical value.
+class, with the median and 90\% interval of each component's mean; other covariates are held at a
+typical value.
 Several Gaussian responses are drawn in pairs, up to the first five, with ellipses that hold 90\%
 of each component. Several counts get a histogram each, and categorical responses are drawn as
 each class's answer probabilities. Of more than 5,000 rows, or 3,000 in pairs, only that many

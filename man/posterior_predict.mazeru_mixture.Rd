@@ -15,6 +15,8 @@
   draw_ids = NULL,
   ...,
   conditional = FALSE,
+  component = NULL,
+  dpar = NULL,
   resp = NULL,
   re_formula = NULL
 )
@@ -26,6 +28,8 @@
   draw_ids = NULL,
   ...,
   conditional = FALSE,
+  component = NULL,
+  dpar = NULL,
   resp = NULL,
   re_formula = NULL
 )
@@ -38,6 +42,7 @@
   draw_ids = NULL,
   ...,
   component = NULL,
+  dpar = NULL,
   resp = NULL,
   re_formula = NULL
 )
@@ -63,13 +68,18 @@ A fit to a bare vector or matrix takes one here too.}
 With \code{group}, a customer in the fitted data is judged by that history, and a new one gets the
 shares.}
 
+\item{component}{A whole number, to predict for a member of that class; or \code{NULL}. The zero part,
+which all classes share, still counts. A parameter of the components needs it when \code{k > 1}.}
+
+\item{dpar}{A string that names a parameter to give in place of the mean, or \code{NULL}: \code{"mu"} or
+the family's own name for it; \code{"sigma"}, \code{"shape"} or \code{"phi"}; \code{"zi"}, \code{"hu"}, \code{"zoi"} or
+\code{"coi"}; or \code{"weight"}, the share of \code{component}.}
+
 \item{resp}{A string or number that picks one of several responses, or \code{NULL}.}
 
-\item{re_formula}{Ignored, since there are no random effects. tidybayes passes it.}
+\item{re_formula}{\code{NULL} or \code{NA}, which are the same without random effects.}
 
 \item{transform}{\code{TRUE} to apply the inverse link.}
-
-\item{component}{A whole number: which component. Needed when \code{k > 1}.}
 }
 \value{
 A matrix; with several responses and no \code{resp}, an array with a slice for each.
@@ -82,7 +92,8 @@ Plain matrices with a row per draw and a column per input row, as bayesplot and 
 \itemize{
 \item \code{posterior_predict()} draws new observations, with one class per group.
 \item \code{posterior_epred()} gives their mean, zero part included.
-\item \code{posterior_linpred()} gives the linear predictor of one component, without the zero part.
+\item \code{posterior_linpred()} gives the linear predictor of one component, without the zero part; or
+that of \code{dpar}.
 \item \code{log_lik()} gives the log likelihood of one observation, or of each whole \code{group}.
 \item \code{predictive_draws()} is \code{posterior_predict()} as a data frame of \code{y_rep[i]}.
 }

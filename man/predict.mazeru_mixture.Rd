@@ -16,7 +16,11 @@
   ndraws = NULL,
   draw_ids = NULL,
   conditional = FALSE,
-  resp = NULL
+  component = NULL,
+  dpar = NULL,
+  resp = NULL,
+  at = NULL,
+  re_formula = NULL
 )
 
 \method{fitted}{mazeru_mixture}(
@@ -26,7 +30,10 @@
   ndraws = NULL,
   draw_ids = NULL,
   conditional = FALSE,
-  resp = NULL
+  component = NULL,
+  dpar = NULL,
+  resp = NULL,
+  re_formula = NULL
 )
 
 \method{residuals}{mazeru_mixture}(
@@ -48,12 +55,12 @@
 A fit to a bare vector or matrix takes one here too.}
 
 \item{type}{A string. For \code{predict()}: \code{"response"}, the mean; \code{"prediction"}, a new observation;
-\code{"zero"}, the probability of a zero of any kind; or \code{"structural"}, that of a zero from the
-zero part. For \code{residuals()}: \code{"response"}, observed minus fitted; or \code{"quantile"}, randomised
-quantile residuals, which are standard normal if the model is right. Those use 100 evenly
-spaced draws unless you choose others.}
+\code{"zero"}, the probability of a zero of any kind; \code{"structural"}, that of a zero from the zero
+part; or \code{"prob"}, that of each value of a discrete response. For \code{residuals()}: \code{"response"},
+observed minus fitted; or \code{"quantile"}, randomised quantile residuals, which are standard
+normal if the model is right. Those use 100 evenly spaced draws unless you choose others.}
 
-\item{...}{Must be empty.}
+\item{...}{Must be empty, except that \code{simulate()} passes it to \code{\link[=posterior_predict]{posterior_predict()}}.}
 
 \item{prob}{A number between 0 and 1: the mass of the central interval.}
 
@@ -66,15 +73,28 @@ spaced draws unless you choose others.}
 With \code{group}, a customer in the fitted data is judged by that history, and a new one gets the
 shares.}
 
+\item{component}{A whole number, to predict for a member of that class; or \code{NULL}. The zero part,
+which all classes share, still counts. A parameter of the components needs it when \code{k > 1}.}
+
+\item{dpar}{A string that names a parameter to give in place of the mean, or \code{NULL}: \code{"mu"} or
+the family's own name for it; \code{"sigma"}, \code{"shape"} or \code{"phi"}; \code{"zi"}, \code{"hu"}, \code{"zoi"} or
+\code{"coi"}; or \code{"weight"}, the share of \code{component}.}
+
 \item{resp}{A string or number that picks one of several responses, or \code{NULL}.}
+
+\item{at}{A vector of the values for \code{type = "prob"}, or \code{NULL} for all levels, or for the counts
+from 0 to the largest that was fitted.}
+
+\item{re_formula}{\code{NULL} or \code{NA}, which are the same without random effects.}
 
 \item{nsim}{A whole number of simulated data sets.}
 
 \item{seed}{A whole number for \code{\link[=set.seed]{set.seed()}}, or \code{NULL}.}
 }
 \value{
-\code{predict()} returns a data frame of \code{estimate} (the posterior mean), \code{lower} and \code{upper};
-with several responses and no \code{resp}, those columns for each, as \verb{estimate.<response>}.
+\code{predict()} returns a data frame of \code{estimate}, \code{lower} and \code{upper}; with several
+responses and no \code{resp}, those columns for each, as \verb{estimate.<response>}. For \code{"prob"} it has
+a column per value, of posterior means, so that those of all values sum to 1.
 \code{fitted()} and \code{residuals()} return a vector, or a matrix for several responses. \code{simulate()}
 returns a data frame with a column per data set.
 }
@@ -82,10 +102,17 @@ returns a data frame with a column per data set.
 Summaries over the draws, with an entry per input row. They never hold all draws of all rows, so
 they work on data of any size.
 }
+\details{
+An estimate is the posterior median, which a few wild draws cannot move, and which always lies in
+its interval. So for \code{type = "response"} it is the median over the draws of the row's mean, and
+for \code{"prediction"} it is the middle of the new observations: for counts, often 0.
+}
 \examples{
 fit <- fit_zip(n_buy ~ price, sweets, k = 2)
 prices <- data.frame(price = c(0.8, 1, 1.2))
 predict(fit, prices)
 predict(fit, prices, type = "zero")
+predict(fit, prices, component = 2)
+predict(fit, prices, type = "prob", at = 0:3)
 qqnorm(residuals(fit, type = "quantile"))
 }

@@ -2,12 +2,25 @@
 # Installs what is missing, and runs Rust's tests and R's.
 cd "$(dirname "$0")/.." || exit
 extra_packages=(
-  r-cran-{aer,bit64,callr,coda,data.table,dplyr,emmeans,flexmix,haven,insight,knitr,lintr,mass,matrix}
-  r-cran-{mclust,pkgload,pscl,ragg,readr,rmarkdown,roxygen2,slam,survival,testthat,tibble}
+  r-cran-{aer,bit64,callr,coda,data.table,dplyr,emmeans,flexmix,haven,insight,knitr,lintr,mass}
+  r-cran-{matrix,mclust,pkgload,pscl,ragg,readr,rmarkdown,roxygen2,slam,survival,testthat,tibble}
   pandoc fonts-ipaexfont-gothic
 )
 source tools/setup.sh
 cargo test --locked --manifest-path src/rust/Cargo.toml --package mazeru-core
-NOT_CRAN=true PROCESSX_NOTIFY_OLD_SIGCHLD=true Rscript -e '
-  results <- as.data.frame(testthat::test_local(load_package = "installed", reporter = "check"))
-  cat(sprintf("R: %d passed, %d failed, %d skipped\n", sum(results$passed), sum(results$failed), sum(results$skipped)))'
+export NOT_CRAN=true PROCESSX_NOTIFY_OLD_SIGCHLD=true
+not_in_debian='ecosystem-(ggeffects|marginaleffects|parameters|performance|study|tidybayes)'
+Rscript tools/test.R "$not_in_debian" others
+
+# Runs some test files in an R from conda-forge, which has the packages that Debian lacks.
+test_with_conda() {
+  local version=$1 pattern=$2
+  local prefix="${XDG_CACHE_HOME:-$HOME/.cache}/mazeru/r-$version"
+  micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge "r-base=$version" \
+    r-{bayesplot,future.apply,loo,posterior,rstantools,testthat} "${@:3}"
+  "$prefix/bin/Rscript" tools/test.R "$pattern"
+}
+
+test_with_conda 4.5 'ecosystem-[^t]|^loo' r-{aer,bayestestr,coda,collapse,dharma,emmeans,flexmix} \
+  r-{ggeffects,marginaleffects,modelsummary,parameters,performance,pscl}
+test_with_conda 4.4 tidybayes r-tidybayes

@@ -28,7 +28,7 @@ test_that("a peer's name for an argument gets ours", {
 test_that("no method ignores an argument that it does not know", {
   verbs <- c(
     "as.array", "as.data.frame", "as.matrix", "augment", "bayes_R2", "coef", "confint", "family",
-    "fitted", "formula", "glance", "kfold", "log_lik", "loo", "loo_pit", "nobs", "plot",
+    "fitted", "formula", "glance", "kfold", "log_lik", "logLik", "loo", "loo_pit", "nobs", "plot",
     "posterior_epred", "posterior_interval", "posterior_linpred", "posterior_predict", "predict",
     "predictive_draws", "predictive_interval", "residuals", "simulate", "summary", "tidy", "update",
     "vcov", "waic", "weights"
@@ -41,6 +41,10 @@ test_that("no method ignores an argument that it does not know", {
   }
   expect_refusal(posterior::as_draws_df(shop_zip, pars = "zi"), "Use `variable`")
   expect_refusal(bayesplot::pp_check(shop_zip, "bars", group = "old"), "takes no `group`")
+  expect_refusal(plot(example_topics, "counts", top = 3), "takes no `top`")
+  pairs <- quick(fit_mixture, faithful, family = "gaussian")
+  expect_refusal(plot(pairs, covariate = "x"), "leave out")
+  expect_refusal(update(example_topics, method = "vb", iter_warmup = 9), "takes no `iter_warmup`")
   expect_refusal(augment(shop_zip, shops, shop_grid), "not both")
   expect_refusal(fit_lda(table(visits$id, visits$item), visits, k = 2), "takes no `data`")
 })

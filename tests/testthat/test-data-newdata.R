@@ -42,15 +42,15 @@ test_that("an offset stays in its own part, and is read from the new data", {
   fit <- quick(fit_zip, n_buy ~ offset(log(weeks)), sweets)
   weeks <- data.frame(weeks = 1:2)
   expect_equal(posterior_linpred(fit, TRUE, weeks), unname(as.matrix(fit)[, "lambda"] %o% 1:2))
-  expect_equal(predict(fit, weeks, "structural")$estimate, rep(coef(fit)[["zi"]], 2))
+  expect_equal(predict(fit, weeks, "structural")$estimate, rep(summary(fit, "zi")$median, 2))
   expect_refusal(predict(fit, data.frame(weeks = 1:0)), "row 2 is -Inf.*exposure")
 })
 
 test_that("trials are read from the new data, even if every fitted row had one", {
   visits$n <- 1
   fit <- quick(fit_mixture, cbind(yes, n - yes) ~ 1, visits, k = 1, family = "binomial")
-  expect_equal(fitted(fit, data.frame(n = c(1, 100))), c(1, 100) * coef(fit)[["prob"]])
-  expect_equal(fitted(fit, data.frame(other = 5)), coef(fit)[["prob"]])
+  expect_equal(fitted(fit, data.frame(n = c(1, 100))), c(1, 100) * summary(fit, "prob")$median)
+  expect_equal(fitted(fit, data.frame(other = 5)), summary(fit, "prob")$median)
 })
 
 test_that("a fit to a bare matrix takes new rows bare, by name or else by position", {

@@ -18,3 +18,45 @@ test_that("marginaleffects predicts and compares with the draws", {
     tolerance = 1e-5
   )
 })
+
+test_that("marginaleffects gives pscl's effects on the mean, the counts and the zeros", {
+  skip_if_not_installed("marginaleffects")
+  fits <- zero_fits()
+  rows <- exposures[1:100, ]
+  effect <- function(fit, type, ...) {
+    quietly(marginaleffects::avg_slopes(fit, rows, variables = "g", type = type, ...))$estimate
+  }
+  expect_ratio(effect(fits$zip, "response"), effect(fits$zeroinfl, "response"), 0.05)
+  expect_ratio(effect(fits$zip, "count"), effect(fits$zeroinfl, "count"), 0.03)
+  expect_ratio(effect(fits$zip, "zi"), effect(fits$zeroinfl, "zero"), 0.03)
+  expect_equal(effect(fits$zip, "response", dpar = "zi"), effect(fits$zip, "zi"))
+  expect_error(effect(fits$zip, "response", componnet = 1), "unknown argument")
+  expect_error(effect(fits$zip, "response", vcov = "HC3"), "uncertainty")
+  values <- marginaleffects::predictions(fits$hurdle, rows[1, ], type = "prob")
+  expect_near(values$estimate, c(predict(fits$peer_hurdle, rows[1, ], "prob")), 0.005)
+})
+
+test_that("marginaleffects gives the slope of each of flexmix's components", {
+  skip_if_not_installed("marginaleffects")
+  lines <- two_lines()
+  slope <- function(k) {
+    quietly(marginaleffects::avg_slopes(lines$fit, component = k, ndraws = 500))$estimate
+  }
+  expect_near(c(slope(1), slope(2)), lines$peer[2, ], 0.01)
+})
+
+test_that("marginaleffects gives glm()'s effects with trials, and with frequencies", {
+  skip_if_not_installed("marginaleffects")
+  rows <- exposures[1:300, ]
+  formula <- cbind(wins, n - wins) ~ g + x
+  ours <- marginaleffects::avg_slopes(fit_mixture(formula, rows, 1, "binomial", seed = 1))
+  peer <- marginaleffects::avg_slopes(glm(formula, binomial, rows), variables = c("g", "x"))
+  expect_equal(ours$term, peer$term)
+  expect_near(ours$estimate, peer$estimate, 0.15 * peer$std.error)
+
+  rows$times <- ifelse(rows$g == "a", 1, 4)
+  fit <- fit_mixture(count ~ g, rows, k = 1, weights = times, seed = 1)
+  average <- function(...) marginaleffects::avg_predictions(fit, ...)$estimate
+  averages <- c(average(), average(wts = TRUE), average(newdata = rows, wts = "times"))
+  expect_ratio(averages, rep(weighted.mean(rows$count, rows$times), 3), 0.005)
+})

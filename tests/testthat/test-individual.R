@@ -46,6 +46,6 @@ test_that("fitted rows use their own weights, and new rows do not", {
   expected <- colMeans((1 - own) * as.matrix(fit)[, "lambda"])
   expect_near(fitted(fit), expected, 0.12)
   expect_near(colMeans(posterior_predict(fit)), fitted(fit), 0.3)
-  expect_equal(fitted(fit, sweets[1:5, ]), rep(coef(fit)[["lambda"]] / 2, 5))
+  expect_equal(fitted(fit, sweets[1:5, ]), rep(summary(fit, "lambda")$median / 2, 5))
   expect_refusal(as.matrix(fit, variable = "zi[1001]"), "no variable")
 })

@@ -30,3 +30,13 @@ test_that("exponentiating touches the coefficients alone", {
   expect_false("conf.low" %in% names(tidy(shop_zip, conf.int = FALSE)))
   expect_named(tidy(example_topics, conf.int = FALSE), c("topic", "term", "beta"))
 })
+
+test_that("glance() gives the criteria, and the entropy of the classes", {
+  p <- as.matrix(membership(example_fit)[c("p_1", "p_2")])
+  expect_equal(
+    unlist(glance(example_fit)[c("AIC", "entropy")]),
+    c(AIC = AIC(example_fit), entropy = 1 + sum(p * log(p)) / (1000 * log(2)))
+  )
+  single <- quick(fit_mixture, count ~ 1, visits, k = 1, prior_only = TRUE)
+  expect_true(all(is.na(glance(single)[c("logLik", "entropy")])))
+})

@@ -8,22 +8,35 @@ use mazeru_core::Result;
 use mazeru_core::model::Model;
 use mazeru_core::model::emission::Property;
 use mazeru_core::posterior::array::{self, ArrayRequest};
+use mazeru_core::posterior::maximum::highest_likelihood;
 use mazeru_core::posterior::predict::Prediction;
 use mazeru_core::posterior::reduce::Reduction;
-use mazeru_core::posterior::{Classes, Quantity};
+use mazeru_core::posterior::{Classes, Quantity, Values};
 
 fn quantity(request: &Fields) -> Result<Quantity> {
-    let classes = match request.text("classes")? {
-        "conditional" => Classes::Conditional,
-        "individual" => Classes::Individual,
-        _ => Classes::Fresh,
+    let classes = match request.text("classes") {
+        Ok("conditional") => Classes::Conditional,
+        Ok("individual") => Classes::Individual,
+        Ok(_) => Classes::Fresh,
+        Err(_) => Classes::Only(request.count("classes")? - 1),
     };
+    let linear = request.optional("linear", Fields::flag)?.unwrap_or(false);
     let property = match request.text("quantity")? {
         "log_lik" => return Ok(Quantity::LogLikelihood),
         "membership" => return Ok(Quantity::Membership(classes)),
         "structural" => return Ok(Quantity::Structural(classes)),
         "replicate" => return Ok(Quantity::Replicate(classes)),
-        "linpred" => Property::LinearPredictor,
+        "gate" => return Ok(Quantity::Gate { index: request.count("gate")? - 1, linear }),
+        "weight" => return Ok(Quantity::Weight(request.count("component")? - 1)),
+        "probabilities" => {
+            let (response, first) = (request.count("response")? - 1, request.count("first")?);
+            let values = Values { response, first, count: request.count("count")? };
+            return Ok(Quantity::Probabilities(classes, values));
+        }
+        "location" if linear => Property::LinearPredictor,
+        "location" => Property::Location,
+        "dispersion" if linear => Property::LogDispersion,
+        "dispersion" => Property::Dispersion,
         "mean" => Property::Mean,
         "zero" => Property::Zero,
         "at_most" => Property::AtMost,
@@ -40,6 +53,7 @@ pub fn reduction(request: &Fields) -> Result<Reduction> {
     Ok(match request.text("reduction")? {
         "interval" => Reduction::Interval(request.number("prob")?),
         "loo" => Reduction::Loo(request.count("iterations")?),
+        "median" => Reduction::Median,
         "waic" => Reduction::Waic,
         _ => Reduction::Mean,
     })
@@ -86,8 +100,19 @@ fn core_reduce(spec: Robj, table: Robj, request: Robj, run: Robj) -> Robj {
     })
 }
 
+#[extendr]
+fn core_highest_likelihood(spec: Robj, table: Robj, request: Robj, run: Robj) -> Robj {
+    answer(|| {
+        let (spec, table, request) =
+            (description::spec(&spec)?, Table::new(&table)?, Fields::new(&request)?);
+        let (data, draws) = (table.data()?, request.draws()?);
+        supervise(&run, |monitor| highest_likelihood(&Model::new(&spec, &data)?, draws, monitor))
+    })
+}
+
 extendr_module! {
     mod predict;
     fn core_draws;
     fn core_reduce;
+    fn core_highest_likelihood;
 }

@@ -30,7 +30,7 @@ fn core_summarise(draws: &[f64], iterations: i32, chains: i32, run: Robj) -> Rob
     })
 }
 
-/// The mean and central interval of each run of `count` draws.
+/// The median and central interval of each run of `count` draws.
 #[extendr]
 fn core_intervals(draws: &[f64], count: i32, prob: f64, run: Robj) -> Robj {
     answer(|| {

@@ -5,7 +5,7 @@ use super::tails::beta_below;
 use super::{
     Description, Dispersion, Family, Link, Observation, Parameter, Setting, Support, Term,
 };
-use crate::random::Rng;
+use crate::random::{Rng, gamma};
 use crate::vector::math::logistic;
 use rand::Rng as _;
 
@@ -58,7 +58,29 @@ impl Family for Binomial {
     }
 
     fn draw(&self, at: Setting, rng: &mut Rng) -> f64 {
-        rand_distr::Binomial::new(at.trials as u64, logistic(at.eta).p)
-            .map_or(f64::NAN, |binomial| rng.sample(binomial) as f64)
+        let chance = logistic(at.eta);
+        let rarer = draw_binomial(at.trials, chance.p.min(chance.q), rng);
+        if chance.p > 0.5 { at.trials - rarer } else { rarer }
+    }
+}
+
+/// rand_distr's method for a mean of 10 or more gives too many zeros, so this only leaves it smaller
+/// means. Each trial is a uniform that may fall below `p`, and the one of a given rank is a beta
+/// draw, which settles all the trials on one side of it.
+fn draw_binomial(trials: f64, p: f64, rng: &mut Rng) -> f64 {
+    if p > 0.5 {
+        return trials - draw_binomial(trials, 1.0 - p, rng);
+    }
+    let rank = (trials * p).floor();
+    if rank < 10.0 || rank.is_nan() {
+        let binomial = rand_distr::Binomial::new(trials as u64, p);
+        return binomial.map_or(f64::NAN, |binomial| rng.sample(binomial) as f64);
+    }
+    let below = gamma(rank, rng);
+    let uniform = below / (below + gamma(trials + 1.0 - rank, rng));
+    if uniform <= p {
+        rank + draw_binomial(trials - rank, (p - uniform) / (1.0 - uniform), rng)
+    } else {
+        draw_binomial(rank - 1.0, p / uniform, rng)
     }
 }

@@ -2,7 +2,7 @@
 
 use statrs::function::beta::checked_beta_reg;
 use statrs::function::erf::erfc;
-use statrs::function::gamma::{checked_gamma_lr, checked_gamma_ur};
+use statrs::function::gamma::{checked_gamma_lr, checked_gamma_ur, ln_gamma};
 use std::f64::consts::SQRT_2;
 
 /// The mass below and above `z`.
@@ -19,7 +19,11 @@ pub fn gamma_tails(shape: f64, x: f64) -> (f64, f64) {
         return normal_tails(((x / shape).cbrt() - 1.0 + variance) / variance.sqrt());
     }
     let x = x.clamp(f64::MIN_POSITIVE, 1e30);
-    if x < shape {
+    // statrs takes so small an `x` for 0, though a small shape puts much of its mass there.
+    if x < 1e-14 {
+        let ln_below = shape * x.ln() - ln_gamma(shape + 1.0);
+        (ln_below.exp(), -ln_below.exp_m1())
+    } else if x < shape {
         let below = checked_gamma_lr(shape, x).unwrap_or(f64::NAN);
         (below, 1.0 - below)
     } else {
@@ -39,6 +43,9 @@ pub fn beta_below(a: f64, b: f64, (x, rest): (f64, f64)) -> f64 {
         gamma_tails(a, (b + 0.5 * (a - 1.0)) * (x / rest).ln_1p()).0
     } else if a > 1e6 * b.max(1.0) {
         gamma_tails(b, (a + 0.5 * (b - 1.0)) * (rest / x).ln_1p()).1
+    } else if x > (a + 1.0) / (a + b + 2.0) {
+        // Only `rest` has digits left where `x` is near 1.
+        1.0 - checked_beta_reg(b, a, rest).unwrap_or(f64::NAN)
     } else {
         checked_beta_reg(a, b, x).unwrap_or(f64::NAN)
     }

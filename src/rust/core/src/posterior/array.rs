@@ -85,7 +85,9 @@ fn replicated_units(data: &Data, quantity: Quantity, slots: &[Slot]) -> Units {
     let mut wanted: Vec<usize> =
         slots.iter().filter(|slot| slot.column == 0).map(|slot| slot.row).collect();
     // A group's class depends on its history: the rows that have a frequency.
-    if data.group.is_some() && quantity != Quantity::Replicate(Classes::Fresh) {
+    let informed =
+        matches!(quantity, Quantity::Replicate(Classes::Conditional | Classes::Individual));
+    if data.group.is_some() && informed {
         wanted.extend((0..data.rows()).filter(|&row| data.frequency[row] > 0.0));
         wanted.sort_unstable();
     }

@@ -4,6 +4,7 @@ pub mod array;
 pub mod distinct;
 pub mod evidence;
 mod individual;
+pub mod maximum;
 pub mod modes;
 pub mod ordering;
 pub mod predict;
@@ -13,7 +14,7 @@ pub mod reduce;
 pub mod relabel;
 pub mod sensitivity;
 
-pub use quantity::{Classes, Quantity};
+pub use quantity::{Classes, Quantity, Values};
 
 use crate::error::{Result, ensure};
 use crate::model::layout::Layout;

@@ -12,6 +12,16 @@ pub enum Classes {
     Conditional,
     /// The unit's own weights, where the model gives each unit some.
     Individual,
+    /// This component, for certain.
+    Only(usize),
+}
+
+/// The probabilities of `count` successive values of one response: counts, or places of levels.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Values {
+    pub response: usize,
+    pub first: usize,
+    pub count: usize,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -26,6 +36,12 @@ pub enum Quantity {
     Overall(Classes, Property),
     /// Per row: the probability of a zero from the zero part.
     Structural(Classes),
+    /// Per row: the probability at this gate, or its log odds.
+    Gate { index: usize, linear: bool },
+    /// Per row, and alike for each response: this component's weight.
+    Weight(usize),
+    /// Per row and value, for the whole model.
+    Probabilities(Classes, Values),
     /// Per row and response: a new observation.
     Replicate(Classes),
 }
@@ -37,7 +53,8 @@ impl Quantity {
 
     pub fn columns(self, spec: &Spec) -> usize {
         match self {
-            Self::LogLikelihood | Self::Structural(_) => 1,
+            Self::LogLikelihood | Self::Structural(_) | Self::Gate { .. } => 1,
+            Self::Probabilities(_, values) => values.count,
             Self::Membership(_) => spec.k + 1,
             _ => spec.components.responses(),
         }

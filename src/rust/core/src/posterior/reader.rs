@@ -1,7 +1,7 @@
 //! What one draw says about each row, or each unit, of a batch.
 
-use super::{Classes, Quantity};
-use crate::model::emission::Property;
+use super::{Classes, Quantity, Values};
+use crate::model::emission::{Masses, Property};
 use crate::model::spec::{SharesSpec, ZeroSpec};
 use crate::model::zeros::Role;
 use crate::model::{Batch, Class, Evaluation, Model};
@@ -24,6 +24,7 @@ pub struct Reader<'a> {
     column: Buffer,
     spread: Buffer,
     members: Vec<usize>,
+    masses: Option<Masses<'a>>,
     /// Columns of the result, each as long as the batch's rows or units.
     pub values: Buffer,
 }
@@ -48,6 +49,12 @@ impl<'a> Reader<'a> {
             column: Buffer::zeros(len),
             spread: Buffer::zeros(len),
             members: vec![0; len],
+            masses: match quantity {
+                Quantity::Probabilities(_, Values { response, first, count }) => {
+                    batch.rows.masses(response, first..first + count)
+                }
+                _ => None,
+            },
             values: Buffer::zeros(quantity.columns(model.spec) * len),
         }
     }
@@ -73,7 +80,26 @@ impl<'a> Reader<'a> {
             Quantity::Overall(classes, property) => {
                 self.classify(classes, working);
                 self.mix(property, working);
-                self.add_zero_part(property);
+                let (rows, observed) = (&batch.block.rows, self.model.data.response(0));
+                let y = |row: usize| observed[rows.source(row)];
+                match property {
+                    Property::Zero => self.add_zero_part(|_, value, _| 1.0 - value),
+                    Property::AtMost => self.add_zero_part(|_, value, i| f64::from(value <= y(i))),
+                    Property::Below => self.add_zero_part(|_, value, i| f64::from(value < y(i))),
+                    _ => self.add_zero_part(|_, value, _| value),
+                }
+            }
+            Quantity::Probabilities(classes, Values { first, .. }) => {
+                self.classify(classes, working);
+                self.mix_masses(working);
+                self.add_zero_part(|column, value, _| f64::from(value == (first + column) as f64));
+            }
+            Quantity::Gate { index, linear } => self.read_gate(index, linear, working),
+            Quantity::Weight(c) => {
+                batch.evaluate_priors(layout, working, &mut self.evaluation);
+                let weight = &self.evaluation.weight[c * units..][..units];
+                let weight = by_row(batch, weight, &mut self.spread);
+                self.values.chunks_mut(len).for_each(|out| out.copy_from_slice(weight));
             }
             Quantity::Structural(classes) => {
                 self.classify(classes, working);
@@ -90,12 +116,30 @@ impl<'a> Reader<'a> {
         }
     }
 
+    fn read_gate(&mut self, index: usize, linear: bool, working: &[f64]) {
+        let (gate, chances) = (&self.batch.gates[index], &mut self.evaluation.chances[index]);
+        gate.chances(working, chances);
+        let own = &mut self.column[..gate.yes.len()];
+        own.copy_from_slice(&(if linear { &chances.ln_p } else { &chances.p })[..own.len()]);
+        if linear {
+            add_scaled(own, -1.0, &chances.ln_q);
+        }
+        let per_unit = gate.role == Role::InflatesUnits;
+        let own = if per_unit { by_row(self.batch, own, &mut self.spread) } else { own };
+        self.values.copy_from_slice(own);
+    }
+
     /// Fills `classes`.
     fn classify(&mut self, classes: Classes, working: &[f64]) {
         let Self { model, batch, evaluation: at, .. } = self;
         let (k, units) = (model.k(), batch.block.units().padded());
         match classes {
             Classes::Fresh => batch.evaluate_priors(&model.layout, working, at),
+            Classes::Only(only) => {
+                batch.evaluate_priors(&model.layout, working, at);
+                let weights = at.weight.chunks_mut(units).enumerate();
+                weights.for_each(|(c, weight)| weight.fill(f64::from(c == only)));
+            }
             _ => _ = batch.evaluate(&model.layout, working, at),
         }
         let inflated = batch.gate(Role::InflatesUnits).is_some();
@@ -177,22 +221,29 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn add_zero_part(&mut self, property: Property) {
+    /// Averages the probabilities of the values over the components.
+    fn mix_masses(&mut self, working: &[f64]) {
+        let Some(masses) = &self.masses else { return self.values.fill(f64::NAN) };
+        self.values.fill(0.0);
+        let classes = self.classes.chunks(self.batch.block.units().padded());
+        for (c, shares) in classes.take(self.model.k()).enumerate() {
+            let shares = by_row(self.batch, shares, &mut self.spread);
+            masses(Class::new(working, c), shares, &mut self.evaluation.scratch, &mut self.values);
+        }
+    }
+
+    /// `certain(column, value, row)` gives an entry, were its row sure to have the value 0 or 1.
+    fn add_zero_part(&mut self, certain: impl Fn(usize, f64, usize) -> f64) {
         if self.batch.gates.is_empty() {
             return;
         }
         self.find_edges();
-        let (block, observed) = (&self.batch.block, self.model.data.response(0));
+        let block = &self.batch.block;
         let structural = &self.classes[self.model.k() * block.units().padded()..];
         let structural = by_row(self.batch, structural, &mut self.spread);
-        let (chances, values) =
-            ([&self.edges[0], &self.edges[1], structural, &self.untried], &mut self.values);
-        let y = |row: usize| observed[block.rows.source(row)];
-        match property {
-            Property::Mean | Property::LinearPredictor => blend(values, chances, |value, _| value),
-            Property::Zero => blend(values, chances, |value, _| 1.0 - value),
-            Property::AtMost => blend(values, chances, |value, row| f64::from(value <= y(row))),
-            Property::Below => blend(values, chances, |value, row| f64::from(value < y(row))),
+        let chances = [&self.edges[0], &self.edges[1], structural, &self.untried];
+        for (column, values) in self.values.chunks_mut(block.rows.padded()).enumerate() {
+            blend(values, chances, |value, row| certain(column, value, row));
         }
     }
 
@@ -231,7 +282,10 @@ impl<'a> Reader<'a> {
 
 kernel! {
     fn add_products(totals: &mut [f64], a: &[f64], b: &[f64]) {
-        totals.iter_mut().zip(a.iter().zip(b)).for_each(|(total, (a, b))| *total += a * b);
+        // A class with no share adds nothing, even if its mean overflows.
+        for (total, (a, b)) in totals.iter_mut().zip(a.iter().zip(b)) {
+            *total += select(*a == 0.0, 0.0, a * b);
+        }
     }
 
     /// How many columns of `chances` it takes to use up each entry's `luck`, less one.

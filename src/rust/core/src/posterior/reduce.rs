@@ -7,7 +7,8 @@ use crate::{Monitor, Result};
 #[derive(Clone, Copy)]
 pub enum Reduction {
     Mean,
-    /// The mean, and a central interval with this probability.
+    Median,
+    /// The median, and a central interval with this probability.
     Interval(f64),
     /// The fields of `psis::LeftOut`, for chains of this length.
     Loo(usize),
@@ -17,7 +18,7 @@ pub enum Reduction {
 impl Reduction {
     pub fn width(self) -> usize {
         match self {
-            Self::Mean => 1,
+            Self::Mean | Self::Median => 1,
             Self::Interval(_) => 3,
             Self::Loo(_) => 6,
             Self::Waic => 2,
@@ -28,9 +29,10 @@ impl Reduction {
     pub fn of(self, draws: &mut [f64], out: &mut [f64]) {
         match self {
             Self::Mean => out[0] = mean(draws),
+            Self::Median => out[0] = quantile(draws, 0.5),
             Self::Interval(p) => {
                 out.copy_from_slice(&[
-                    mean(draws),
+                    quantile(draws, 0.5),
                     quantile(draws, 0.5 - 0.5 * p),
                     quantile(draws, 0.5 + 0.5 * p),
                 ]);

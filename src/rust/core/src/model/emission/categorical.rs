@@ -1,13 +1,14 @@
 //! Answers to several questions, independent within a class. A missing answer is summed out.
 
-use super::{Class, Property, Rows};
+use super::{Class, Masses, Property, Rows};
 use crate::model::data::{Block, Data};
 use crate::model::layout::{Layout, Place, Role};
 use crate::model::predictor::Predictor;
 use crate::model::spec::ItemSpec;
 use crate::model::term::Term;
 use crate::random::{Rng, categorical};
-use crate::vector::{Buffer, dot};
+use crate::vector::{Buffer, add_scaled, dot};
+use std::ops::Range;
 
 struct Item {
     answers: Buffer,
@@ -86,7 +87,10 @@ impl Rows for Categorical {
         let item = &self.items[j];
         let p = item.probabilities(class);
         match property {
-            Property::LinearPredictor | Property::Mean => out.fill(dot(&p, &item.scores)),
+            Property::LinearPredictor | Property::Location | Property::Mean => {
+                out.fill(dot(&p, &item.scores))
+            }
+            Property::Dispersion | Property::LogDispersion => out.fill(f64::NAN),
             Property::Zero => {
                 out.fill(item.scores.iter().position(|&score| score == 0.0).map_or(0.0, |l| p[l]));
             }
@@ -97,6 +101,14 @@ impl Rows for Categorical {
                 }
             }
         }
+    }
+
+    fn masses(&self, j: usize, levels: Range<usize>) -> Option<Masses<'_>> {
+        let item = self.items.get(j)?;
+        Some(Box::new(move |class, shares, _, totals| {
+            let p = item.probabilities(class).into_iter().skip(levels.start);
+            totals.chunks_mut(shares.len()).zip(p).for_each(|(to, p)| add_scaled(to, p, shares));
+        }))
     }
 
     fn distance(&self, a: Class, b: Class) -> f64 {

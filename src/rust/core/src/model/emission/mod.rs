@@ -10,11 +10,16 @@ use super::layout::Layout;
 use super::spec::{ComponentSpec, Spec};
 use crate::error::Result;
 use crate::random::Rng;
+use std::ops::Range;
 
 /// Something that is true of each row, given its class.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Property {
     LinearPredictor,
+    /// The linear predictor, through the inverse link.
+    Location,
+    Dispersion,
+    LogDispersion,
     Mean,
     /// P(Y = 0).
     Zero,
@@ -23,6 +28,10 @@ pub enum Property {
     /// P(Y < y) at the observed y.
     Below,
 }
+
+/// Given a class, each row's share in it and scratch space, adds the rows' probabilities of some
+/// values to `totals`, which has a column for each: `(class, shares, scratch, totals)`.
+pub type Masses<'a> = Box<dyn Fn(Class, &[f64], &mut [f64], &mut [f64]) + 'a>;
 
 /// Columns of scratch space that any method may overwrite.
 pub const TEMPORARY_COLUMNS: usize = 6;
@@ -60,6 +69,11 @@ pub trait Rows: Send + Sync {
         out: &mut [f64],
         scratch: &mut [f64],
     );
+
+    /// Prepares for these values of a response, if it is discrete.
+    fn masses(&self, _response: usize, _values: Range<usize>) -> Option<Masses<'_>> {
+        None
+    }
 
     /// The Bhattacharyya distance between two components, averaged over the rows.
     fn distance(&self, a: Class, b: Class) -> f64;

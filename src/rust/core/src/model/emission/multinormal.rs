@@ -209,9 +209,11 @@ impl Rows for Multinormal {
     fn describe(&self, class: Class, j: usize, property: Property, out: &mut [f64], _: &mut [f64]) {
         let (normal, (location, spread)) = (self.normal(class), self.scales[j]);
         match property {
-            Property::LinearPredictor | Property::Mean => {
+            Property::LinearPredictor | Property::Location | Property::Mean => {
                 out.fill(location + spread * normal.mu[j])
             }
+            Property::Dispersion => out.fill(spread * normal.standard_deviation(j)),
+            Property::LogDispersion => out.fill((spread * normal.standard_deviation(j)).ln()),
             Property::Zero => out.fill(0.0),
             Property::AtMost | Property::Below => {
                 let dispersion = normal.standard_deviation(j);

@@ -1,9 +1,9 @@
 //! Responses that follow one family, each with its own linear predictor. Behind a hurdle, counts
 //! are truncated at zero, and the rows that the zero part accounts for are left out.
 
-use super::{Class, Property, Rows};
+use super::{Class, Masses, Property, Rows};
 use crate::error::Result;
-use crate::family::{Dispersion, Family, Observations, Setting, Terms};
+use crate::family::{Dispersion, Family, Observations, Setting, Support, Terms};
 use crate::model::data::{Block, Data};
 use crate::model::layout::{Layout, Place, Role};
 use crate::model::predictor::Predictor;
@@ -12,6 +12,7 @@ use crate::model::transform::Scaling;
 use crate::random::Rng;
 use crate::vector::math::{exp, exp_m1, ln, select};
 use crate::vector::{Buffer, add_scaled, columns, dot, multiply};
+use std::ops::Range;
 use std::sync::OnceLock;
 
 struct Response {
@@ -167,6 +168,40 @@ kernel! {
         }
     }
 
+    /// `values` holds each count, with the rows as if they had it.
+    fn add_masses(
+        rows: &Regression,
+        class: Class,
+        response: &Response,
+        values: &[(f64, Observations)],
+        shares: &[f64],
+        scratch: &mut [f64],
+        totals: &mut [f64],
+    ) {
+        let len = shares.len();
+        let [eta, scale, value, by_eta, by_dispersion] = columns(scratch, len);
+        let mut terms = Terms { value, by_eta, by_dispersion };
+        let (eta, dispersion) = (response.mean.predict_compact(class, eta), response.dispersion(class));
+        scale.copy_from_slice(shares);
+        if rows.truncated {
+            rows.terms_at_zero(eta, dispersion, terms.reborrow());
+            scale.iter_mut().zip(&*terms.value).for_each(|(scale, ln)| *scale /= -exp_m1(*ln));
+        }
+        let (scale, trials) = (&scale[..len], &rows.trials[..len]);
+        let bounded = rows.family.description().support == Support::Successes;
+        for (&(y, ref observations), totals) in values.iter().zip(totals.chunks_mut(len)) {
+            if rows.truncated && y == 0.0 {
+                continue;
+            }
+            rows.family.terms(observations, eta, dispersion, terms.reborrow());
+            for (i, (total, ln)) in totals.iter_mut().zip(&*terms.value).enumerate() {
+                // As the rate vanishes, a truncated count tends to 1.
+                let mass = select(scale[i].abs() < 1e200, scale[i] * exp(*ln), shares[i] * f64::from(y == 1.0));
+                *total += select(bounded & (y > trials[i]), 0.0, mass);
+            }
+        }
+    }
+
     fn describe(
         rows: &Regression,
         class: Class,
@@ -178,16 +213,20 @@ kernel! {
         let [eta, ln_zero, by_eta, by_dispersion] = columns(scratch, out.len());
         response.mean.predict(class, eta);
         let (family, dispersion) = (rows.family, response.dispersion(class));
-        if property == Property::LinearPredictor {
-            return out.copy_from_slice(eta);
-        }
-        if rows.truncated || (property == Property::Zero && family.is_discrete()) {
+        let truncated = matches!(property, Property::Mean | Property::AtMost | Property::Below);
+        if (rows.truncated && truncated) || (property == Property::Zero && family.is_discrete()) {
             rows.terms_at_zero(eta, dispersion, Terms { value: ln_zero, by_eta, by_dispersion });
         } else {
             ln_zero.fill(f64::NEG_INFINITY);
         }
         match property {
-            Property::LinearPredictor => {}
+            Property::LinearPredictor => out.copy_from_slice(eta),
+            Property::Location => {
+                let link = family.link();
+                out.iter_mut().zip(eta).for_each(|(out, eta)| *out = link.invert(*eta));
+            }
+            Property::Dispersion => out.fill(dispersion.value),
+            Property::LogDispersion => out.fill(dispersion.ln),
             Property::Zero if rows.truncated => out.fill(0.0),
             Property::Zero => {
                 out.iter_mut().zip(ln_zero).for_each(|(p, ln)| *p = exp(*ln));
@@ -253,6 +292,19 @@ impl Rows for Regression {
         scratch: &mut [f64],
     ) {
         describe(self, class, &self.responses[response], property, out, scratch);
+    }
+
+    fn masses(&self, response: usize, values: Range<usize>) -> Option<Masses<'_>> {
+        let response = self.responses.get(response).filter(|_| self.family.is_discrete())?;
+        // More successes than trials have no density, so those rows get enough trials, and no mass.
+        let observe = |y: f64| {
+            let trials: Vec<f64> = self.trials.iter().map(|trials| trials.max(y)).collect();
+            (y, Observations::new(self.family, &vec![y; trials.len()], &trials))
+        };
+        let values: Vec<_> = values.map(|y| observe(y as f64)).collect();
+        Some(Box::new(move |class, shares, scratch, totals| {
+            add_masses(self, class, response, &values, shares, scratch, totals);
+        }))
     }
 
     fn distance(&self, a: Class, b: Class) -> f64 {

@@ -1,0 +1,74 @@
+# The method for ggeffects.
+
+# The arguments between `type` and the dots describe the grid or the model, which ggeffects has
+# already dealt with.
+#' @exportS3Method ggeffects::get_predictions
+get_predictions.mazeru_mixture <- function( # nolint: object_name_linter.
+  model,
+  data_grid = NULL,
+  ci_level = 0.95,
+  interval = "confidence",
+  vcov = NULL,
+  type = "fixed",
+  terms = NULL,
+  typical = NULL,
+  condition = NULL,
+  vcov_args = NULL,
+  bias_correction = FALSE,
+  link_inverse = NULL,
+  model_info = NULL,
+  verbose = TRUE,
+  ...,
+  component = NULL,
+  dpar = NULL,
+  resp = NULL,
+  ndraws = NULL,
+  draw_ids = NULL
+) {
+  check_no_dots(...)
+  get_vcov.mazeru_mixture(model, vcov)
+  draws <- typed_draws(
+    model,
+    grid_rows(model, data_grid),
+    ggeffects_type(model, type, interval, dpar),
+    steady_draws(model, ndraws, draw_ids),
+    component,
+    dpar,
+    resp,
+    trials = typical_trials(model)
+  )
+  if (!is.matrix(draws)) {
+    levels <- dimnames(draws)[[3]]
+    data_grid <- data_grid[rep(seq_len(nrow(data_grid)), length(levels)), , drop = FALSE]
+    data_grid$response.level <- rep(levels, each = ncol(draws))
+    draws <- matrix(draws, nrow(draws))
+  }
+  if (interval == "prediction") {
+    draws <- draws / (typical_trials(model) %||% 1)
+  }
+  wanted <- !is.null(ci_level) && !is.na(ci_level)
+  summary <- column_intervals(draws, if (wanted) ci_level else 0.5)
+  data_grid$predicted <- summary$estimate
+  data_grid[c("conf.low", "conf.high")] <- if (wanted) summary[c("lower", "upper")] else NA
+  structure(data_grid, prediction.interval = interval == "prediction")
+}
+
+ggeffects_type <- function(fit, type, interval, dpar) {
+  zero_part <- fit$arguments$zeros != "none"
+  type <- check_choice(type, c("fixed", "zero_inflated", "zi_prob"))
+  whole <- type == "zero_inflated" || (type == "fixed" && !zero_part)
+  if (interval == "prediction") {
+    if (!whole) {
+      refuse("New observations include the zeros: use {.code type = \"zero_inflated\"}.")
+    }
+    "prediction"
+  } else if (type == "zi_prob") {
+    "structural"
+  } else if (fit$arguments$family == "categorical") {
+    "prob"
+  } else if (whole || !is.null(dpar)) {
+    "response"
+  } else {
+    "count"
+  }
+}

@@ -1,0 +1,123 @@
+# Methods for insight, through which marginaleffects, ggeffects and easystats read a model. Those
+# hand the same arguments to every kind of model, such as `source` and `verbose`.
+# nolint start: object_name_linter, object_length_linter.
+
+# The rows come repeated, so a column of frequencies holds ones: weighting by it changes nothing.
+#' @exportS3Method insight::get_data
+get_data.mazeru_mixture <- function(x, ...) {
+  rows <- fitted_rows(x)
+  rows[find_weights.mazeru_mixture(x)] <- 1
+  rows
+}
+
+#' @exportS3Method insight::find_weights
+find_weights.mazeru_mixture <- function(x, ...) {
+  expression <- x$arguments$weights_expression
+  if (!is.null(x$arguments[["weights"]])) {
+    name <- weights_name(as_column_names(expression, all.vars(expression)))
+    if (!name %in% names(x$arguments$data)) name
+  }
+}
+
+#' @exportS3Method insight::get_weights
+get_weights.mazeru_mixture <- function(x, remove_na = FALSE, null_as_ones = FALSE, ...) {
+  if (null_as_ones) rep(1, stats::nobs(x))
+}
+
+#' @exportS3Method insight::n_obs
+n_obs.mazeru_mixture <- function(x, ...) stats::nobs(x)
+
+#' @exportS3Method insight::find_formula
+find_formula.mazeru_mixture <- function(x, ...) {
+  formula <- stats::formula(x)
+  others <- Filter(Negate(is.numeric), x$recipe$parts[names(x$recipe$parts) != "mean"])
+  others <- lapply(others, formula_of, env = environment(formula))
+  names(others) <- insight_parts[names(others)]
+  structure(c(list(conditional = formula), others), class = c("insight_formula", "list"))
+}
+
+# insight's own would take a formula's constants for covariates.
+#' @exportS3Method insight::find_predictors
+find_predictors.mazeru_mixture <- function(
+  x,
+  effects = "fixed",
+  component = "all",
+  flatten = FALSE,
+  ...
+) {
+  columns <- lapply(x$recipe$parts, function(rhs) columns_used(list(rhs), x))
+  names(columns) <- insight_parts[names(columns)]
+  wanted <- effects != "random" & lengths(columns) > 0 & in_insight_part(names(columns), component)
+  if (any(wanted)) {
+    if (flatten) unique(unlist(columns[wanted], use.names = FALSE)) else columns[wanted]
+  }
+}
+
+#' @exportS3Method insight::find_parameters
+find_parameters.mazeru_mixture <- function(x, component = "all", flatten = FALSE, ...) {
+  variables <- names(stats::coef(x))
+  parts <- variable_parts(x, variables)
+  wanted <- in_insight_part(parts, component)
+  if (flatten) variables[wanted] else split(variables[wanted], in_order(parts[wanted]))
+}
+
+#' @exportS3Method insight::get_parameters
+get_parameters.mazeru_mixture <- function(x, component = "all", ...) {
+  as.data.frame(x, variable = find_parameters.mazeru_mixture(x, component, flatten = TRUE))
+}
+
+#' @exportS3Method insight::model_info
+model_info.mazeru_mixture <- function(x, ...) {
+  zeros <- x$arguments$zeros
+  info <- NextMethod()
+  info$is_zero_inflated <- info$is_zeroinf <- zeros != "none"
+  info$is_hurdle <- zeros %in% c("hurdle", "zero_one")
+  info$is_bernoulli <- x$arguments$family == "binomial" && all(x$table$trials == 1)
+  info$is_linear <- x$arguments$family == "gaussian"
+  info$is_mixture <- x$spec$k > 1
+  # modelsummary would warn that a Bayesian model's metrics are slow, which these are not.
+  info$is_bayesian <- !isNamespaceLoaded("modelsummary") ||
+    length(calling_frames(modelsummary::get_gof)) == 0
+  info
+}
+
+# `compare_performance()` drops any model that has no class from a fixed list, so the copies that
+# it reads get one. Their own methods still come first.
+#' @exportS3Method insight::ellipsis_info
+ellipsis_info.mazeru_mixture <- function(..., only_models = TRUE, verbose = TRUE) {
+  models <- list(...)
+  ours <- vapply(models, inherits, TRUE, "mazeru_mixture")
+  responses <- lapply(models, function(model) unname(unlist(insight::get_response(model))))
+  same <- vapply(responses, function(y) isTRUE(all.equal(y, responses[[1]])), TRUE)
+  models[ours] <- lapply(models[ours], function(fit) `class<-`(fit, c(class(fit), "draws")))
+  structure(models, same_response = all(same), class = c("ListVarious", "list"))
+}
+
+# nolint end
+
+insight_parts <- c(
+  mean = "conditional",
+  zi = "zero_inflated",
+  hu = "zero_inflated",
+  zoi = "zoi",
+  coi = "coi",
+  mixing = "membership"
+)
+
+in_insight_part <- function(parts, component) {
+  component <- check_choice(component, c("all", "zi", "dispersion", unique(insight_parts)))
+  component == "all" | parts == sub("^zi$", "zero_inflated", component)
+}
+
+# insight's name for the part of the model that each variable is in.
+variable_parts <- function(fit, variables) {
+  stems <- sub("\\[[0-9,]*\\]$", "", variables)
+  parts <- rep("conditional", length(variables))
+  parts[stems %in% c(families[[fit$arguments$family]]$dispersion, "rho")] <- "dispersion"
+  designs <- c(fit$table$gates, list(mixing = fit$table$mixing))
+  for (part in names(designs)) {
+    own <- c(sub("mixing", "weight", part), sprintf("b_%s_%s", part, colnames(designs[[part]]$x)))
+    parts[stems %in% own] <- insight_parts[[part]]
+  }
+  parts
+}

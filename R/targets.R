@@ -1,0 +1,111 @@
+# What a prediction is of: the whole model, one class of it, or one parameter. A `target` holds the
+# core's name for the `quantity`, how it treats the `classes`, and which part it reads.
+
+# `quantity` is what the verb gives unless `dpar` names a parameter.
+prediction_target <- function(
+  fit,
+  quantity,
+  newdata,
+  conditional = FALSE,
+  component = NULL,
+  dpar = NULL
+) {
+  classes <- classes_for(check_fit(fit), newdata, conditional)
+  component <- check_component(component, fit)
+  if (conditional && !is.null(c(component, dpar))) {
+    refuse("{.arg conditional} infers the class, so it takes no {.arg component} or {.arg dpar}.")
+  }
+  if (quantity == "structural" && fit$arguments$zeros == "none") {
+    refuse(c(
+      "This model has no zero part, so no structural zeros.",
+      i = "Use {.code type = \"zero\"}, or {.fn fit_zip}."
+    ))
+  }
+  if (is.null(dpar) && quantity != "linpred") {
+    return(list(quantity = quantity, classes = component %||% classes))
+  }
+  if (!quantity %in% c("mean", "linpred")) {
+    refuse("{.arg dpar} names a parameter, which has no observations: ask for the mean instead.")
+  }
+  parameter_target(fit, dpar %||% "mu", component, quantity == "linpred", classes)
+}
+
+check_component <- function(component, fit) {
+  if (is.character(component)) {
+    refuse(c(
+      "{.arg component} must be the number of a class, from 1 to {fit$spec$k}.",
+      i = "For a part of the model, use {.arg dpar}: one of {.val {names(parameters_of(fit))}}."
+    ))
+  }
+  if (!is.null(component)) check_whole(component, max = fit$spec$k)
+}
+
+# What each name that `dpar` takes stands for.
+parameters_of <- function(fit) {
+  family <- families[[fit$arguments$family]]
+  named <- function(kind, names) stats::setNames(rep(kind, length(names)), names)
+  c(
+    named("location", unique(c("mu", family$location))),
+    named("dispersion", family$dispersion),
+    named("gate", fit$recipe$gates),
+    named("weight", if (fit$spec$k > 1) "weight")
+  )
+}
+
+parameter_target <- function(fit, dpar, component, linear, classes) {
+  kinds <- parameters_of(fit)
+  kind <- kinds[[check_choice(dpar, names(kinds))]]
+  k <- fit$spec$k
+  if (classes == "individual" && dpar %in% individual_variables(fit)) {
+    refuse("Each row has its own {.field {dpar}}: use {.code as.matrix(fit, variable = )}.")
+  }
+  if (kind != "gate" && is.null(component) && k > 1) {
+    refuse(c(
+      "Each of the {k} components has its own {.field {dpar}}: choose one with {.arg component}.",
+      i = "For the mean over the components, use {.fn posterior_epred}."
+    ))
+  }
+  if (kind == "weight" && linear) {
+    refuse("The weights have no link of their own: ask for them on the scale of the response.")
+  }
+  list(
+    quantity = kind,
+    classes = "fresh",
+    component = component %||% 1L,
+    gate = if (kind == "gate") match(dpar, fit$recipe$gates),
+    linear = linear,
+    # No parameter depends on a binomial's trials, so new rows need not give them.
+    trials = 1
+  )
+}
+
+# The model part that holds the covariates of the parameter `dpar`, or NULL if none does.
+part_of <- function(fit, dpar) {
+  switch(parameters_of(fit)[[dpar]], location = "mean", gate = dpar, weight = "mixing")
+}
+
+target_table <- function(fit, newdata, target, ...) {
+  prediction_table(fit, newdata, target$classes, trials = target$trials, ...)
+}
+
+# `draws_of()` or `reduce_draws()` for a target.
+evaluate_target <- function(evaluator, fit, table, target, ...) {
+  evaluator(
+    fit,
+    table,
+    quantity = target$quantity,
+    classes = target$classes,
+    component = target$component,
+    gate = target$gate,
+    linear = target$linear,
+    ...
+  )
+}
+
+# With no random effects, keeping them all and dropping them all are the same.
+check_re_formula <- function(re_formula) {
+  none <- is_one_sided(re_formula) && identical(re_formula[[2]], 0)
+  if (!is.null(re_formula) && !identical(re_formula, NA) && !none) {
+    refuse("The model has no random effects, so {.arg re_formula} must be NULL or NA.")
+  }
+}
