@@ -130,7 +130,10 @@ function_code <- function(name, env, callers = list()) {
   }
   callers[[name]] <- fn
   source <- function_source(fn)
-  used <- lapply(looked_up(source), setdiff, codetools::findFuncLocals(formals(fn), body(fn)))
+  # A closure may read a variable of its own before it assigns to it, as `splinefun()`'s do.
+  enclosed <- if (!identical(home, globalenv())) names(home)
+  locals <- setdiff(codetools::findFuncLocals(formals(fn), body(fn)), enclosed)
+  used <- lapply(looked_up(source), setdiff, locals)
   values <- Filter(function(x) !is.function(get0(x, home, ifnotfound = identity)), used$values)
   called <- setdiff(unlist(used), values)
   definitions <- c(

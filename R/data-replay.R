@@ -15,13 +15,33 @@ is_elementwise <- function(x, env) {
     all(vapply(as.list(x)[-1], is_elementwise, TRUE, env))
 }
 
+# The argument of a factor, whose levels are matched by name, or of a basis that has its constants.
+# These are common, and a trial passes over all fitted rows.
+unwrapped <- function(x, env) {
+  name <- sub("^(stats|splines)::", "", deparse1(x[[1]]))
+  constants <- list(
+    factor = character(),
+    poly = "coefs",
+    scale = c("center", "scale"),
+    ns = c("knots", "Boundary.knots"),
+    bs = c("knots", "Boundary.knots")
+  )[[name]]
+  rest <- as.list(x)[-(1:2)]
+  frozen <- all(
+    !is.null(constants),
+    vapply(rest[constants], function(x) is.numeric(x) || is.list(x), TRUE),
+    !vapply(rest, is.language, TRUE),
+    !"df" %in% names(rest),
+    name != "factor" || length(rest) == 0
+  )
+  if (frozen && is_package_function(eval(x[[1]], env))) x[[2]] else x
+}
+
 # A data frame of the variables' values in the new `columns`.
 replay_variables <- function(variables, columns, arguments, env) {
   values <- Map(
     function(variable, name) {
-      # A factor's codes do not matter, since its levels are matched by name.
-      inner <- if (is_call_to(variable, "factor") && length(variable) == 2) variable[[2]]
-      if (is.name(variable) || is_elementwise(inner %||% variable, env)) {
+      if (is.name(variable) || is_elementwise(unwrapped(variable, env), env)) {
         variable_value(variable, name, columns, env)
       } else {
         replay(variable, name, columns, fitted_context(variable, arguments, env)$columns, env)

@@ -17,6 +17,10 @@ freeze <- function(x, columns, env) {
 
 # The most frozen form of `x` that still has its `value`. In `inner`, its arguments are frozen.
 first_faithful <- function(x, inner, value, columns, env) {
+  # R's methods know `scale()` only by its bare name.
+  if (identical(inner[[1]], quote(base::scale))) {
+    inner[[1]] <- quote(scale)
+  }
   fixed <- stats::makepredictcall(value, inner)
   keeps_value <- function(y) identical(y, x) || same_values(attempt(y, columns, env), value)
   Find(keeps_value, list(fixed, with_vector_argument(fixed), inner, x))

@@ -20,6 +20,7 @@ scaler <- function(by) function(v) v / by
 half <- scaler(2)
 tenth <- scaler(10)
 root <- sqrt
+smooth <- splinefun(0:6, sqrt(0:6))
 rates <- c(basic = 1, plus = 2.5, pro = 7)
 cuts <- c(0, 2, 4, 9)
 
@@ -28,7 +29,7 @@ replayable_terms <- alist(
   x, z, m, g, o, s, l, day, log(x), I(x^2), factor(n), I(z > 0), scale(x), scale(z, FALSE),
   scale(m), poly(x, 2), poly(scale(x), 2), poly(x, z, degree = 2), poly(z, 2, raw = TRUE),
   poly(x, 3)[, 2], splines::ns(x, 3), splines::bs(z, df = 4), I(x - mean(x)), I(scale(z)^2),
-  cut(x, cuts), I(1 / x),
+  cut(x, cuts), I(1 / x), base::scale(z), smooth(x),
   cut(z, quantile(z), include.lowest = TRUE), I(z > median(z)), I(x / max(x)), as.integer(o),
   ifelse(is.na(m), mean(m, na.rm = TRUE), m), relevel(factor(s), "plus"), C(o, sum),
   C(factor(s), helmert), C(o, contr.treatment, base = 2), factor(l, labels = c("off", "on")),
