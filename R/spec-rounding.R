@@ -40,15 +40,17 @@ heaping_step <- function(values, counts, step) {
   on_grid <- abs(values / step - places) < 1e-3
   values <- values[on_grid]
   counts <- counts[on_grid]
-  for (multiple in c(5, 10, 20, 50, 100)) {
+  prominence <- function(multiple) {
     away <- (places[on_grid] + 1) %% multiple - 1
     heaps <- counts[away == 0]
     beside <- max(sum(counts[away == -1]), sum(counts[away == 1]))
-    # One heap, such as a spike at 0, shows no grid.
-    stand_out <- sum(heaps) - max(heaps, 0) > 1.5 * beside + 3 * sqrt(sum(heaps))
-    if (length(heaps) >= 3 && stand_out && 1.5 * sum(counts[away > 1]) > beside) {
-      return(heaping_step(values, counts, multiple * step))
+    if (length(heaps) < 3 || 1.5 * sum(counts[away > 1]) <= beside) {
+      return(0)
     }
+    # One heap, such as a spike at 0, shows no grid.
+    (sum(heaps) - max(heaps) - 1.5 * beside) / sqrt(sum(heaps))
   }
-  step
+  multiples <- c(5, 10, 20, 50, 100)
+  scores <- vapply(multiples, prominence, 0)
+  if (max(scores) > 3) heaping_step(values, counts, multiples[which.max(scores)] * step) else step
 }

@@ -1,16 +1,17 @@
 # The long simulation-based calibration: the smallest p-value of each study.
 source("bench/common.R")
+helpers <- new.env(parent = asNamespace("mazeru"))
 for (helper in c("fits", "models", "calibration")) {
-  source(sprintf("tests/testthat/helper-%s.R", helper))
+  sys.source(sprintf("tests/testthat/helper-%s.R", helper), helpers)
 }
 replications <- as.integer(c(commandArgs(TRUE)[-1], 200)[1])
 
-studies <- chosen(calibration_studies(k = 1:2))
+studies <- chosen(helpers$calibration_studies(k = 1:2))
 p_values <- parallel::mclapply(
   seq_along(studies),
   function(i) {
     set.seed(i)
-    calibration_p_values(studies[[i]], replications)
+    helpers$calibration_p_values(studies[[i]], replications)
   },
   mc.cores = 2
 )
@@ -24,5 +25,5 @@ cat(sprintf(
 set.seed(1)
 cat(sprintf(
   "With the Jacobians dropped: %.2g\n",
-  min(calibration_p_values(dropped_jacobian_study(), replications))
+  min(helpers$calibration_p_values(helpers$dropped_jacobian_study(), replications))
 ))

@@ -23,3 +23,18 @@ clusters <- function(rows, measurements, k, distance = 4) {
   noise <- matrix(stats::rnorm(rows * measurements), rows) %*% chol(0.5 * diag(measurements) + 0.5)
   as.data.frame(centres[sample(k, rows, replace = TRUE), , drop = FALSE] + noise)
 }
+
+# `count` round clusters that lie far apart.
+islands <- function(rows, count, columns, prob = NULL, distance = 5) {
+  class <- sample(count, rows, TRUE, prob)
+  centres <- matrix(stats::rnorm(count * columns, 0, distance), count)
+  centres[class, ] + matrix(stats::rnorm(rows * columns), rows)
+}
+
+# Yes-or-no answers from `count` latent classes.
+answers <- function(rows, items, count) {
+  chances <- matrix(stats::rbeta(count * items, 1, 1), count)[sample(count, rows, TRUE), ]
+  matrix(stats::rbinom(rows * items, 1, chances), rows)
+}
+
+penguins <- function() stats::na.omit(public_data("penguins", "palmerpenguins")[3:6])

@@ -1,4 +1,5 @@
-# The smallest bulk ESS per CPU second: our whole call on one core, against a peer's sampling alone.
+# The smallest ESS, bulk or tail, per CPU second: our whole call on one core, against a peer's
+# sampling alone.
 # Needs cmdstanr with CmdStan, bayesm, pscl and AER.
 source("bench/common.R")
 
@@ -8,7 +9,7 @@ ours <- function(call) {
     function(seed) {
       run <- timed(eval(rlang::call_modify(call, seed = seed, cores = 1)))
       summary <- summary(run$value)
-      c(min(summary$ess_bulk) / run$cpu, run$cpu, max(summary$rhat))
+      c(min(summary$ess_bulk, summary$ess_tail, na.rm = TRUE) / run$cpu, run$cpu, max(summary$rhat))
     },
     numeric(3)
   )
@@ -19,7 +20,9 @@ ours <- function(call) {
   )
 }
 
-smallest_ess <- function(draws) min(posterior::summarise_draws(draws, "ess_bulk")$ess_bulk)
+smallest_ess <- function(draws) {
+  min(unlist(posterior::summarise_draws(draws, "ess_bulk", "ess_tail")[-1]))
+}
 
 # Four chains with Stan's defaults. Stan's own clock leaves out compiling, start-up and reading
 # draws.

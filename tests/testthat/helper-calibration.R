@@ -18,10 +18,10 @@ family_study <- function(model, rows = 24, fitted_priors = NULL) {
       c(
         log_lik = sum(reference_log_lik(model, values, data)),
         location = sum(at$weight * at$m),
-        lowest = min(at$m),
-        dispersion = sum(at$weight * at$s),
-        weight = max(at$weight),
-        gate = sum(unlist(at$gates))
+        lowest = if (model$k > 1) min(at$m),
+        dispersion = if (!is.null(laws[[model$family]]$dispersion)) sum(at$weight * at$s),
+        weight = if (model$k > 1) max(at$weight),
+        gate = if (model$zeros != "none") sum(unlist(at$gates))
       )
     }))
   }
@@ -85,6 +85,56 @@ normal_study <- function(covariance) {
   )
 }
 
+# The default priors follow the data, so this holds them fixed at what they are for one data set.
+wishart_study <- function(k, rows = 24) {
+  template <- quick(fit_mixture, iris[seq(1, 150, 5), 1:2], k = k, family = "gaussian")
+  spec <- template$spec$components
+  prior <- spec$covariance$arguments
+  scales <- vapply(spec$responses, function(x) c(x$mean$location, x$mean$spread), numeric(2))
+  overall <- matrix(spec$overall, 2)
+  function() {
+    scale <- stats::rWishart(1, prior[3], prior[4] * overall)[, , 1]
+    classes <- replicate(k, simplify = FALSE, {
+      inverse <- solve(rgamma(1, prior[2], prior[2]) * scale)
+      list(
+        mu = spec$mean_width * drop(rnorm(2) %*% chol(overall)),
+        covariance = solve(stats::rWishart(1, prior[1], inverse)[, , 1])
+      )
+    })
+    weight <- proportions(rgamma(k, 1))
+    y <- vapply(classes[sample(k, rows, TRUE, weight)], FUN.VALUE = numeric(2), function(class) {
+      scales[1, ] + scales[2, ] * (class$mu + drop(rnorm(2) %*% chol(class$covariance)))
+    })
+    table <- list(frequency = rep(1, rows), y = t(y), mixing = list(), gates = list())
+    table$mean <- list(x = matrix(1, rows))
+    settings <- c(calibration_sampling, seed = random_seed(), labelling = "aligned")
+    untied <- template$spec
+    for (j in 1:2) untied$components$responses[[j]]$dispersion$rounding <- NULL
+    draws <- supervised(core_sample, untied, table, settings, label = "", cores = 1)$draws
+    draws <- matrix(draws, calibration_sampling$iter_sampling)[, untied$variables$place]
+    of <- function(pattern) draws[, grep(pattern, untied$variables$name)]
+    weight <- rbind(weight, of("weight"))
+    mu <- rbind(scales[1, 1] + scales[2, 1] * sapply(classes, function(x) x$mu[1]), of("mu.*,1]"))
+    sigma <- scales[2, 2] * sapply(classes, function(x) sqrt(x$covariance[2, 2]))
+    sigma <- log(rbind(sigma, of("sigma.*,2]")))
+    rho <- rbind(sapply(classes, function(x) stats::cov2cor(x$covariance)[1, 2]), of("rho"))
+    averages <- sapply(list(mu, sigma, rho, weight), function(x) rowSums(weight * x))
+    cbind(averages, apply(mu, 1, min), apply(sigma, 1, min))
+  }
+}
+
+# More components, and the paths that large data take: a surrogate, and prefetching.
+demanding_studies <- function() {
+  list(
+    "poisson, k = 4" = family_study(test_model("poisson", "none", 4, FALSE)),
+    "gaussian regressions, k = 3" = family_study(test_model("gaussian", "none", 3, TRUE)),
+    "multinormal defaults, k = 2" = wishart_study(2),
+    "multinormal defaults, k = 4" = wishart_study(4),
+    "gaussian, 4,000 rows" = family_study(test_model("gaussian", "none", 2, FALSE), 4000),
+    "poisson regression, 20,000 rows" = family_study(test_model("poisson", "none", 1, TRUE), 2e4)
+  )
+}
+
 calibration_studies <- function(k = 2) {
   grouped <- list(
     "grouped poisson inflated" = test_model("poisson", "inflated", 2, TRUE, grouped = TRUE),
@@ -92,6 +142,7 @@ calibration_studies <- function(k = 2) {
   )
   c(
     lapply(c(model_grid(k), grouped), family_study),
+    demanding_studies(),
     lapply(
       c(
         "multinormal full" = "full",
@@ -131,6 +182,7 @@ dropped_jacobian_study <- function() {
 calibration_p_values <- function(study, replications) {
   ranks <- t(replicate(replications, {
     values <- quietly(study())
+    stopifnot("A constant has no rank." = apply(values, 2, stats::sd) > 0)
     apply(values, 2, function(x) (rank(x, ties.method = "random")[1] - runif(1)) / length(x))
   }))
   z <- stats::qnorm(ranks)

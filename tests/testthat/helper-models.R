@@ -105,10 +105,11 @@ reference_log_lik <- function(model, values, data) {
   if (model$zeros == "zero_one") {
     density[y %in% 0:1, ] <- (at$gates[[1]] * dbinom(round(y), 1, at$gates[[2]]))[y %in% 0:1]
   }
-  unit <- if (model$grouped) data$id else seq_along(y)
-  log(unname(rowSums(
-    exp(rowsum(log(density), unit)) * at$weight[!duplicated(unit), , drop = FALSE]
-  )))
+  if (model$grouped) {
+    density <- exp(rowsum(log(density), data$id))
+    at$weight <- at$weight[!duplicated(data$id), , drop = FALSE]
+  }
+  log(unname(rowSums(density * at$weight)))
 }
 
 # Groups have three rows, and share `x`.
@@ -117,10 +118,8 @@ simulate_rows <- function(model, values, rows) {
   id <- if (model$grouped) (seq_len(rows) + 2) %/% 3 else seq_len(rows)
   data <- data.frame(id = id, x = rnorm(rows)[id], n = 12)
   at <- row_parameters(model, values, data)
-  class <- cbind(
-    seq_len(rows),
-    apply(at$weight, 1, function(w) sample(model$k, 1, prob = w))[match(id, id)]
-  )
+  gumbel <- -log(rexp(length(at$weight)))
+  class <- cbind(seq_len(rows), max.col(log(at$weight) + gumbel, "first")[match(id, id)])
   floor <- if (model$zeros == "hurdle" && !is.null(law$p)) {
     law$p(0, at$m[class], at$s[class], data$n)
   } else {

@@ -8,7 +8,23 @@ test_that("bayesplot plots the fit, its replicates and its diagnostics", {
   expect_draws(bayesplot::pp_check(shop_zip, "stat_grouped", group = "old", binwidth = 0.1))
   expect_equal(unname(bayesplot::rhat(shop_zip, "zi")), summary(shop_zip, "zi")$rhat)
   expect_draws(bayesplot::mcmc_neff(bayesplot::neff_ratio(shop_zip)))
-  expect_draws(bayesplot::mcmc_nuts_energy(bayesplot::nuts_params(shop_zip), binwidth = 1))
   expect_draws(bayesplot::mcmc_parcoord(shop_zip, np = bayesplot::nuts_params(shop_zip)))
   expect_equal(bayesplot::log_posterior(shop_zip)$Value, as.data.frame(shop_zip)$lp__)
+})
+
+test_that("nuts_params() describes each draw afresh, whichever moves led to it", {
+  gibbs <- fit_mixture(iris[1:4], k = 2, family = "gaussian", seed = 1)
+  for (fit in list(shop_zip, gibbs)) {
+    nuts <- bayesplot::nuts_params(fit)
+    height <- bayesplot::log_posterior(fit)
+    kinetic <- nuts$Value[nuts$Parameter == "energy__"] + height$Value
+    expect_equal(anyDuplicated(kinetic), 0)
+    expect_equal(mean(kinetic), nrow(fit$coordinates) / 2, tolerance = 0.03)
+    expect_lte(sum(nuts$Value[nuts$Parameter == "n_leapfrog__"] > 0), sum(fit$sampling$moves$steps))
+    expect_draws(bayesplot::mcmc_nuts_energy(nuts, binwidth = 1))
+    withr::with_pdf(NULL, for (plot in c("acceptance", "divergence", "stepsize", "treedepth")) {
+      plotter <- getExportedValue("bayesplot", paste0("mcmc_nuts_", plot))
+      expect_s3_class(quietly(plotter(nuts, height)), "bayesplot_grid")
+    })
+  }
 })

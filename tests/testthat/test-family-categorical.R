@@ -8,7 +8,7 @@ test_that("one class has the Dirichlet posterior, with missing answers summed ou
   expect_mean(fit, "prob", c(c(2, 2, 3) / 7, c(2, 4) / 6))
   expect_evidence(fit, log(2 * 2 / factorial(6)) + lbeta(2, 4))
   expect_equal(log_lik(fit)[, 4], log(unname(as.matrix(fit)[, "prob[2,1]"])))
-  expect_equal(fitted(fit, resp = "likes"), rep(coef(fit)[["prob[2,2]"]], 5))
+  expect_equal(fitted(fit, resp = "likes"), rep(summary(fit, "prob[2,2]")$median, 5))
   expect_setequal(c(posterior_predict(fit, resp = "colour")), 1:3)
   expect_refusal(log_lik(fit, data.frame(colour = "pink", likes = TRUE)), "pink")
   expect_refusal(fit_mixture(colour ~ 1, answers, family = "categorical"), "One answer")

@@ -13,6 +13,6 @@ test_that("a hurdle with a vanishing mean still gives counts of at least 1", {
     rare <- data.frame(weeks = rep(c(1e-12, 1e-300), 100))
     expect_near(mean(posterior_predict(fit, rare)), 1 - coef(fit)[["hu"]], 0.02)
     expect_setequal(c(posterior_predict(fit, rare)), 0:1)
-    expect_equal(fitted(fit, rare), rep(1 - coef(fit)[["hu"]], 200))
+    expect_equal(fitted(fit, rare), rep(1 - summary(fit, "hu")$median, 200))
   }
 })

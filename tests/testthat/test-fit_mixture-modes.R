@@ -64,3 +64,61 @@ test_that("an overfitted mixture has the evidence that enumeration gives", {
     exact
   )
 })
+
+test_that("every seed finds the best way to share eight clusters among fewer components", {
+  skip_on_cran()
+  set.seed(1)
+  cluster <- sample(8, 1000, TRUE)
+  y <- matrix(rnorm(40, 0, 5), 8)[cluster, ] + matrix(rnorm(5000), 1000)
+  splits <- as.matrix(expand.grid(c(list(1), rep(list(1:2), 7))))[-1, ]
+  class_term <- function(rows, shape) {
+    n <- sum(rows)
+    n * log(n / 1000) - n / 2 * (log(det(shape(cov(y[rows, ]) * (n - 1) / n))) + 5 + 5 * log(2 * pi))
+  }
+  for (covariance in c("full", "diagonal")) {
+    shape <- if (covariance == "full") identity else function(x) diag(diag(x))
+    best <- max(apply(splits, 1, function(z) {
+      class_term(z[cluster] == 1, shape) + class_term(z[cluster] == 2, shape)
+    }))
+    for (seed in 1:8) {
+      fit <- quietly(fit_mixture(y, family = "gaussian", covariance = covariance, seed = seed))
+      expect_gt(as.numeric(logLik(fit)), best - 0.5)
+    }
+  }
+})
+
+test_that("many equal modes all count in the evidence", {
+  kinds <- diag(7) * 6 + 1
+  class_term <- function(inside) {
+    n <- 30 * sum(inside)
+    total <- 30 * colSums(kinds[inside, , drop = FALSE])
+    lgamma(4 + n) - lgamma(4) + sum(lgamma(2 + total) - (2 + total) * log(1 + n))
+  }
+  splits <- as.matrix(expand.grid(rep(list(1:2), 7)))
+  # The splits that keep each kind of row together give a lower bound.
+  bound <- log_sum_exp(apply(splits, 1, function(z) class_term(z == 1) + class_term(z == 2))) +
+    lgamma(8) - lgamma(218) - 30 * sum(lfactorial(kinds))
+  prior <- c(lambda ~ gamma(2, 1), weight ~ dirichlet(4))
+  fit <- quietly(fit_mixture(kinds[rep(1:7, 30), ], prior = prior, seed = 1))
+  expect_gt(log_evidence(fit)[["estimate"]], bound - 0.3)
+})
+
+test_that("a spike inside a hump is found in large data", {
+  set.seed(1)
+  class <- sample(3, 10000, TRUE, c(0.6, 0.39, 0.01))
+  y <- rnorm(10000, c(0, 8, 1)[class], c(1, 1, 0.005)[class])
+  for (seed in 1:3) {
+    fit <- fit_mixture(y, k = 3, family = "gaussian", seed = seed)
+    expect_near(coef(fit)[c("mu[2]", "sigma[2]")], c(1, 0.005), 0.002)
+  }
+})
+
+test_that("the stated Monte Carlo error matches the spread over seeds", {
+  skip_on_cran()
+  runs <- vapply(1:30, FUN.VALUE = numeric(2), function(seed) {
+    fit <- quietly(fit_mixture(galaxies(), k = 3, family = "gaussian", seed = seed))
+    draws <- as.array(fit, variable = "mu[2]")[, , 1]
+    c(mean(draws), posterior::mcse_mean(draws))
+  })
+  expect_near(log(sd(runs[1, ]) / sqrt(mean(runs[2, ]^2))), 0, log(1.5))
+})

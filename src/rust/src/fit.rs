@@ -50,18 +50,15 @@ fn settings(settings: &Robj) -> mazeru_core::Result<Settings> {
     })
 }
 
-/// A draw without a trajectory took no leapfrog steps, and has no other diagnostics.
 fn nuts_columns(fit: &Fit) -> List {
-    let column = |absent: f64, value: fn(&Trajectory) -> f64| {
-        numbers_of(&fit.trajectories, |trajectory| trajectory.as_ref().map_or(absent, value))
-    };
+    let column = |value: fn(&Trajectory) -> f64| numbers_of(&fit.trajectories, value);
     list!(
-        accept_stat__ = column(f64::NAN, |t| t.acceptance),
-        stepsize__ = column(f64::NAN, |t| t.step),
-        treedepth__ = column(0.0, |t| t.depth as f64),
-        n_leapfrog__ = column(0.0, |t| t.leapfrogs as f64),
-        divergent__ = column(0.0, |t| f64::from(t.divergent)),
-        energy__ = column(f64::NAN, |t| t.energy)
+        accept_stat__ = column(|t| t.acceptance),
+        stepsize__ = column(|t| t.step),
+        treedepth__ = column(|t| t.depth as f64),
+        n_leapfrog__ = column(|t| t.leapfrogs as f64),
+        divergent__ = column(|t| f64::from(t.divergent)),
+        energy__ = column(|t| t.energy)
     )
 }
 

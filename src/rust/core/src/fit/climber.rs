@@ -1,6 +1,7 @@
 //! Takes a start to the peak above it: by EM where the components are conjugate, else by BFGS.
 
 use super::augmentation::{Augmentation, Statistics};
+use super::regrouping::Exact;
 use super::tuning::{LIGHT_SHARE, LIGHT_UNITS, NEGLIGIBLE, TOLERANCE};
 use crate::Monitor;
 use crate::assignment::cheapest;
@@ -124,6 +125,13 @@ impl<'a> Climber<'a> {
             em_steps: 0,
             has_converged: true,
         }
+    }
+
+    /// The marginal likelihood of a class, where there is one, under the latest climb's priors.
+    pub fn score(&self) -> Option<Exact<'_>> {
+        let chain = self.augmentation.as_ref()?;
+        let heavier = |a: &usize, b: &usize| chain.total(*a)[0].total_cmp(&chain.total(*b)[0]);
+        Some(Exact(chain, (0..chain.model.k()).max_by(heavier)?))
     }
 
     /// Rough nanoseconds so far.

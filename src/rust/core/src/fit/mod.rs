@@ -13,6 +13,7 @@ mod neighbours;
 mod pilots;
 mod plan;
 mod reallocation;
+mod regrouping;
 mod report;
 mod schedule;
 mod search;
@@ -49,8 +50,8 @@ pub struct Settings {
 
 pub struct Fit {
     pub draws: Labelled,
-    /// For each draw, the latest trajectory since the one before.
-    pub trajectories: Vec<Option<Trajectory>>,
+    /// For each draw, the latest trajectory since the one before, or else one of no steps.
+    pub trajectories: Vec<Trajectory>,
     /// What each move did in the run that was kept.
     pub moves: Vec<(Kind, Tally)>,
     /// Whether trajectories could be as long as NUTS allows, and were not kept short on purpose.
@@ -87,7 +88,7 @@ pub fn sample(model: &Model, settings: &Settings, monitor: &Monitor) -> Result<F
     let known_modes = plan.approximation.as_ref().filter(|known| known.peaks.len() > 1);
     let highest = found.peaks.iter().max_by(|a, b| a.log_lik.total_cmp(&b.log_lik));
     Ok(Fit {
-        trajectories: run.draws.iter().map(|draw| draw.trajectory).collect(),
+        trajectories: run.draws.iter().map(|draw| draw.described(rng)).collect(),
         moves: plan.schedule.turns.iter().map(|turn| turn.kind).zip(run.tallies.clone()).collect(),
         full_depth: plan.max_depth() == MAX_DEPTH,
         modes: known_modes.map_or_else(

@@ -1,7 +1,8 @@
 //! Starts near a peak, made by moving units between its classes: part of one class goes to another,
 //! or one class is merged away and takes part of another (Ueda, Nakano, Ghahramani and Hinton 2000).
 
-use super::climber::Start;
+use super::climber::{Climber, Start};
+use super::regrouping::{Score, regroupings};
 use super::starts::hop;
 use crate::assignment::ascending;
 use crate::diagnostics::{mean, variance};
@@ -14,7 +15,7 @@ use rand::Rng as _;
 use rand::seq::IndexedRandom;
 
 /// Columns in which units that lie close are alike.
-type View = Vec<Vec<f64>>;
+pub type View = Vec<Vec<f64>>;
 
 pub struct Neighbours<'a> {
     model: &'a Model<'a>,
@@ -109,7 +110,7 @@ fn views(model: &Model) -> Vec<View> {
 }
 
 /// The squared distance of every unit from one.
-fn distances(view: &View, from: usize) -> Vec<f64> {
+pub fn distances(view: &View, from: usize) -> Vec<f64> {
     let mut distances = vec![0.0; view[0].len()];
     for column in view {
         distances.iter_mut().zip(column).for_each(|(sum, x)| *sum += (x - column[from]).powi(2));
@@ -156,6 +157,17 @@ impl<'a> Neighbours<'a> {
             log_lik.extend((0..batch.block.units().sources.len()).map(per_row));
         }
         Partition { free, classes, log_lik, exclusive }
+    }
+
+    /// Starts that share the data's clusters out among the classes. One response has too few ways.
+    pub fn regrouped(&self, free: &[f64], climber: &Climber, rng: &mut Rng) -> Vec<Start> {
+        if self.model.spec.components.responses() == 1 {
+            return Vec::new();
+        }
+        let (view, exact) = (&self.views[rng.random_range(0..self.views.len())], climber.score());
+        let score: &dyn Score = exact.as_ref().map_or(view, |exact| exact);
+        let classes = regroupings((view, &self.frequency), score, self.model.k(), rng).into_iter();
+        classes.map(|classes| Start { free: free.to_vec(), classes: Some(classes) }).collect()
     }
 
     /// Whether the start with this number only moves units between classes.

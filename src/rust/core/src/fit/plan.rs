@@ -11,7 +11,7 @@ use super::tuning::*;
 use crate::mcmc::{self, Chain, Move, Tally, Trajectory};
 use crate::model::{Evaluator, Model};
 use crate::posterior::ordering::SoftOrdering;
-use crate::random::Rng;
+use crate::random::{Rng, gamma};
 use crate::{Monitor, Result};
 use rayon::prelude::*;
 
@@ -29,6 +29,19 @@ pub struct Draw {
     pub labels: Vec<usize>,
     pub log_density: f64,
     pub trajectory: Option<Trajectory>,
+    /// The share of the steps since the last draw that were accepted.
+    pub acceptance: f64,
+}
+
+impl Draw {
+    /// Its trajectory. Without one, its energy is that under a fresh momentum, as NUTS would draw it.
+    pub fn described(&self, rng: &mut Rng) -> Trajectory {
+        self.trajectory.unwrap_or_else(|| Trajectory {
+            acceptance: self.acceptance,
+            energy: gamma(0.5 * self.position.len() as f64, rng) - self.log_density,
+            ..Trajectory::default()
+        })
+    }
 }
 
 #[derive(Default)]
@@ -153,10 +166,13 @@ impl<'a> Plan<'a> {
             }
             let mut draws = Vec::with_capacity(iterations);
             for _ in 0..iterations {
+                let before = chain.steps();
                 let trajectory = chain.advance(self.monitor, rng)?;
+                let [taken, accepted] = [0, 1].map(|i| (chain.steps()[i] - before[i]) as f64);
+                let acceptance = accepted / taken.max(1.0);
                 let (point, labels) = (&chain.state.point, chain.target.labels.clone());
                 let (position, log_density) = (point.position.clone(), chain.log_density());
-                draws.push(Draw { position, labels, log_density, trajectory });
+                draws.push(Draw { position, labels, log_density, trajectory, acceptance });
                 self.monitor.advance(1)?;
             }
             (*position, *labels) = (chain.state.point.position, chain.target.labels);

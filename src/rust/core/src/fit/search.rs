@@ -98,6 +98,10 @@ impl Search<'_> {
             let peak = climber.climb(Start { free, classes: None }, self.hopeless(&peaks[0]));
             record(model, &mut peaks, peak);
         }
+        for start in self.neighbours.regrouped(&peaks[0].point.position, &climber, rng) {
+            let peak = climber.climb(start, self.hopeless(&peaks[0]));
+            record(model, &mut peaks, peak);
+        }
         let mut patience = self.patience();
         'improving: loop {
             let best = peaks[0].clone();

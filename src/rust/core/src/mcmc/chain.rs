@@ -121,6 +121,11 @@ impl<'a, T: Target> Chain<'a, T> {
         self.state.point.log_density + self.ln_correction.unwrap_or(0.0)
     }
 
+    /// How many steps have been taken, and accepted.
+    pub fn steps(&self) -> [usize; 2] {
+        self.tallies.iter().fold([0; 2], |[all, good], own| [all + own.calls, good + own.accepted])
+    }
+
     fn probe(state: &State, target: &mut T) -> Vec<f64> {
         let mut probes = vec![state.point.log_density];
         target.probe(&state.point.position, &mut probes);

@@ -46,7 +46,7 @@ fn has_collapsed(model: &Model, free: &[f64]) -> bool {
         return false;
     }
     let needed = model.layout.own(0).len() as f64 - 0.5;
-    model.claimed(&model.layout.decoded(free), 2).iter().any(|rows| (0.5..needed).contains(rows))
+    model.claimed(&model.layout.decoded(free)).iter().any(|rows| (0.5..needed).contains(rows))
 }
 
 /// NaN if every climb ends in a collapse.
