@@ -29,6 +29,13 @@ pub struct Pilots<'a> {
     rng: Rng,
 }
 
+/// The share of a pilot's effort that would still give the `wanted` rate, were autocorrelations to
+/// fall geometrically with effort. The slowest of many variables looks too slow in a short pilot.
+fn saving(rate: f64, wanted: f64, is_short: bool) -> f64 {
+    let rate = (rate * if is_short { 1.3 } else { 1.1 }).min(0.95);
+    (wanted.atanh() / rate.atanh()).clamp(0.2, 1.0)
+}
+
 impl<'a> Pilots<'a> {
     pub fn new(
         (model, statistics): (&'a Model<'a>, Option<&'a Statistics>),
@@ -139,7 +146,8 @@ impl<'a> Pilots<'a> {
         let needed = WANTED_JUMP / progress;
         let Plan { model, approximation, ordering, schedule, .. } = &mut self.plan;
         let step = STEP_GRADIENTS * model.cost();
-        schedule.set_effort(needed.min(2.0 * step));
+        // Moves that have yet to learn would waste most of a dear pilot.
+        schedule.set_effort(needed.min((2.0 * step).min(DEAR_DRAW.max(0.5 * step))));
         let mut enough = 2.0 * step;
         if approximation.is_none() {
             let mut draws: Vec<_> = run.draws.iter().map(|draw| draw.position.clone()).collect();
@@ -183,7 +191,7 @@ impl<'a> Pilots<'a> {
                 if is_learnt {
                     let schedule = &mut self.plan.schedule;
                     schedule.reshare(&run, true);
-                    schedule.set_effort(schedule.effort() * (1.3 * wanted / rate).clamp(0.4, 1.0));
+                    schedule.set_effort(schedule.effort() * saving(rate, 1.3 * wanted, is_costly));
                 }
                 return Ok(());
             }

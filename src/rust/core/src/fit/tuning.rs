@@ -67,6 +67,8 @@ pub const AMPLE_RATE: f64 = 0.26;
 pub const SAFE_ACCEPTANCE: f64 = 0.8;
 /// Where a draw costs more than this, pilots leave it to the run itself to find its length.
 pub const COSTLY: f64 = 2e5;
+/// The most that a draw costs before anything has been learnt, unless half a step costs more.
+pub const DEAR_DRAW: f64 = 5e5;
 /// What users call a step costs as much as this many gradients: a short trajectory, and a few jumps.
 pub const STEP_GRADIENTS: f64 = 12.0;
 /// A draw gets at most this cost or, if that is more, this many gradients.
