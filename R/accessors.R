@@ -11,8 +11,8 @@
 #'
 #'   `nobs()` returns the number of observations, frequencies included; for LDA,
 #'   of purchases. `formula()` returns the formula of the components' means or, for LDA,
-#'   `item ~ customer`. `family()` returns the components' family and link, and `weights()` the
-#'   frequency of each input row, or `NULL`.
+#'   `item ~ customer`. `family()` returns the components' family, or `"mixed"`, and its link,
+#'   and `weights()` the frequency of each input row, or `NULL`.
 #' @examples
 #' fit <- fit_zip(n_buy ~ price, sweets)
 #' coef(fit)
@@ -74,14 +74,16 @@ formula.mazeru_lda <- function(x, ...) {
 #' @export
 family.mazeru_mixture <- function(object, ...) {
   check_no_dots(...)
-  name <- check_fit(object)$arguments$family
-  link <- stats::make.link(response_link(object))
+  name <- check_fit(object)$recipe$family
+  link <- stats::make.link(if (length(name) > 1) "identity" else response_link(object, 1))
+  name <- if (length(name) > 1) "mixed" else name
   structure(c(list(family = name, link = link$name), unclass(link)[1:4]), class = "family")
 }
 
 # The link from the response's own scale, which for a lognormal is not that of its `mu`.
-response_link <- function(fit) {
-  if (fit$arguments$family == "lognormal") "log" else families[[fit$arguments$family]]$link
+response_link <- function(fit, resp) {
+  family <- family_of(fit, resp)
+  if (family$support == "positive") "log" else family$link
 }
 
 #' @rdname coef.mazeru_fit

@@ -27,7 +27,7 @@ augment.mazeru_mixture <- function(x, data = NULL, newdata = NULL, ...) {
   }
   table <- table_for(x, newdata, na_action = "exclude")
   rows[paste0(".resid", suffixes)] <- Map(`-`, matrix_columns(observed(x, table)), fitted)
-  classes <- row_classes(x, table, draw_ids)
+  classes <- named_classes(x, row_classes(x, table, draw_ids))
   rows[paste0(".", names(classes))] <- classes
   rows
 }

@@ -8,8 +8,8 @@
 #' A copy of a component costs the evidence almost nothing, so `probability` counts only *distinct*
 #' components. A pair is distinct with probability `1 - exp(-4 * B)`, where `B` is the Bhattacharyya
 #' distance between their distributions of a typical unit: 0.39 for equally wide normals one
-#' standard deviation apart, and 0.86 at two. This is a non-local prior (Fúquene, Steel and Rossell
-#' 2019).
+#' standard deviation apart, and 0.86 at two. A component that expects `n` units is occupied with
+#' probability `1 - exp(-n / 3)`. This is a non-local prior (Fúquene, Steel and Rossell 2019).
 #'
 #' The refits run under your [future::plan()], and the results do not depend on it.
 #'
@@ -53,6 +53,7 @@ choose_k <- function(object, k = 1:5) {
     if (arguments$prior_only) {
       refuse("A fit with {.code prior_only = TRUE} has no data to choose {.arg k} by.")
     }
+    k <- with_room_for_labels(k, length(object$recipe$labels))
     arguments$relabel <- "auto"
     largest <- replace(arguments, "k", max(k))
     spec <- suppressMessages(model_spec(largest, object$table, object$recipe))$spec
@@ -73,6 +74,16 @@ choose_k <- function(object, k = 1:5) {
   comparison_table(k, trials, count)
 }
 
+with_room_for_labels <- function(k, labels) {
+  if (max(k) < labels) {
+    refuse("{.arg known} names {labels} classes, so {.arg k} must reach {labels}.")
+  }
+  if (min(k) < labels) {
+    note("Left out {.arg k} below {labels}, since {.arg known} names that many classes.")
+  }
+  k[k >= labels]
+}
+
 try_k <- function(k, arguments, lda) {
   arguments$k <- k
   withCallingHandlers(
@@ -81,7 +92,11 @@ try_k <- function(k, arguments, lda) {
       list(
         fit = fit,
         elpd = loo_columns(fit)$elpd,
-        score = if (lda) held_out_perplexity(fit) else c(log_evidence(fit), distinct_probability(fit))
+        score = if (lda) {
+          held_out_perplexity(fit)
+        } else {
+          c(log_evidence(fit), distinct_probability(fit))
+        }
       )
     },
     # The table reports convergence, and the first fit has already said the rest.
@@ -174,7 +189,8 @@ recommendation <- function(x, best, lda) {
     if (lda) {
       "it has the lowest held-out perplexity"
     } else {
-      sprintf("it is the likeliest number of distinct components (%.0f%%)", 100 * x$probability[best])
+      chance <- 100 * x$probability[best]
+      sprintf("it is the likeliest number of distinct components (%.0f%%)", chance)
     },
     if (length(rivals) > 0) {
       paste0(", though k = ", paste(x$k[rivals], collapse = " or "), " is plausible too")

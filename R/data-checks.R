@@ -1,13 +1,19 @@
 # What the data cannot tell: refusals where no data could, and notes where the prior must decide.
 
-check_identifiable <- function(arguments, table) {
-  if (!arguments$prior_only && is.null(arguments$held_out)) {
-    switch(
-      arguments$family,
-      binomial = check_trials(arguments, table),
-      categorical = check_answers(arguments, table),
-      gaussian = if (ncol(table$y) > 1) check_measurements(arguments, table)
-    )
+check_identifiable <- function(arguments, table, recipe) {
+  if (arguments$prior_only || !is.null(arguments$held_out)) {
+    return(invisible())
+  }
+  # Known classes tell the components apart by themselves.
+  if (length(recipe$labels) == 0 && identical(recipe$family, "categorical")) {
+    check_answers(arguments, table)
+  }
+  if (has_trials(recipe$family)) {
+    check_trials(arguments, table, recipe)
+  }
+  families <- families_in(recipe, ncol(table$y))
+  for (name in unique(names(families)[supports_of(families) == "real"])) {
+    if (ncol(table$y) > 1) check_measurements(arguments, table, which(names(families) == name))
   }
 }
 
@@ -56,8 +62,15 @@ identifies_classes <- function(levels, repeats, k) {
   !lopsided && !any(vapply(exceptions, identical, TRUE, c(levels, k)))
 }
 
-check_trials <- function(arguments, table) {
-  if (any(vapply(c(list(table$mean, table$mixing), table$gates), has_covariates, TRUE))) {
+check_trials <- function(arguments, table, recipe) {
+  if (!is.null(families[[recipe$family]]$dispersion) && max(table$trials) < 2) {
+    refuse(c(
+      "{.field {colnames(table$y)}} has one trial in a row, which says nothing about {.field phi}.",
+      i = "Use {.code family = \"binomial\"}, or give {.code cbind(successes, failures)}."
+    ))
+  }
+  parts <- c(list(table$mean, table$mixing), table$gates)
+  if (length(recipe$labels) > 0 || any(vapply(parts, has_covariates, TRUE))) {
     return(invisible())
   }
   used <- table$frequency > 0
@@ -81,10 +94,11 @@ check_trials <- function(arguments, table) {
   }
 }
 
-check_measurements <- function(arguments, table) {
+check_measurements <- function(arguments, table, responses) {
   used <- table$frequency > 0
-  y <- table$y[used, , drop = FALSE]
-  if (arguments$covariance != "diagonal" && nrow(y) <= ncol(y)) {
+  y <- table$y[used, responses, drop = FALSE]
+  correlated <- arguments$covariance != "diagonal" && ncol(y) > 1
+  if (correlated && nrow(y) <= ncol(y)) {
     refuse(c(
       "There are {ncol(y)} measurements ({.field {colnames(y)}}) but only {nrow(y)} distinct
        row{?s}:
@@ -92,34 +106,26 @@ check_measurements <- function(arguments, table) {
       i = "Use fewer measurements, or {.code covariance = \"diagonal\"}."
     ))
   }
-  constant <- colnames(y)[apply(y, 2, function(x) all(x == x[1]))]
+  constant <- colnames(y)[apply(y, 2, function(x) diff(range(x, na.rm = TRUE)) == 0)]
   if (length(constant) > 0 && nrow(y) > 1) {
     refuse(
       "{.field {constant}} {?is/are} constant, and cannot tell classes apart: leave {?it/them} out."
     )
   }
-  copies <- least_squares(cbind(Intercept = 1, y), table$frequency[used])$aliased
-  if (length(copies) > 0 && arguments$covariance != "diagonal") {
-    refuse(
-      "{.field {copies}} duplicate{?s/} a linear combination of the other measurements, so the
-            covariance is singular: leave {?it/them} out."
-    )
+  whole <- stats::complete.cases(y)
+  if (correlated && sum(whole) > ncol(y)) {
+    x <- cbind(Intercept = 1, y[whole, ])
+    copies <- colnames(x)[orthogonalise(x, table$frequency[used][whole], tolerance = 1e-11)$aliased]
+    if (length(copies) > 0) {
+      refuse(
+        "{.field {copies}} duplicate{?s/} a linear combination of the other measurements, so the
+         covariance is singular: leave {?it/them} out."
+      )
+    }
   }
 }
 
-note_aliased <- function(table) {
-  parts <- c(
-    list(b = table$mean, b_mixing = table$mixing),
-    stats::setNames(table$gates, sprintf("b_%s", names(table$gates)))
-  )
-  parts <- Filter(function(part) NCOL(part$x) > 1, parts)
-  aliased <- unlist(Map(
-    function(part, prefix) {
-      sprintf("%s_%s", prefix, least_squares(part$x, table$frequency)$aliased)
-    },
-    parts,
-    names(parts)
-  ))
+note_aliased <- function(aliased) {
   if (length(aliased) > 0) {
     note(c(
       "{.field {aliased}} {?is/are} aliased with other columns of the model matrix.",
@@ -131,8 +137,8 @@ note_aliased <- function(table) {
 # A level with only zeros, or with none, pushes its coefficient as far as the prior allows.
 note_separated_levels <- function(training) {
   recipe <- training$recipe
-  has_zeros <- recipe$zeros != "none" || is_discrete(families[[recipe$family]])
-  if (length(recipe$factors) == 0 || !has_zeros) {
+  has_zeros <- recipe$zeros != "none" || is_discrete(families_in(recipe)[[1]])
+  if (length(recipe$factors) == 0 || !has_zeros || ncol(training$table$y) > 1) {
     return(invisible())
   }
   factors_in <- function(parts) {

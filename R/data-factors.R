@@ -75,9 +75,10 @@ has_known_levels <- function(distinct, recipe) {
     as.character(distinct$covariates[[name]]) %in% recipe$factors[[name]]$levels
   })
   answers <- lapply(seq_along(recipe$answers), function(j) {
-    distinct$responses[[j]] %in% c(recipe$answers[[j]], NA)
+    is.null(recipe$answers[[j]]) | distinct$responses[[j]] %in% c(recipe$answers[[j]], NA)
   })
-  Reduce(`&`, c(covariates, answers), TRUE)
+  labels <- if (!is.null(distinct$known)) list(label_text(distinct$known) %in% c(recipe$labels, NA))
+  Reduce(`&`, c(covariates, answers, labels), TRUE)
 }
 
 # `x` as a factor with the fit's levels. An unseen level is an error.

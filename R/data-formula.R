@@ -123,19 +123,24 @@ check_response_on_right <- function(responses, parts) {
   }
 }
 
-# The formulas of the mean, the shares and each gate. A part with a weight per row has none.
+# The words that may stand in place of a part's formula.
+part_words <- c(mixing = "individual", zi = "individual", dispersion = "shared")
+
+# The formulas of the mean, the shared terms, the dispersion, the shares and each gate. A part that
+# is given by a word has none.
 part_formulas <- function(arguments) {
-  names <- c("mixing", gates_of(arguments$zeros))
+  optional <- c("shared", "dispersion")
+  names <- c(optional, "mixing", gates_of(arguments$zeros))
   parts <- lapply(stats::setNames(nm = names), function(name) {
     part <- arguments[[name]]
-    individual <- name %in% c("mixing", "zi")
-    if (individual && identical(part, "individual")) {
+    word <- unname(part_words[name])
+    if ((is.null(part) && name %in% optional) || (!is.na(word) && identical(part, word))) {
       return(NULL)
     }
     if (!is_one_sided(part)) {
       refuse(paste0(
-        "{.arg {name}} must be a one-sided formula such as {.code ~1} or {.code ~age}",
-        if (individual) ", or {.val individual}",
+        "{.arg {name}} must be a one-sided formula such as {.code ~age}",
+        if (!is.na(word)) ", or {.val {word}}",
         "."
       ))
     }
@@ -214,15 +219,15 @@ response_expressions <- function(lhs) {
   stats::setNames(responses, ifelse(given == "", vapply(responses, deparse1, ""), given))
 }
 
-group_expression <- function(group) {
-  if (is_string(group)) {
-    group <- formula_of(as.name(group))
+# The formula of `group` or of `known`, which each name one column.
+column_formula <- function(arguments, name) {
+  formula <- arguments[[name]]
+  if (is_string(formula)) {
+    formula <- formula_of(as.name(formula))
   }
-  if (is.null(group)) {
-    return(NULL)
+  if (!is.null(formula) && (!is_one_sided(formula) || !is_one_column(formula[[2]]))) {
+    example <- c(group = "id", known = "segment")[[name]]
+    refuse("{.arg {name}} must name one column, as in {.code {name} = ~{example}}.")
   }
-  if (!is_one_sided(group) || !is_one_column(group[[2]])) {
-    refuse("{.arg group} must name one column, as in {.code group = ~id}.")
-  }
-  group
+  formula
 }

@@ -10,13 +10,34 @@ na_action_name <- function(action) {
   refuse("{.arg na.action} must be {.code na.exclude}, {.code na.omit} or {.code na.fail}.")
 }
 
+# Whether these are several responses, whose missing cells are integrated out.
+allows_holes <- function(responses, recipe) length(responses) > 1 && !has_trials(recipe$family)
+
+# A number for each way in which measurements are missing from a row, or NULL if none is.
+hole_patterns <- function(responses, recipe) {
+  real <- supports_of(families_in(recipe, length(responses))) == "real"
+  holed <- Filter(anyNA, responses[real])
+  if (length(holed) > 0) Reduce(function(code, y) 2 * code + is.na(y), holed, 0)
+}
+
+check_missing_cells <- function(responses, used, rows, recipe, na_action) {
+  if (!allows_holes(responses, recipe)) {
+    return(invisible())
+  }
+  for (name in names(Filter(function(y) all(is.na(y[used])), responses))) {
+    refuse("{.field {name}} is missing in every row, so leave it out.")
+  }
+  measured <- supports_of(families_in(recipe, length(responses))) != "category"
+  check_missing(lapply(responses[measured], is.na), used, rows, na_action)
+}
+
 # For each variable that has any, which distinct rows are missing.
 missing_values <- function(distinct, recipe) {
   responses <- distinct$responses
-  if (recipe$family == "categorical" && length(responses) > 0) {
-    # Some answers may be missing; a row with none has nothing to say.
+  if (allows_holes(responses, recipe)) {
+    # A row with no response at all has nothing to say.
     silent <- Reduce(`&`, lapply(responses, is.na))
-    responses <- list("every answer" = ifelse(silent, NA, 0))
+    responses <- list("every response" = ifelse(silent, NA, 0))
   }
   variables <- c(responses, distinct$covariates, list(weights = distinct$frequency))
   lapply(Filter(anyNA, variables), function(x) !stats::complete.cases(x))

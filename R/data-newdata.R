@@ -25,17 +25,18 @@ new_table <- function(fit, newdata, response, anonymous, trials = NULL) {
   columns <- new_columns(newdata, needed, fit)
   covariates <- replay_variables(recipe$variables, columns, fit$arguments, env)
   responses <- if (response) {
-    split_responses(replay_variables(recipe$responses, columns, fit$arguments, env), recipe)
+    values <- replay_variables(recipe$responses, columns, fit$arguments, env)
+    without_residues(split_responses(values), recipe)
   } else {
     recipe$outcomes <- NULL
     placeholder_responses(fit, newdata, env, trials)
   }
-  group <- if (anonymous) {
-    seq_len(nrow(newdata))
-  } else {
-    evaluate_group(recipe, new_columns(newdata, list(recipe$group), fit), env)
-  }
-  distinct <- distinct_rows(responses, covariates, group, NULL, recipe$zeros)
+  column <- function(x) evaluate_column(x, new_columns(newdata, list(x), fit), env)
+  units <- list(
+    group = if (anonymous) seq_len(nrow(newdata)) else column(recipe$group),
+    known = if (response && has_columns(newdata, list(recipe$known), fit)) column(recipe$known)
+  )
+  distinct <- distinct_rows(responses, covariates, units, NULL, recipe)
   missing <- c(
     missing_values(distinct, recipe),
     if (anyNA(distinct$group)) list(is.na(distinct$group))
@@ -101,7 +102,7 @@ new_columns <- function(newdata, expressions, fit) {
   names <- columns_used(expressions, fit)
   columns <- Map(in_fitted_units, required_columns(newdata, names), fit$arguments$data[names])
   columns <- plain_columns(columns, nrow(newdata))
-  ids <- columns_used(list(fit$recipe$group), fit)
+  ids <- columns_used(list(fit$recipe$group, fit$recipe$known), fit)
   for (name in names) {
     columns[[name]] <- as_fitted(columns[[name]], fit$arguments$data[[name]], name, name %in% ids)
   }
@@ -157,16 +158,12 @@ as_numbers <- function(x, integer, name) {
 # Responses that are valid and say nothing, but for the binomial's number of trials.
 placeholder_responses <- function(fit, newdata, env, trials) {
   recipe <- fit$recipe
-  family <- families[[recipe$family]]
-  if (family$support == "successes") {
+  if (has_trials(recipe$family)) {
     trials <- rep_len(trials %||% new_trials(fit, newdata, env), nrow(newdata))
     return(list(successes = numeric(nrow(newdata)), trials = trials))
   }
-  values <- if (family$support == "category") {
-    lapply(recipe$answers, `[`, 1)
-  } else {
-    rep(if (is_discrete(family)) 0 else 0.5, ncol(fit$table$y))
-  }
+  value <- function(family, levels) levels[1] %||% if (is_discrete(family)) 0 else 0.5
+  values <- Map(value, response_families(fit), recipe$answers %||% list(NULL))
   stats::setNames(lapply(values, rep, nrow(newdata)), colnames(fit$table$y))
 }
 
@@ -186,7 +183,8 @@ new_trials <- function(fit, newdata, env) {
       newdata[[name]] <- ifelse(is.na(known), filler, known)
     }
     columns <- new_columns(newdata, responses, fit)
-    Reduce(`+`, split_responses(evaluate_variables(responses, columns, env), fit$recipe))
+    values <- split_responses(evaluate_variables(responses, columns, env))
+    Reduce(`+`, without_residues(values, fit$recipe))
   }
   # `cbind(s, n - s)` needs only `n`: the sum is the same whatever stands in for `s`.
   trials <- trials_if(0)

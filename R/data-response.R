@@ -1,10 +1,7 @@
 # Checks the responses against the family, and lays them out for the core.
 
 # A list with a vector per response; a matrix counts as its columns.
-split_responses <- function(values, recipe) {
-  if (is_discrete(families[[recipe$family]])) {
-    values <- lapply(values, without_residue)
-  }
+split_responses <- function(values) {
   parts <- lapply(names(values), function(name) {
     x <- values[[name]]
     if (!is.matrix(x)) {
@@ -16,16 +13,26 @@ split_responses <- function(values, recipe) {
   do.call(c, parts)
 }
 
-check_response_count <- function(count, family, arguments) {
-  if (family$support == "successes") {
-    if (count > 2) {
-      refuse("A binomial response is {.code cbind(successes, failures)}, or one column of 0 and 1.")
-    }
-  } else if (count > 1 && !(family$several && arguments$zeros == "none")) {
-    several <- names(Filter(function(family) family$several, families))
+without_residues <- function(responses, recipe) {
+  discrete <- vapply(families_in(recipe, length(responses)), is_discrete, TRUE)
+  responses[discrete] <- lapply(responses[discrete], without_residue)
+  responses
+}
+
+check_responses <- function(responses, recipe, arguments) {
+  if (has_trials(recipe$family) && length(responses) > 2) {
     refuse(c(
-      "Several responses need {.fn fit_mixture} with one of the families {.val {several}}.",
-      i = "For successes and failures, use {.code family = \"binomial\"}."
+      "A binomial response is {.code cbind(successes, failures)}, or one column of 0 and 1.",
+      i = "For several yes-or-no answers, use {.code family = \"categorical\"}."
+    ))
+  }
+  check_common_family(responses, recipe$family)
+  whole_unit <- recipe$per_group || identical(arguments$zi, "individual")
+  if (allows_holes(responses, recipe) && (recipe$zeros == "zero_one" || whole_unit)) {
+    refuse(c(
+      "{.fn fit_zoib}, {.code zi_level = \"group\"} and {.code zi = \"individual\"} take one
+       response.",
+      i = "With several, {.fn fit_zip} and {.fn fit_hurdle} give each its own zero part."
     ))
   }
 }
@@ -36,7 +43,7 @@ check_support <- function(y, name, rows, family, zeros) {
   }
   y <- as.double(y)
   check <- function(bad, problem, advice = NULL) refuse_row(bad, name, y, rows, problem, advice)
-  check(!is.finite(y) | abs(y) > 1e100, "must be finite, and below 1e100")
+  check(abs(y) > 1e100, "must be finite, and below 1e100")
   if (is_discrete(family)) {
     check(y < 0, "must hold counts, which cannot be negative")
     check(
@@ -72,70 +79,62 @@ check_support <- function(y, name, rows, family, zeros) {
   y
 }
 
-# The levels of each answer. Numbers keep their values, so that replicates look like the data.
-learn_answers <- function(responses, used) {
-  Map(
-    function(x, name) {
-      x <- x[used & !is.na(x)]
-      levels <- if (is.factor(x)) levels(droplevels(x)) else sort(unique(x))
-      if (!is.factor(x) && !is.character(x) && all(levels %in% 0:1)) {
-        levels <- 0:1
-      }
-      note_lookalikes(levels, name)
-      if (length(levels) == 0) {
-        refuse("{.field {name}} has no answers: every value is missing.")
-      }
-      if (
-        length(levels) > limits$levels ||
-          (is.numeric(levels) && any(levels != round(levels) | is.infinite(levels)))
-      ) {
-        refuse(c(
-          "{.field {name}} must be a factor, text or whole numbers, with at most {limits$levels}
-           levels.",
-          i = "For measurements, use {.code family = \"gaussian\"}."
-        ))
-      }
-      levels
-    },
-    responses,
-    names(responses)
-  )
+# The levels of each categorical response, and NULL for the others; or NULL if there is none.
+learn_answers <- function(responses, used, recipe) {
+  categorical <- supports_of(families_in(recipe, length(responses))) == "category"
+  learn <- function(x, name, wanted) if (wanted) answer_levels(x[used & !is.na(x)], name)
+  if (any(categorical)) Map(learn, responses, names(responses), categorical)
+}
+
+# Numbers keep their values, so that replicates look like the data.
+answer_levels <- function(x, name) {
+  levels <- if (is.factor(x)) levels(droplevels(x)) else sort(unique(x))
+  if (!is.factor(x) && !is.character(x) && all(levels %in% 0:1)) {
+    levels <- 0:1
+  }
+  note_lookalikes(levels, name)
+  odd <- has_fractions(levels) || any(is.infinite(levels))
+  if (length(levels) > limits$levels || odd) {
+    refuse(c(
+      "{.field {name}} must be a factor, text or whole numbers, with at most {limits$levels}
+       levels.",
+      i = "For measurements, use {.code family = \"gaussian\"}."
+    ))
+  }
+  levels
 }
 
 # The core's `y` and `trials`.
 response_matrix <- function(responses, rows, recipe) {
-  family <- families[[recipe$family]]
-  if (family$support == "category") {
-    codes <- Map(
-      function(x, name, levels) {
-        answers <- apply_levels(if (is.logical(x)) as.integer(x) else x, name, as.character(levels))
-        as.integer(answers) - 1
-      },
-      responses,
-      names(responses),
-      recipe$answers
-    )
-    return(list(y = do.call(cbind, codes)))
+  paired <- has_trials(recipe$family)
+  if (paired) {
+    responses <- as_successes(responses, rows, recipe)
   }
-  responses <- as_successes(responses, rows, recipe)
-  y <- do.call(
-    cbind,
-    Map(check_support, responses, names(responses), list(rows), list(family), recipe$zeros)
-  )
-  if (family$support != "successes") {
+  column <- function(x, name, family, levels) {
+    if (family$support == "category") {
+      answers <- apply_levels(if (is.logical(x)) as.integer(x) else x, name, as.character(levels))
+      return(as.integer(answers) - 1)
+    }
+    y <- check_support(x, name, rows, family, zeros_for(family, recipe$zeros))
+    if (family$support == "successes" && !(paired && length(responses) == 2)) {
+      advice <- "With several trials, write {.code cbind(successes, failures)} as the only response."
+      refuse_row(y > 1, name, y, rows, "must be 0 or 1", advice)
+    }
+    y
+  }
+  families <- families_in(recipe, length(responses))
+  levels <- recipe$answers %||% list(NULL)
+  y <- do.call(cbind, Map(column, responses, names(responses), families, levels))
+  if (!paired) {
     return(list(y = y))
-  }
-  if (ncol(y) == 1) {
-    advice <- "With several trials, write {.code cbind(successes, failures)}."
-    refuse_row(y > 1, colnames(y), y, rows, "must be 0 or 1", advice)
   }
   list(y = y[, 1, drop = FALSE], trials = if (ncol(y) == 2) rowSums(y) else rep(1, nrow(y)))
 }
 
 # The two levels of a binomial response that is a factor: failure, then success.
-learn_outcomes <- function(responses) {
+learn_outcomes <- function(responses, recipe) {
   y <- responses[[1]]
-  if (length(responses) > 1 || !is.factor(y)) {
+  if (!has_trials(recipe$family) || length(responses) > 1 || !is.factor(y)) {
     return(NULL)
   }
   levels <- levels(if (nlevels(y) > 2) droplevels(y) else y)

@@ -106,7 +106,7 @@ as_column_names <- function(x, names) {
 # As in `glm()`, the weights of a binomial proportion are its trials.
 weights_as_trials <- function(arguments, names) {
   env <- formula_env(arguments$captured)
-  if (arguments$family != "binomial" || is.null(arguments$weights) || !has_shares(arguments, env)) {
+  if (!has_trials(arguments$family) || is.null(arguments$weights) || !has_shares(arguments, env)) {
     arguments$trials <- NULL
     return(arguments)
   }

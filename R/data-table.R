@@ -16,14 +16,16 @@ collapse_rows <- function(columns, rows, weights = NULL) {
   supervised(core_collapse, unname(codes), rows, weights, label = "Reading rows", cores = 1)
 }
 
-# Distinct rows, sorted so that blocks of them share their zeros and their factor levels.
-distinct_rows <- function(responses, covariates, group, weights, zeros) {
+# Distinct rows, sorted so that blocks of them share their zeros, their holes and their factor
+# levels. `units` holds any `group` and any `known` class of each row.
+distinct_rows <- function(responses, covariates, units, weights, recipe) {
   rows <- nrow(covariates)
   discrete <- !vapply(covariates, is.double, TRUE)
-  zero <- if (zeros != "none" && length(covariates) > 0 && is.numeric(responses[[1]])) {
+  zero <- if (recipe$zeros != "none" && length(covariates) > 0 && is.numeric(responses[[1]])) {
     responses[[1]] == 0
   }
-  keys <- list(group, if (anyNA(weights)) is.na(weights), zero)
+  holes <- hole_patterns(responses, recipe)
+  keys <- list(units$group, if (anyNA(weights)) is.na(weights), zero, holes, units$known)
   keys <- c(Filter(Negate(is.null), keys), covariates[discrete], responses, covariates[!discrete])
   distinct <- collapse_rows(keys, rows, weights)
   first <- distinct$first
@@ -32,7 +34,8 @@ distinct_rows <- function(responses, covariates, group, weights, zeros) {
     list(
       responses = lapply(responses, take, first),
       covariates = take_rows(covariates, first),
-      group = group[first]
+      group = units$group[first],
+      known = units$known[first]
     )
   )
 }
@@ -47,7 +50,8 @@ keep_distinct <- function(distinct, keep) {
     frequency = distinct$frequency[keep],
     responses = lapply(distinct$responses, take, keep),
     covariates = take_rows(distinct$covariates, which(keep)),
-    group = distinct$group[keep]
+    group = distinct$group[keep],
+    known = distinct$known[keep]
   )
 }
 
@@ -59,12 +63,14 @@ finish_table <- function(distinct, rows, recipe, k = 1) {
     covariates[[name]] <- checked_covariate(covariates[[name]], name, rows, recipe$factors[[name]])
   }
   copies <- ifelse(names(recipe$parts) %in% recipe$gates, 1, k)
-  parts <- Map(part_matrix, recipe$parts, list(covariates), list(recipe$factors), copies)
+  shared <- lapply(names(recipe$parts), function(part) if (part == "mean") recipe$shared)
+  parts <- Map(part_matrix, recipe$parts, list(covariates), list(recipe$factors), copies, shared)
   table <- list(
     index = distinct$index,
     first = distinct$first,
     frequency = distinct$frequency,
     mean = parts$mean,
+    dispersion = parts$dispersion %||% list(),
     mixing = parts$mixing %||% list(),
     gates = lapply(recipe$gates, function(gate) parts[[gate]] %||% list())
   )
@@ -72,6 +78,9 @@ finish_table <- function(distinct, rows, recipe, k = 1) {
     table$ids <- sort(unique(distinct$group))
     table$group <- match(distinct$group, table$ids)
     check_constant_in_groups(table, covariates, recipe)
+  }
+  if (!is.null(recipe$known)) {
+    table$known <- known_classes(distinct$known %||% rep(NA, length(rows)), table, recipe)
   }
   if (length(distinct$responses) > 0) {
     table <- c(table, response_matrix(distinct$responses, rows, recipe))
@@ -104,24 +113,32 @@ checked_covariate <- function(x, name, rows, factor) {
   x
 }
 
-part_matrix <- function(rhs, covariates, factors, copies) {
+part_matrix <- function(rhs, covariates, factors, copies, shared) {
   if (identical(rhs, 1)) {
     return(list(x = matrix(1, nrow(covariates), 1, dimnames = list(NULL, "Intercept"))))
   }
   terms <- parsed_terms(formula_of(rhs))
   names <- names(term_variables(terms))
   offsets <- names[attr(terms, "offset")]
+  if (shares_intercept(shared, terms, factors)) {
+    attr(terms, "intercept") <- 1L
+  }
   frame <- structure(covariates[names], terms = terms)
   contrasts <- lapply(factors[intersect(names, names(factors))], `[[`, "contrasts")
   check_design_size(frame, terms, copies)
   x <- stats::model.matrix(terms, frame, if (length(contrasts) > 0) contrasts)
   columns <- gsub("`", "", sub("^\\(Intercept\\)$", "Intercept", colnames(x)), fixed = TRUE)
+  common <- if (!is.null(shared)) shared_columns(x, shared, terms)
   attributes(x) <- list(dim = dim(x), dimnames = list(NULL, columns))
-  list(x = x, offset = if (length(offsets) > 0) as.double(Reduce(`+`, frame[offsets])))
+  list(
+    x = if (any(common)) x[, order(common), drop = FALSE] else x,
+    offset = if (length(offsets) > 0) as.double(Reduce(`+`, frame[offsets])),
+    shared = if (any(common)) sum(common)
+  )
 }
 
-# Whether a part of the table has an intercept and nothing else.
-is_plain <- function(part) identical(colnames(part$x), "Intercept")
+# Whether a part of the table has an intercept of its own and nothing else.
+is_plain <- function(part) identical(colnames(part$x), "Intercept") && is.null(part$shared)
 
 # A part with a weight per unit has no model matrix at all.
 has_covariates <- function(part) !is.null(part$x) && !is_plain(part)
@@ -146,13 +163,17 @@ check_constant_in_groups <- function(table, covariates, recipe) {
 
 # Some rows of a table, without its index.
 table_rows <- function(table, rows) {
-  part <- function(part) lapply(Filter(Negate(is.null), part), take, rows)
+  part <- function(part) {
+    lapply(Filter(Negate(is.null), list(x = part$x, offset = part$offset)), take, rows)
+  }
   list(
     frequency = table$frequency[rows],
     y = take(table$y, rows),
     trials = table$trials[rows],
     group = table$group[rows],
+    known = table$known[rows],
     mean = part(table$mean),
+    dispersion = part(table$dispersion),
     mixing = part(table$mixing),
     gates = lapply(table$gates, part)
   )

@@ -4,15 +4,13 @@
 detach_arguments <- function(arguments) {
   arguments <- split_at_bar(arguments)
   data <- check_data(arguments$data)
-  group <- group_expression(arguments$group)
+  columns <- lapply(c(group = "group", known = "known"), column_formula, arguments = arguments)
+  columns <- Filter(Negate(is.null), columns)
   check_left_side(arguments$formula[[2]])
   response <- formula_of(arguments$formula[[2]], env = environment(arguments$formula))
-  taken <- c(all.vars(response), all.vars(group), all.vars(arguments$weights_expression))
+  taken <- unlist(lapply(c(response, columns, arguments$weights_expression), all.vars))
   parts <- lapply(part_formulas(arguments), expand_dot, setdiff(names(data), taken))
-  captured <- capture(
-    c(list(response = response), parts, if (!is.null(group)) list(group = group)),
-    data
-  )
+  captured <- capture(c(list(response = response), parts, columns), data)
   formulas <- captured$formulas
   arguments[names(formulas)] <- formulas
   arguments$formula <- formula_of(formulas$mean[[2]], formulas$response[[2]])
@@ -22,6 +20,9 @@ detach_arguments <- function(arguments) {
 
 new_recipe <- function(arguments, env) {
   parts <- lapply(part_formulas(arguments), right_side)
+  if (identical(parts$dispersion, 1)) {
+    parts$dispersion <- NULL
+  }
   variables <- lapply(unname(parts), function(rhs) {
     if (!identical(rhs, 1)) part_variables(rhs)
   })
@@ -32,7 +33,7 @@ new_recipe <- function(arguments, env) {
     responses <- c(responses, stats::setNames(list(arguments$trials), deparse1(arguments$trials)))
   }
   frozen <- function(variables) lapply(variables, freeze_variable, arguments, env)
-  list(
+  with_shared_terms(list(
     family = arguments$family,
     zeros = arguments$zeros,
     parts = parts,
@@ -41,36 +42,44 @@ new_recipe <- function(arguments, env) {
     proportions = !is.null(arguments$trials),
     variables = frozen(variables[!duplicated(names(variables))]),
     group = arguments$group[[2]],
+    known = arguments$known[[2]],
     per_group = identical(arguments$zi_level, "group")
-  )
+  ))
 }
 
-evaluate_group <- function(recipe, columns, env) {
-  if (is.null(recipe$group)) {
+# The ids of the groups, or the labels of the known classes.
+evaluate_column <- function(expression, columns, env) {
+  if (is.null(expression)) {
     return(NULL)
   }
-  variable <- stats::setNames(list(recipe$group), deparse1(recipe$group))
-  ids <- evaluate_variables(variable, columns, env)[[1]]
-  if (NCOL(ids) > 1) {
-    refuse("{.field {names(variable)}} must be one column of ids.")
+  variable <- stats::setNames(list(expression), deparse1(expression))
+  values <- evaluate_variables(variable, columns, env)[[1]]
+  if (NCOL(values) > 1) {
+    refuse("{.field {names(variable)}} must be one column.")
   }
-  ids
+  values
 }
 
 training_data <- function(arguments) {
   env <- formula_env(arguments$captured)
   recipe <- new_recipe(arguments, env)
-  responses <- split_responses(fitted_variables(recipe$responses, arguments, env), recipe)
-  check_response_count(length(responses), families[[recipe$family]], arguments)
-  covariates <- fitted_variables(recipe$variables, arguments, env)
-  group <- evaluate_group(recipe, arguments$data, env)
-  distinct <- distinct_rows(responses, covariates, group, arguments$weights, recipe$zeros)
+  responses <- split_responses(fitted_variables(recipe$responses, arguments, env))
+  recipe$family <- match_families(recipe$family, responses)
+  check_responses(responses, recipe, arguments)
+  distinct <- distinct_rows(
+    without_residues(responses, recipe),
+    fitted_variables(recipe$variables, arguments, env),
+    lapply(recipe[c("group", "known")], evaluate_column, arguments$data, env),
+    arguments$weights,
+    recipe
+  )
   rows <- arguments$row_numbers[distinct$first] %||% distinct$first
 
   missing <- missing_values(distinct, recipe)
   complete <- is_complete(missing, length(rows))
   used <- complete & distinct$frequency > 0
   check_missing(missing, used, rows, arguments$na_action)
+  check_missing_cells(distinct$responses, used, rows, recipe, arguments$na_action)
   refuse_row(
     complete & is.na(distinct$group),
     deparse1(recipe$group),
@@ -82,12 +91,9 @@ training_data <- function(arguments) {
   dropped <- if (all(complete)) 0 else sum(!complete[distinct$index])
 
   recipe$factors <- learn_factors(distinct$covariates, recipe$variables, rows, used)
-  if (recipe$family == "categorical") {
-    recipe$answers <- learn_answers(distinct$responses, used)
-  }
-  if (recipe$family == "binomial") {
-    recipe$outcomes <- learn_outcomes(distinct$responses)
-  }
+  recipe$answers <- learn_answers(distinct$responses, used, recipe)
+  recipe$outcomes <- learn_outcomes(distinct$responses, recipe)
+  recipe$labels <- learn_labels(distinct$known, used, recipe, arguments$k)
   keep <- complete & has_known_levels(distinct, recipe)
   distinct <- keep_distinct(distinct, keep)
   table <- finish_table(distinct, rows[keep], recipe, arguments$k)

@@ -2,10 +2,9 @@
 
 model_title <- function(fit) {
   arguments <- fit$arguments
-  several <- ncol(fit$table$y) > 1
-  family <- families[[arguments$family]]$title
-  if (several && arguments$family == "gaussian") {
-    family <- "multivariate Gaussian"
+  family <- if (length(fit$recipe$family) > 1) "mixed-response" else family_of(fit, 1)$title
+  if (ncol(fit$table$y) > 1 && all(supports_of(families_in(fit$recipe)) == "real")) {
+    family <- paste("multivariate", family)
   }
   prefix <- switch(
     arguments$zeros,
@@ -24,57 +23,89 @@ model_title <- function(fit) {
   paste0(toupper(substring(title, 1, 1)), substring(title, 2))
 }
 
-# The names of one component's parameters, its location first.
-component_parameters <- function(fit) {
-  family <- families[[fit$arguments$family]]
-  c(family$location, family$dispersion, if (fit$spec$components$kind == "multinormal") "rho")
+# Whether each response is one of several correlated measurements.
+is_correlated <- function(fit) {
+  families <- response_families(fit)
+  several <- names(families) %in% names(families)[duplicated(names(families))]
+  supports_of(families) == "real" & several & fit$arguments$covariance != "diagonal"
+}
+
+# The parameters of response `j`, its location first: whether each component has its own.
+own_parameters <- function(fit, j) {
+  family <- family_of(fit, j)
+  correlated <- is_correlated(fit)[j]
+  shared <- identical(fit$arguments$dispersion, "shared") ||
+    (correlated && fit$arguments$covariance == "shared")
+  widths <- c(family$dispersion, if (correlated) "rho")
+  names <- c(family$location, widths, family$nu)
+  stats::setNames(fit$spec$k > 1 & !(shared & names %in% widths), names)
 }
 
 linked <- function(link, name) if (link == "identity") name else paste0(link, "(", name, ")")
 
+# The distribution of response `j`, given its class unless it is `mixed` over them.
+response_law <- function(fit, j, mixed) {
+  family <- family_of(fit, j)
+  zeros <- zeros_for(family, fit$arguments$zeros)
+  own <- own_parameters(fit, j)
+  parameters <- paste0(names(own), ifelse(own, "[k]", ""))
+  if (has_trials(fit$recipe$family)) {
+    parameters <- c("trials", parameters)
+  }
+  paste0(
+    switch(
+      zeros,
+      inflated = "0 with probability zi, else ",
+      hurdle = "0 with probability hu, else ",
+      zero_one = "0 or 1 with probability zoi, else "
+    ),
+    if (mixed) "sum over k of weight[k] * ",
+    if (zeros == "hurdle" && is_discrete(family)) "positive_",
+    gsub("[ -]", "_", family$title),
+    "(",
+    toString(parameters),
+    ")"
+  )
+}
+
 model_equations <- function(fit) {
-  family <- families[[fit$arguments$family]]
-  index <- if (fit$spec$k > 1) "[k]" else ""
-  several <- ncol(fit$table$y) > 1
-  parameters <- c(
-    if (family$support == "successes") "trials",
-    paste0(component_parameters(fit), index)
-  )
-  law <- paste0(sub(" ", "_", family$title), "(", toString(parameters), ")")
-  if (fit$arguments$zeros == "hurdle" && is_discrete(family)) {
-    law <- paste0("positive_", law)
+  names <- colnames(fit$table$y)
+  kinds <- split(seq_along(names), in_order(names(response_families(fit))))
+  whole <- length(kinds) == 1 && (length(names) == 1 || fit$arguments$zeros == "none")
+  mixture <- fit$spec$k > 1
+  equation <- function(j) {
+    left <- if (length(j) > 1) paste0("(", toString(names[j]), ")") else names[j]
+    paste(left, "~", response_law(fit, j[1], mixture && whole))
   }
-  if (fit$spec$k > 1) {
-    law <- paste0("sum over k of weight[k] * ", law)
-  }
-  law <- switch(
-    fit$arguments$zeros,
-    none = law,
-    inflated = paste("0 with probability zi, else", law),
-    hurdle = paste("0 with probability hu, else", law),
-    zero_one = paste("0 or 1 with probability zoi, else", law)
+  c(
+    if (mixture && !whole) "k ~ categorical(weight)",
+    vapply(kinds, equation, "", USE.NAMES = FALSE),
+    predictor_equations(fit)
   )
+}
+
+predictor_equations <- function(fit) {
   parts <- Filter(function(rhs) !identical(rhs, 1), fit$recipe$parts)
   if (fit$spec$k == 1) {
     parts$mixing <- NULL
   }
-  left <- vapply(
-    names(parts),
-    function(part) {
-      switch(
-        part,
-        mean = linked(family$link, paste0(family$location, index)),
-        mixing = "log(weight[k] / weight[1])",
-        linked("logit", part)
-      )
-    },
-    ""
-  )
-  responses <- colnames(fit$table$y)
-  c(
-    paste(if (several) paste0("(", toString(responses), ")") else responses, "~", law),
-    sprintf("%s ~ %s", left, vapply(parts, deparse1, ""))
-  )
+  right <- vapply(parts, deparse1, "")
+  if (!is.null(fit$recipe$shared)) {
+    sides <- vapply(fit$arguments[c("formula", "shared")], function(x) deparse1(right_side(x)), "")
+    right[["mean"]] <- paste(sides, collapse = ", and shared by all components: ")
+  }
+  families <- Filter(function(family) family$support != "category", response_families(fit))
+  index <- if (fit$spec$k > 1) "[k]" else ""
+  left <- function(part) {
+    toString(unique(switch(
+      part,
+      mean = vapply(families, function(x) linked(x$link, paste0(x$location, index)), ""),
+      dispersion = linked("log", paste0(unlist(lapply(families, `[[`, "dispersion")), index)),
+      mixing = "log(weight[k] / weight[1])",
+      linked("logit", part)
+    )))
+  }
+  sprintf("%s ~ %s", vapply(names(parts), left, ""), right)
 }
 
 model_remarks <- function(fit) {
@@ -87,10 +118,36 @@ model_remarks <- function(fit) {
     describe_pinned_shares(fit$spec, if (is.null(fit$table$group)) "row" else "group"),
     if (length(responses) > 1) paste0("Responses: ", numbered(responses), "."),
     if (arguments$covariance != "full") paste0("The covariance is ", arguments$covariance, "."),
-    if (!is.null(fit$recipe$answers)) describe_answers(fit$recipe$answers),
+    if (!is.null(fit$recipe$answers)) describe_answers(Filter(length, fit$recipe$answers)),
+    if (!is.null(fit$recipe$answers) && !is_plain(fit$table$mean)) {
+      "The formula's covariates do not act on categorical responses."
+    },
+    if (length(fit$recipe$labels) > 0) describe_known(fit),
+    describe_holes(fit$table),
     if (fit$dropped > 0) paste0("Dropped ", counted(fit$dropped, "row"), " with missing values."),
     if (arguments$prior_only) "These draws are from the prior only: the likelihood was ignored."
   )
+}
+
+describe_known <- function(fit) {
+  table <- fit$table
+  told <- table$known > 0 & table$frequency > 0
+  units <- if (is.null(table$group)) {
+    counted(sum(table$frequency[told]), "row")
+  } else {
+    counted(length(unique(table$group[told])), "group")
+  }
+  sprintf(
+    "%s gives the class of %s. Components: %s.",
+    deparse1(fit$recipe$known),
+    units,
+    numbered(fit$recipe$labels)
+  )
+}
+
+describe_holes <- function(table) {
+  count <- sum(is.na(table$y) * table$frequency)
+  if (count > 0) paste0("Integrated out ", counted(count, "missing cell"), ".")
 }
 
 describe_groups <- function(fit) {

@@ -54,7 +54,7 @@ emm_basis.mazeru_mixture <- function(object, trms, xlev, grid, ...) {
       V = covariance,
       dffun = function(k, dfargs) Inf,
       dfargs = list(),
-      misc = if (linear) link_labels(object, wanted$dpar) else list()
+      misc = if (linear) link_labels(object, wanted$dpar, wanted$resp) else list()
     )
   )
 }
@@ -91,7 +91,7 @@ emmeans_request <- function(
   dpar <- wanted$dpar %||% if (wanted$type == "link") "mu"
   if (!is.null(dpar)) {
     wanted$dpar <- check_choice(dpar, names(parameters_of(fit)))
-    wanted$part <- part_of(fit, dpar) %||% "dispersion"
+    wanted$part <- part_of(fit, dpar)
   }
   c(
     wanted,
@@ -138,8 +138,9 @@ pscl_mode <- function(fit, mode, linear) {
 
 # nolint end
 
-link_labels <- function(fit, dpar) {
-  link <- switch(parameters_of(fit)[[dpar]], location = response_link(fit), gate = "logit", "log")
+link_labels <- function(fit, dpar, resp) {
+  kind <- parameters_of(fit)[[dpar]]
+  link <- switch(kind, location = response_link(fit, resp), gate = "logit", "log")
   if (link == "identity") list() else list(tran = link, inv.lbl = "response")
 }
 
@@ -179,11 +180,8 @@ requested_offset <- function() {
 }
 
 table_part <- function(table, part) {
-  switch(
-    part,
-    dispersion = list(x = matrix(1, length(table$frequency))),
-    table[[part, exact = TRUE]] %||% table$gates[[part]]
-  )
+  own <- c(table[c("mean", "mixing", "dispersion")], table$gates)[[part]]
+  if (length(own) > 0) own else list(x = matrix(1, length(table$frequency)))
 }
 
 replace_offset <- function(table, part, offset) {
@@ -193,6 +191,8 @@ replace_offset <- function(table, part, offset) {
   offsets <- rep(as.double(offset), length(table$frequency))
   if (part %in% names(table$gates)) {
     table$gates[[part]]$offset <- offsets
+  } else if (part == "dispersion" && length(table$dispersion) > 0) {
+    table$dispersion$offset <- offsets
   } else {
     table$mean$offset <- offsets
   }

@@ -30,7 +30,7 @@ get_predictions.mazeru_mixture <- function( # nolint: object_name_linter.
   draws <- typed_draws(
     model,
     grid_rows(model, data_grid),
-    ggeffects_type(model, type, interval, dpar),
+    ggeffects_type(model, type, interval, dpar, resp),
     steady_draws(model, ndraws, draw_ids),
     component,
     dpar,
@@ -53,7 +53,9 @@ get_predictions.mazeru_mixture <- function( # nolint: object_name_linter.
   structure(data_grid, prediction.interval = interval == "prediction")
 }
 
-ggeffects_type <- function(fit, type, interval, dpar) {
+ggeffects_type <- function(fit, type, interval, dpar, resp) {
+  asked <- if (is.null(resp)) response_families(fit) else list(family_of(fit, resp))
+  categorical <- all(supports_of(asked) == "category")
   zero_part <- fit$arguments$zeros != "none"
   type <- check_choice(type, c("fixed", "zero_inflated", "zi_prob"))
   whole <- type == "zero_inflated" || (type == "fixed" && !zero_part)
@@ -64,7 +66,7 @@ ggeffects_type <- function(fit, type, interval, dpar) {
     "prediction"
   } else if (type == "zi_prob") {
     "structural"
-  } else if (fit$arguments$family == "categorical") {
+  } else if (categorical) {
     "prob"
   } else if (whole || !is.null(dpar)) {
     "response"

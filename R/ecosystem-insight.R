@@ -72,8 +72,8 @@ model_info.mazeru_mixture <- function(x, ...) {
   info <- NextMethod()
   info$is_zero_inflated <- info$is_zeroinf <- zeros != "none"
   info$is_hurdle <- zeros %in% c("hurdle", "zero_one")
-  info$is_bernoulli <- x$arguments$family == "binomial" && all(x$table$trials == 1)
-  info$is_linear <- x$arguments$family == "gaussian"
+  info$is_bernoulli <- has_trials(x$recipe$family) && all(x$table$trials == 1)
+  info$is_linear <- all(supports_of(response_families(x)) == "real")
   info$is_mixture <- x$spec$k > 1
   # modelsummary would warn that a Bayesian model's metrics are slow, which these are not.
   info$is_bayesian <- !isNamespaceLoaded("modelsummary") ||
@@ -97,6 +97,7 @@ ellipsis_info.mazeru_mixture <- function(..., only_models = TRUE, verbose = TRUE
 
 insight_parts <- c(
   mean = "conditional",
+  dispersion = "dispersion",
   zi = "zero_inflated",
   hu = "zero_inflated",
   zoi = "zoi",
@@ -105,7 +106,7 @@ insight_parts <- c(
 )
 
 in_insight_part <- function(parts, component) {
-  component <- check_choice(component, c("all", "zi", "dispersion", unique(insight_parts)))
+  component <- check_choice(component, c("all", "zi", unique(insight_parts)))
   component == "all" | parts == sub("^zi$", "zero_inflated", component)
 }
 
@@ -113,7 +114,9 @@ in_insight_part <- function(parts, component) {
 variable_parts <- function(fit, variables) {
   stems <- sub("\\[[0-9,]*\\]$", "", variables)
   parts <- rep("conditional", length(variables))
-  parts[stems %in% c(families[[fit$arguments$family]]$dispersion, "rho")] <- "dispersion"
+  widths <- names(which(parameters_of(fit) == "dispersion"))
+  slopes <- outer(sprintf("b_%s_", widths), colnames(fit$table$dispersion$x), paste0)
+  parts[stems %in% c(widths, slopes, "nu", "rho")] <- "dispersion"
   designs <- c(fit$table$gates, list(mixing = fit$table$mixing))
   for (part in names(designs)) {
     own <- c(sub("mixing", "weight", part), sprintf("b_%s_%s", part, colnames(designs[[part]]$x)))

@@ -56,7 +56,7 @@ model_parameters.mazeru_mixture <- function(
   table <- rlang::exec(described, model, test = test, !!!passed)
   draws <- as.data.frame(model, variable = unique(table$Parameter))
   if (identical(exponentiate, "nongaussian")) {
-    exponentiate <- model$arguments$family != "gaussian"
+    exponentiate <- all(supports_of(response_families(model)) != "real")
   }
   if (check_flag(exponentiate)) {
     # The tests stay on the scale of the link, where no effect is 0.

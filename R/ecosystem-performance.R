@@ -78,7 +78,7 @@ check_predictions.mazeru_mixture <- function(
 ) {
   check_no_dots(...)
   check_re_formula(re_formula)
-  discrete <- is_discrete(families[[model$arguments$family]])
+  discrete <- is_discrete(family_of(model, resp))
   types <- c("density", "discrete_interval", "discrete_dots", "discrete_both")
   replicates <- replicate_columns(model, iterations, resp)
   table <- stats::setNames(as.data.frame(replicates), paste0("sim_", seq_len(iterations)))
@@ -131,7 +131,7 @@ getSimulations.mazeru_mixture <- function(object, nsim = 1, type = "normal", ...
 # nolint end
 
 chosen_metrics <- function(fit, metrics) {
-  numeric <- ncol(fit$table$y) == 1 && fit$arguments$family != "categorical"
+  numeric <- ncol(fit$table$y) == 1 && family_of(fit)$support != "category"
   common <- c("AIC", "BIC", "LOOIC", if (numeric) "RMSE")
   # WAIC comes only on request: `compare_performance()` garbles its weights beside those of AIC.
   known <- append(common, c("WAIC", if (numeric) "R2"), after = 3)

@@ -90,7 +90,7 @@ typed_draws <- function(
   }
   quantity <- c(prediction_types, link = "linpred")[[type]]
   target <- prediction_target(fit, quantity, newdata, conditional, component, dpar)
-  share <- fit$arguments$family == "binomial" && target$quantity == "mean"
+  share <- has_trials(fit$recipe$family) && target$quantity == "mean"
   # Only behind a hurdle does the share of successes depend on the number of trials.
   target$trials <- target$trials %||% trials %||% if (share && fit$arguments$zeros != "hurdle") 1
   table <- change(target_table(fit, newdata, target))
@@ -107,12 +107,19 @@ typed_draws <- function(
 # The mean over the components, without the zero part or the truncation behind a hurdle.
 count_draws <- function(fit, newdata, draw_ids, component, resp, change) {
   components <- check_component(component, fit) %||% seq_len(fit$spec$k)
+  logged <- names(response_families(fit)) == "lognormal"
+  if (!is.null(resp)) {
+    logged <- logged[response_number(fit, resp)]
+  }
   terms <- lapply(components, function(k) {
     value <- function(dpar) {
       typed_draws(fit, newdata, "response", draw_ids, k, dpar, resp, change = change)
     }
-    mu <- value("mu")
-    mean <- if (fit$arguments$family == "lognormal") exp(mu + value("sigma")^2 / 2) else mu
+    mean <- value("mu")
+    if (any(logged)) {
+      cells <- rep(logged, each = length(mean) / length(logged))
+      mean[cells] <- exp(mean + value("sigma")^2 / 2)[cells]
+    }
     if (length(components) > 1) mean * value("weight") else mean
   })
   Reduce(`+`, terms)

@@ -6,7 +6,7 @@ model_arguments <- function(zeros, frame, caller) {
     refuse("{.arg formula} is missing: write, for example, {.code n_buy ~ 1}.")
   }
   # `weights` takes a bare column, so people try the same here.
-  for (name in c("mixing", gates_of(zeros), "group")) {
+  for (name in c("mixing", gates_of(zeros), "group", "shared", "dispersion", "known")) {
     tryCatch(frame[[name]], error = function(e) {
       refuse(c(
         "Cannot compute {.arg {name}}: {conditionMessage(e)}.",
@@ -20,6 +20,9 @@ model_arguments <- function(zeros, frame, caller) {
     "mixing",
     gates_of(zeros),
     "group",
+    "shared",
+    "dispersion",
+    "known",
     "zi_level",
     "covariance",
     "relabel",
@@ -39,7 +42,7 @@ is_given <- function(name, frame) !eval(call("missing", as.name(name)), frame)
 
 check_model_arguments <- function(arguments) {
   arguments$k <- check_whole(arguments$k, max = limits$components, arg = "k")
-  arguments$family <- family_name(arguments$family, arguments$zeros)
+  arguments$family <- family_names(arguments$family, arguments$zeros)
   arguments$covariance <- check_choice(
     arguments$covariance %||% "full",
     c("full", "diagonal", "shared"),

@@ -7,18 +7,33 @@ current_format <- function(fit) {
 # Format 1 stored only the reported draws, so the sampler's coordinates are recovered from them.
 from_format_1 <- function(fit) {
   spec <- fit$spec
-  spec$components$responses <- lapply(spec$components$responses, function(response) {
+  emission <- spec$components
+  emission$responses <- lapply(seq_along(emission$responses), function(j) {
+    response <- c(emission$responses[[j]], index = j)
     response$mean <- predictor_from_format_1(response$mean)
     response
   })
-  if (!is.null(spec$components$lkj)) {
-    spec$components$covariance <- new_prior("lkj", spec$components$lkj)
+  if (!is.null(emission$lkj)) {
+    emission$covariance <- new_prior("lkj", emission$lkj)
   }
+  spec$components <- NULL
+  spec[c("emissions", "known")] <- list(list(emission), 0)
+  spec$aliased <- aliased_in_format_1(fit$table)
   spec$shares$predictor <- predictor_from_format_1(spec$shares$predictor)
   spec$zeros$gates <- lapply(spec$zeros$gates, predictor_from_format_1)
   fit$spec <- new_spec(spec, fit$table)
   fit$format <- 2L
   with_recovered_coordinates(fit)
+}
+
+aliased_in_format_1 <- function(table) {
+  parts <- c(list(table$mean, table$mixing), table$gates)
+  aliased <- function(part, prefix) {
+    if (NCOL(part$x) > 1) {
+      sprintf("%s_%s", prefix, colnames(part$x))[orthogonalise(part$x, table$frequency)$aliased]
+    }
+  }
+  unlist(Map(aliased, parts, c("b", "b_mixing", sprintf("b_%s", names(table$gates)))))
 }
 
 with_recovered_coordinates <- function(fit) {

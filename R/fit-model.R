@@ -10,10 +10,10 @@ fit_model <- function(arguments) {
   described <- model_spec(arguments, table, training$recipe)
   variables <- described$spec$variables
   check_draws_size(described$spec, sampling)
-  note_aliased(table)
+  note_aliased(described$spec$aliased)
   note_separated_levels(training)
 
-  sampling$labelling <- labelling(arguments, table)
+  sampling$labelling <- labelling(arguments, table, training$recipe)
   result <- supervised(
     core_sample,
     described$spec,
@@ -61,8 +61,8 @@ fit_model <- function(arguments) {
   fit
 }
 
-labelling <- function(arguments, table) {
-  family <- families[[arguments$family]]
+labelling <- function(arguments, table, recipe) {
+  family <- families_in(recipe)[[1]]
   one_parameter <- is.null(family$dispersion) && family$support != "category" && ncol(table$y) == 1
   plain <- !has_covariates(table$mean) && !has_covariates(table$mixing)
   if (arguments$relabel == "none") {

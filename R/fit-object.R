@@ -89,7 +89,7 @@ is_intact.mazeru_mixture <- function(fit) {
     is.data.frame(fit$arguments$data),
     identical(nrow(table$y), length(table$frequency)),
     length(fit$modes) == draw_count(fit),
-    fit$recipe$family == fit$arguments$family,
+    setequal(fit$recipe$family, fit$arguments$family),
     fit$arguments$family %in% names(families)
   )
 }

@@ -57,8 +57,8 @@ bayes_R2.mazeru_mixture <- function(object, ..., ndraws = NULL, draw_ids = NULL,
   check_no_dots(...)
   resp <- numeric_response(object, resp, "bayes_R2")
   table <- object$table
-  rows <- which(table$frequency > 0)
-  share <- table$frequency[rows] / sum(table$frequency)
+  rows <- which(table$frequency > 0 & !is.na(table$y[, resp]))
+  share <- proportions(table$frequency[rows])
   y <- observed(object, replace(table, "index", list(rows)))[, resp]
   spread <- function(x) drop((x - drop(x %*% share))^2 %*% share)
   draw_ids <- choose_draws(object, ndraws, draw_ids)

@@ -65,7 +65,8 @@ check_design_size <- function(frame, terms, copies) {
 
 # Each response and each column has a parameter, which is known before the model is laid out.
 least_parameter_count <- function(table) {
-  columns <- vapply(c(list(table$mean), table$gates), function(part) length(colnames(part$x)), 0)
+  parts <- c(list(table$mean, table$dispersion), table$gates)
+  columns <- vapply(parts, function(part) length(colnames(part$x)), 0)
   max(ncol(table$y), sum(columns), NCOL(table$mixing$x))
 }
 

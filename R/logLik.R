@@ -37,26 +37,8 @@ logLik.mazeru_mixture <- function(object, ...) {
 
 # The reported variables, less those that the others fix and those that no data could separate.
 parameter_count <- function(fit) {
-  table <- fit$table
-  k <- fit$spec$k
-  responses <- ncol(table$y)
-  rank <- function(part) {
-    if (NCOL(part$x) <= 1) {
-      return(length(colnames(part$x)))
-    }
-    ncol(part$x) - length(least_squares(part$x, table$frequency)$aliased)
-  }
-  family <- families[[fit$arguments$family]]
-  own <- if (family$support == "category") {
-    sum(lengths(fit$recipe$answers) - 1)
-  } else {
-    responses * rank(table$mean)
-  }
-  covariance <- fit$arguments$covariance
-  correlated <- fit$arguments$family == "gaussian" && covariance != "diagonal"
-  spread <- responses * length(family$dispersion) + correlated * choose(responses, 2)
-  k * own +
-    spread * (if (covariance == "shared") 1 else k) +
-    (k - 1) * rank(table$mixing) +
-    sum(vapply(table$gates, rank, 0))
+  variables <- fit$spec$variables
+  separable <- variables$place[!variables$base %in% fit$spec$aliased]
+  simplexes <- fit$spec$k * sum(lengths(fit$recipe$answers) > 0) + "weight" %in% variables$base
+  as.double(length(unique(separable)) - simplexes)
 }

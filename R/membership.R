@@ -9,7 +9,7 @@
 #' @return A data frame with a row per input row or, with `group`, per group with its id. `p_1` to
 #'   `p_k` and, where the zeros are a class of the unit, `p_zero` sum to 1. `class` is the
 #'   likeliest, as an integer, with 0 for the zeros. Ids that are also called `class` become
-#'   `class.1`.
+#'   `class.1`. With `known`, the columns go by the labels, and `class` is a factor of them.
 #' @examples
 #' fit <- fit_zip(n_buy ~ 1, sweets, k = 2)
 #' membership(fit, data.frame(n_buy = c(0, 3, 12)))
@@ -17,6 +17,7 @@
 membership <- function(object, newdata = NULL, ndraws = NULL, draw_ids = NULL) {
   table <- table_for(check_fit(object, "mazeru_mixture"), newdata)
   classes <- unit_classes(object, table, choose_draws(object, ndraws, draw_ids))
+  classes <- named_classes(object, classes)
   if (is.null(table$group)) {
     return(classes)
   }
@@ -32,7 +33,7 @@ unit_classes <- function(fit, table, draw_ids) {
   p <- reduce_draws(fit, table, "membership", "mean", draw_ids, "conditional", rows)
   k <- fit$spec$k
   names(p) <- c(paste0("p_", seq_len(k)), "p_zero")
-  zeros <- fit$arguments$zeros
+  zeros <- fit$spec$zeros$kind
   if (zeros == "none" || (grouped && !fit$recipe$per_group)) {
     p$p_zero <- NULL
   } else if (zeros != "inflated") {
@@ -44,7 +45,17 @@ unit_classes <- function(fit, table, draw_ids) {
   new_frame(if (grouped) p else lapply(p, `[`, table$index))
 }
 
-# The same for each input row, which takes those of its group.
+# Calls the classes by their labels, where some are known.
+named_classes <- function(fit, classes) {
+  if (length(fit$recipe$labels) == 0) {
+    return(classes)
+  }
+  names <- make.unique(c(class_names(fit), "zero"))[seq_len(ncol(classes) - 1)]
+  classes$class <- factor(classes$class, seq_along(names) %% (fit$spec$k + 1), names)
+  stats::setNames(classes, c(paste0("p_", names), "class"))
+}
+
+# The classes of each input row, which takes those of its group.
 row_classes <- function(fit, table, draw_ids) {
   classes <- unit_classes(fit, table, draw_ids)
   if (is.null(table$group)) classes else take_rows(classes, table$group[table$index])

@@ -39,10 +39,8 @@ repeated_rows <- function(index, weights) {
 # The observed responses of a table's input rows, as the replicates would code them.
 observed <- function(fit, table) {
   y <- table$y
-  if (fit$arguments$family == "categorical") {
-    for (j in seq_len(ncol(y))) {
-      y[, j] <- fit$spec$components$responses[[j]]$scores[y[, j] + 1]
-    }
+  for (j in which(lengths(fit$recipe$answers) > 0)) {
+    y[, j] <- answer_scores(fit$recipe$answers[[j]])[y[, j] + 1]
   }
   y[table$index, , drop = FALSE]
 }

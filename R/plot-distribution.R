@@ -12,7 +12,7 @@ plot_distribution <- function(fit) {
   }
   curves <- stacked("curves")
   total <- curves$class == "total"
-  discrete <- is_discrete(families[[fit$arguments$family]])
+  discrete <- vapply(response_families(fit), is_discrete, TRUE)[match(curves$response, names)]
   ggplot2::ggplot(curves, ggplot2::aes(.data$x, .data$y, colour = .data$class)) +
     ggplot2::geom_rect(
       ggplot2::aes(xmin = .data$left, xmax = .data$right, ymin = 0, ymax = .data$y),
@@ -29,9 +29,30 @@ plot_distribution <- function(fit) {
       linetype = "dashed"
     ) +
     ggplot2::geom_point(data = curves[discrete | !curves$joined, ], size = 1.4) +
-    class_scale(fit$spec$k) +
+    class_scale(fit) +
+    answer_axis(fit$recipe$answers) +
     (if (length(names) > 1) ggplot2::facet_wrap(ggplot2::vars(.data$response), scales = "free")) +
     ggplot2::labs(x = if (length(names) == 1) names, y = "Share of observations")
+}
+
+# Panels share one horizontal scale, so each categorical response is drawn on a far stretch of it
+# that is its own, where the breaks can be its levels.
+answer_origin <- function(j) -1e9 - 1000 * j
+
+answer_axis <- function(answers) {
+  if (is.null(answers)) {
+    return(NULL)
+  }
+  places <- answer_origin(rep(seq_along(answers), lengths(answers))) + sequence(lengths(answers)) - 1
+  levels <- unlist(lapply(answers, as.character), use.names = FALSE)
+  breaks <- function(limits) {
+    own <- unname(places[places >= limits[1] & places <= limits[2]])
+    if (length(own) > 0 && diff(limits) < 1000) own else pretty(limits, 4)
+  }
+  ggplot2::scale_x_continuous(
+    breaks = breaks,
+    labels = function(x) ifelse(x %in% places, levels[match(x, places)], with_commas(x))
+  )
 }
 
 # The edges of about 30 bins. A bin of counts holds whole numbers, and zero has its own.
@@ -52,12 +73,15 @@ bin_edges <- function(y, discrete) {
 
 # The bars of response `j`, and the curves over them.
 distribution_data <- function(j, fit) {
-  discrete <- is_discrete(families[[fit$arguments$family]])
-  used <- fit$table$frequency > 0
+  family <- family_of(fit, j)
+  discrete <- is_discrete(family)
+  used <- fit$table$frequency > 0 & !is.na(fit$table$y[, j])
   y <- fit$table$y[used, j]
-  share <- fit$table$frequency[used] / sum(fit$table$frequency)
-  inside <- discrete | reaches_components(y, fit$arguments$zeros)
-  edges <- bin_edges(if (any(inside)) y[inside] else 0:1, discrete)
+  share <- fit$table$frequency[used] / sum(fit$table$frequency[used])
+  inside <- discrete | reaches_components(y, zeros_for(family, fit$arguments$zeros))
+  levels <- length(fit$recipe$answers[[j]])
+  shown <- if (any(inside)) y[inside] else 0:1
+  edges <- if (levels > 0) 0:levels - 0.5 else bin_edges(shown, discrete)
   bin <- findInterval(y[inside], edges, all.inside = TRUE, left.open = TRUE)
   bars <- data.frame(
     left = edges[-length(edges)],
@@ -72,12 +96,17 @@ distribution_data <- function(j, fit) {
       c(value - width * (value == 0), value + width * (value == 1), sum(share[y == value]))
     )
   }
-  list(bars = bars, curves = fitted_curves(fit, j, edges, width))
+  curves <- fitted_curves(fit, j, edges, width)
+  if (family$support == "category") {
+    bars[c("left", "right")] <- bars[c("left", "right")] + answer_origin(j)
+    curves[c("x", "joined")] <- list(curves$x + answer_origin(j), FALSE)
+  }
+  list(bars = bars, curves = curves)
 }
 
 # Each component, their total and the zero part, on the scale of the bars between `edges`.
 fitted_curves <- function(fit, j, edges, width) {
-  family <- families[[fit$arguments$family]]
+  family <- family_of(fit, j)
   discrete <- is_discrete(family)
   cuts <- if (discrete) edges else seq(edges[1], edges[length(edges)], length.out = 121)
   if (family$support %in% c("positive", "proportion")) {
@@ -115,7 +144,11 @@ fitted_bins <- function(fit, j, cuts) {
   }
   k <- fit$spec$k
   weights <- do.call(cbind, average(table, "membership")[seq_len(k)])
-  zero <- average(table, "structural")[[1]]
+  several <- ncol(table$y) > 1
+  zero <- if (several) average(table, "own_gate")[[j]] else average(table, "structural")[[1]]
+  zero[is.na(zero)] <- 0
+  # One of several responses has its zeros inside each component.
+  inner <- several * zero
   one <- 0
   if (fit$arguments$zeros == "zero_one") {
     table$y[] <- 1
@@ -123,15 +156,13 @@ fitted_bins <- function(fit, j, cuts) {
   }
   weights <- weights / rowSums(weights) * (1 - zero - one)
   grid <- table_rows(table, rep(seq_along(rows), length(cuts)))
-  discrete <- is_discrete(families[[fit$arguments$family]])
+  discrete <- is_discrete(family_of(fit, j))
   grid$y[, j] <- rep(if (discrete) pmax(cuts, 0) else cuts, each = length(rows))
   components <- vapply(
     seq_len(k),
     function(component) {
-      below <- colMeans(
-        matrix(average(grid, "at_most", component = component)[[j]], length(rows)) *
-          weights[, component]
-      )
+      at_most <- matrix(average(grid, "at_most", component = component)[[j]], length(rows))
+      below <- colMeans((at_most - inner) / (1 - inner) * weights[, component])
       if (discrete) {
         below[1] <- 0
       }

@@ -10,8 +10,13 @@ plot_pairs <- function(fit) {
   value <- function(base, class, ...) {
     unname(medians[paste0(base, "[", paste(c(if (k > 1) class, ...), collapse = ","), "]")])
   }
+  correlated <- is_correlated(fit)[1]
+  own_sigma <- correlated || own_parameters(fit, 1)[["sigma"]]
   angle <- seq(0, 2 * pi, length.out = 80)
-  radius <- sqrt(stats::qchisq(0.9, 2))
+  radius <- function(class, j) {
+    nu <- c(value("nu", class, j), value("nu", class), medians["nu"], Inf)
+    sqrt(2 * stats::qf(0.9, 2, nu[!is.na(nu)][1]))
+  }
   pairs <- utils::combn(length(names), 2, simplify = FALSE)
   panel <- function(pair, x, y, class) {
     data.frame(
@@ -23,13 +28,15 @@ plot_pairs <- function(fit) {
     )
   }
   ellipse <- function(class, pair) {
-    phase <- if (fit$arguments$covariance == "diagonal") pi / 2 else acos(value("rho", class, pair))
+    phase <- if (correlated) acos(value("rho", class, pair)) else pi / 2
     along <- function(j, angle) {
-      value("mu", class, j) + radius * value("sigma", class, j) * cos(angle)
+      sigma <- value("sigma", if (own_sigma) class, j)
+      value("mu", class, j) + radius(class, j) * sigma * cos(angle)
     }
     panel(pair, along(pair[1], angle), along(pair[2], angle + phase), class)
   }
   points <- stack_frames(pairs, function(pair) panel(pair, y[, pair[1]], y[, pair[2]], classes))
+  points <- points[stats::complete.cases(points), ]
   ellipses <- stack_frames(rep(seq_len(k), length(pairs)), ellipse, rep(pairs, each = k))
   ggplot2::ggplot(points, ggplot2::aes(.data$x, .data$y, colour = .data$class)) +
     ggplot2::geom_point(alpha = 0.5, size = 1.2, stroke = 0.2) +
@@ -40,7 +47,7 @@ plot_pairs <- function(fit) {
       scales = "free",
       switch = "both"
     ) +
-    class_scale(k) +
+    class_scale(fit) +
     ggplot2::labs(x = NULL, y = NULL, caption = if (ncol(y) > 5) "The first five responses")
 }
 
@@ -64,7 +71,7 @@ plot_answers <- function(fit) {
     ) +
     ggplot2::scale_x_discrete(labels = stats::setNames(levels, seq_along(levels))) +
     ggplot2::facet_wrap(ggplot2::vars(.data$item), scales = "free_x") +
-    class_scale(k) +
+    class_scale(fit) +
     ggplot2::coord_cartesian(ylim = c(0, 1)) +
     ggplot2::labs(x = "Answer", y = "Probability, with 90% interval")
 }

@@ -8,7 +8,8 @@ plot_theme <- function() {
 bar_colour <- "#9ECAE1"
 
 # One colour per class, told apart with any colour vision. The zeros are grey.
-class_scale <- function(k, aesthetics = "colour") {
+class_scale <- function(fit, aesthetics = "colour") {
+  k <- fit$spec$k
   okabe_ito <- c("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
   colours <- if (k <= 6) okabe_ito[seq_len(k)] else grDevices::hcl.colors(k, "Dark 3")
   greys <- c(zeros = "grey45", ones = "grey20", total = "black")
@@ -17,7 +18,8 @@ class_scale <- function(k, aesthetics = "colour") {
     ggplot2::scale_colour_manual(
       values = values,
       aesthetics = aesthetics,
-      limits = function(x) intersect(names(values), x)
+      limits = function(x) intersect(names(values), x),
+      labels = function(x) c(class_names(fit), names(greys))[match(x, names(values))]
     ),
     # As labels, and not the scale's name, so that users can translate them.
     do.call(ggplot2::labs, lapply(stats::setNames(nm = aesthetics), function(name) "Class"))

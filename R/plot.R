@@ -4,10 +4,10 @@
 #' total. With a numeric covariate, the rows are drawn against it in the colour of their likeliest
 #' class, with the median and 90% interval of each component's mean; other covariates are held at a
 #' typical value.
-#' Several Gaussian responses are drawn in pairs, up to the first five, with ellipses that hold 90%
-#' of each component. Several counts get a histogram each, and categorical responses are drawn as
-#' each class's answer probabilities. Of more than 5,000 rows, or 3,000 in pairs, only that many
-#' are drawn.
+#' Several Gaussian or Student responses are drawn in pairs, up to the first five, with ellipses that
+#' hold 90% of each component. Categorical responses are drawn as each class's answer probabilities.
+#' Any other set of responses gets a panel each. Of more than 5,000 rows, or 3,000 in pairs, only
+#' that many are drawn.
 #'
 #' @param x A fit from [fit_mixture()] or its relatives.
 #' @param covariate A string: the numeric column for the horizontal axis. `NULL` takes the first in
@@ -29,9 +29,12 @@ plot.mazeru_mixture <- function(x, ..., covariate = NULL) {
   if (length(candidates) == 0 && !isTRUE(is.na(covariate))) {
     refuse("The formula has no numeric covariate, so leave out {.arg covariate}.")
   }
-  plot <- if (x$arguments$family == "categorical") {
+  supports <- supports_of(response_families(x))
+  plain <- is_plain(x$table$mean) && length(c(x$table$dispersion, x$table$mean$offset)) == 0
+  alike <- length(x$recipe$family) == 1
+  plot <- if (all(supports == "category")) {
     plot_answers(x)
-  } else if (x$arguments$family == "gaussian" && ncol(x$table$y) > 1) {
+  } else if (length(supports) > 1 && alike && supports[1] == "real" && plain) {
     plot_pairs(x)
   } else if (isTRUE(is.na(covariate))) {
     plot_distribution(x)

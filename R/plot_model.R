@@ -48,18 +48,21 @@ mixture_graph <- function(fit) {
     used <- columns_used(fit$recipe$parts[parts], fit)
     if (length(used) > 0) node(name, x, y, into, plates, "observed", short_list(used))
   }
-  parameters <- component_parameters(fit)
-  if (!is_plain(fit$table$mean)) {
-    parameters[1] <- "b"
+  own <- graph_parameters(fit)
+  heights <- (mean(seq_along(own)) - seq_along(own)) * 1.5 - 0.4 * (any(own) & !own)
+  repeated <- lapply(own, function(own) "components"[own])
+  # The label stands above the class, beside any covariates of the shares.
+  place <- if (has_covariates(fit$table$mixing)) c(3.3, 2.5) else c(2.4, 1.4)
+  label <- if (length(fit$recipe$labels) > 0) {
+    node("known", place[1], place[2], "z", unit, "observed", deparse1(fit$recipe$known))
   }
-  shared <- isTRUE(spec$components$shared) & parameters != "mu"
-  heights <- (mean(seq_along(parameters)) - seq_along(parameters)) * 1.5
-  repeated <- lapply(spec$k > 1 & !shared, function(own) "components"[own])
   nodes <- rbind(
     node("y", 4.2, 0, NA, row, "observed", short_list(colnames(fit$table$y))),
-    covariates("mean", "x", 4.2, 1.4, "y", row),
-    stack_frames(parameters, node, 6.6, heights - 0.4 * shared, "y", repeated),
-    if (spec$k > 1) share_nodes(spec, unit, covariates("mixing", "w", 2.4, 1.4, "z", unit)),
+    covariates(c("mean", "dispersion"), "x", 4.2, 1.4, "y", row),
+    stack_frames(names(own), node, 6.6, heights, "y", repeated),
+    if (spec$k > 1) {
+      rbind(share_nodes(spec, unit, covariates("mixing", "w", 2.4, 1.4, "z", unit)), label)
+    },
     zero_nodes(fit, if (fit$recipe$per_group) unit else row, covariates)
   )
   plates <- c(
@@ -71,6 +74,25 @@ mixture_graph <- function(fit) {
     plates[["rows"]] <- "its rows"
   }
   list(nodes = nodes, plates = plates)
+}
+
+# The components' parameters, with those in common last: whether each component has its own.
+graph_parameters <- function(fit) {
+  mean <- fit$table$mean
+  own <- unlist(lapply(seq_len(ncol(fit$table$y)), function(j) {
+    own <- own_parameters(fit, j)
+    family <- family_of(fit, j)
+    if (has_covariates(fit$table$dispersion) && !is.null(family$dispersion)) {
+      names(own)[2] <- paste0("b_", family$dispersion)
+    }
+    if (is_plain(mean) || family$support == "category") {
+      return(own)
+    }
+    shared <- mean$shared %||% 0
+    c(if (ncol(mean$x) > shared) c(b = own[[1]]), own[-1], if (shared > 0) c("shared\nb" = FALSE))
+  }))
+  own <- own[!duplicated(names(own))]
+  own[order(!own)]
 }
 
 share_nodes <- function(spec, unit, covariates) {

@@ -12,8 +12,14 @@
 #' A binomial prediction counts successes. A categorical one is the answer itself where the answers
 #' are numbers, and otherwise the number of its level.
 #'
+#' @section Missing cells:
+#' With several responses, a cell that is `NA`, or whose column `newdata` lacks, is predicted from the
+#' rest of its row: the other cells tell its class and, among correlated measurements, its place in
+#' that class. `predict(type = "prediction")` gives an interval for its value, and each draw of
+#' `posterior_predict()` is one imputation. A cell that is there is predicted as if its row were new.
+#'
 #' @param object A fit from [fit_mixture()] or its relatives; for `predictive_draws()`, any fit.
-#' @param newdata A data frame, or `NULL` for the fitted rows. Rows with missing values give `NA`.
+#' @param newdata A data frame, or `NULL` for the fitted rows. A missing covariate gives `NA`.
 #'   A fit to a bare vector or matrix takes one here too.
 #' @param ndraws A whole number of draws to pick at random, or `NULL` for all, in the order of
 #'   [as.data.frame.mazeru_fit()].
@@ -24,11 +30,12 @@
 #' @param resp A string or number that picks one of several responses, or `NULL`.
 #' @param re_formula `NULL` or `NA`, which are the same without random effects.
 #' @param transform `TRUE` to apply the inverse link.
-#' @param component A whole number, to predict for a member of that class; or `NULL`. The zero part,
-#'   which all classes share, still counts. A parameter of the components needs it when `k > 1`.
+#' @param component A whole number or a `known` label, to predict for a member of that class; or
+#'   `NULL`. The zero part, which all classes share, still counts. A parameter of the components
+#'   needs it when `k > 1`.
 #' @param dpar A string that names a parameter to give in place of the mean, or `NULL`: `"mu"` or
-#'   the family's own name for it; `"sigma"`, `"shape"` or `"phi"`; `"zi"`, `"hu"`, `"zoi"` or
-#'   `"coi"`; or `"weight"`, the share of `component`.
+#'   the family's own name for it; `"sigma"`, `"shape"`, `"phi"` or `"nu"`; `"zi"`, `"hu"`, `"zoi"`
+#'   or `"coi"`; or `"weight"`, the share of `component`. A response without it gives `NaN`.
 #' @param ... Must be empty, except that `predictive_draws()` passes it to `posterior_predict()`.
 #' @return A matrix; with several responses and no `resp`, an array with a slice for each.
 #'   `predictive_draws()` returns a [posterior::draws_df].
@@ -80,8 +87,7 @@ posterior_epred.mazeru_mixture <- function(
 
 predicted_draws <- function(fit, target, newdata, draw_ids, resp, re_formula) {
   check_re_formula(re_formula)
-  table <- target_table(fit, newdata, target)
-  pick_response(evaluate_target(draws_of, fit, table, target, draw_ids = draw_ids), fit, resp)
+  pick_response(draws_of_target(fit, newdata, target, draw_ids), fit, resp)
 }
 
 #' @rdname posterior_predict.mazeru_mixture

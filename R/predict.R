@@ -7,6 +7,7 @@
 #' its interval. So for `type = "response"` it is the median over the draws of the row's mean, and
 #' for `"prediction"` it is the middle of the new observations: for counts, often 0.
 #'
+#' @inheritSection posterior_predict.mazeru_mixture Missing cells
 #' @inheritParams posterior_predict.mazeru_mixture
 #' @param object A fit from [fit_mixture()] or its relatives; for `simulate()`, any fit.
 #' @param type A string. For `predict()`: `"response"`, the mean; `"prediction"`, a new observation;
@@ -33,6 +34,9 @@
 #' predict(fit, prices, component = 2)
 #' predict(fit, prices, type = "prob", at = 0:3)
 #' qqnorm(residuals(fit, type = "quantile"))
+#'
+#' geyser <- fit_mixture(faithful, family = "gaussian")
+#' predict(geyser, data.frame(eruptions = c(2, 4.5)), type = "prediction", resp = "waiting")
 #' @export
 predict.mazeru_mixture <- function(
   object,
@@ -60,10 +64,9 @@ predict.mazeru_mixture <- function(
   if (type == "prob") {
     return(mean_probabilities(object, newdata, target, draw_ids, resp, at))
   }
-  values <- evaluate_target(
-    reduce_draws,
+  values <- reduce_target(
     object,
-    target_table(object, newdata, target),
+    newdata,
     target,
     reduction = "interval",
     draw_ids = draw_ids,
@@ -103,8 +106,7 @@ fitted.mazeru_mixture <- function(
 # A vector of posterior medians for each response.
 fitted_medians <- function(fit, newdata, draw_ids, target = NULL, ...) {
   target <- target %||% prediction_target(fit, "mean", newdata)
-  table <- target_table(fit, newdata, target, ...)
-  evaluate_target(reduce_draws, fit, table, target, reduction = "median", draw_ids = draw_ids)
+  reduce_target(fit, newdata, target, reduction = "median", draw_ids = draw_ids, ...)
 }
 
 # The core's quantity behind each `type`.

@@ -106,7 +106,8 @@ print_sampling <- function(fit, step = "step") {
       paste0(" Before it, ", counted(sampling$discarded_runs, "run"), " mixed too slowly to keep.")
     },
     if (isTRUE(sampling$extension > 1)) {
-      sprintf(" The run mixed slowly, and was made %.1f times as long as planned.", sampling$extension)
+      longer <- sampling$extension
+      sprintf(" The run mixed slowly, and was made %.1f times as long as planned.", longer)
     }
   )
 }

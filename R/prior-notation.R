@@ -45,15 +45,17 @@ parse_priors <- function(prior) {
   priors
 }
 
+indexed <- function(name, index) {
+  if (length(index) == 0) name else paste0(name, "[", paste(index, collapse = ","), "]")
+}
+
 parse_prior <- function(formula) {
   text <- deparse1(formula)
   target <- formula[[2]]
+  index <- NULL
   if (is_call_to(target, "[")) {
-    refuse(c(
-      "Cannot use {.code {text}}: a prior must be symmetric in the labels, so no component is
-       special.",
-      i = "Leave out the index: {.code {deparse1(target[[2]])} ~ {deparse1(formula[[3]])}}."
-    ))
+    index <- vapply(as.list(target)[-(1:2)], deparse1, "")
+    target <- target[[2]]
   }
   squared <- identical(target, quote(sigma^2))
   # Names such as `b_log(x)` and `b_a:b` parse as calls.
@@ -72,7 +74,7 @@ parse_prior <- function(formula) {
   values <- lapply(as.list(law)[-1], evaluate, NULL, environment(formula))
   c(
     new_prior(name, prior_arguments(name, values, text), squared = squared),
-    list(target = gsub("`", "", target, fixed = TRUE), text = text)
+    list(target = indexed(gsub("`", "", target, fixed = TRUE), index), text = text)
   )
 }
 
@@ -90,7 +92,7 @@ prior_arguments <- function(name, values, text) {
   ) {
     refuse(c(
       "Cannot use {.code {text}}: write {.code {usage}}, with one number for each argument.",
-      i = "A prior is symmetric in the labels: all components share it."
+      i = "A prior is symmetric in the labels: all components share it, but for those that are known."
     ))
   }
   positive <- rep_len(wanted != "mu", length(values))

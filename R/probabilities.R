@@ -2,7 +2,7 @@
 
 # The `labels` of the values `at`, or of all, and the `codes` by which the core knows them.
 possible_values <- function(fit, resp, at = NULL) {
-  family <- families[[fit$arguments$family]]
+  family <- family_of(fit, resp)
   if (!is_discrete(family)) {
     refuse("{.code type = \"prob\"} is for counts and categories, not the {family$title} family.")
   }
@@ -12,7 +12,7 @@ possible_values <- function(fit, resp, at = NULL) {
     return(list(labels = as.character(levels)[codes], codes = codes - 1))
   }
   if (is.null(at)) {
-    largest <- max(fit$table$y[fit$table$frequency > 0, resp])
+    largest <- max(fit$table$y[fit$table$frequency > 0, resp], na.rm = TRUE)
     if (largest > 1e4) {
       refuse("The counts go up to {with_commas(largest)}: choose some with {.arg at}.")
     }
@@ -29,19 +29,17 @@ mean_probabilities <- function(fit, newdata, target, draw_ids, resp, at) {
   if (length(values$codes) == 0 || anyNA(values$codes)) {
     refuse("{.arg at} must hold some values of the response, with none missing.")
   }
-  table <- target_table(fit, newdata, target)
   check_cells(
-    prod(length(table$index), length(values$codes)),
+    prod(NROW(newdata %||% fit$table$index), length(values$codes)),
     "The probabilities",
     "Use {.arg at} for fewer values, or {.arg newdata} for fewer rows."
   )
   # The core takes runs of successive values, and holds a block of rows for each value.
   lots <- split(values$codes, cumsum(c(TRUE, diff(values$codes) != 1) | values$codes %% 128 == 0))
   columns <- lapply(unname(lots), function(codes) {
-    evaluate_target(
-      reduce_draws,
+    reduce_target(
       fit,
-      table,
+      newdata,
       target,
       reduction = "mean",
       draw_ids = draw_ids,

@@ -25,7 +25,8 @@ residuals.mazeru_mixture <- function(
     by_response(reduce_draws(object, table, side, "mean", draw_ids), object, resp)
   }
   p <- probability("at_most")
-  if (is_discrete(families[[object$arguments$family]]) || object$arguments$zeros != "none") {
+  discrete <- vapply(response_families(object), is_discrete, TRUE)
+  if (any(discrete) || object$arguments$zeros != "none") {
     p <- p - stats::runif(length(p)) * (p - probability("below"))
   }
   replace(stats::qnorm(pmin(pmax(p, 1e-15), 1 - 1e-15)), is.na(y), NA)

@@ -1,29 +1,37 @@
 # Describes the components for the core, with the default priors of each family.
 
-components_spec <- function(arguments, table, recipe, book) {
-  names <- colnames(table$y)
-  several <- length(names) > 1
-  categorical <- arguments$family == "categorical"
-  multinormal <- several && arguments$family == "gaussian"
-  check_mean_part(table$mean, intercept_only = several || categorical)
-  if (arguments$covariance != "full" && !multinormal) {
-    refuse("{.arg covariance} applies only to the gaussian family with several responses.")
+# One emission for each family in use. Its responses know their `index` among all.
+emission_specs <- function(arguments, table, recipe, book) {
+  families <- families_in(recipe, ncol(table$y))
+  kinds <- split(seq_along(families), in_order(names(families)))
+  correlatable <- supports_of(families[names(kinds)]) == "real" & lengths(kinds) > 1
+  if (arguments$covariance != "full" && !any(correlatable)) {
+    refuse("{.arg covariance} applies only to several gaussian or student responses.")
   }
-  if (multinormal && arguments$covariance != "diagonal") {
-    return(multinormal_spec(arguments, table, book))
+  check_mean_part(table$mean, families)
+  check_dispersion_part(arguments, table, families)
+  check_own_parameters(arguments, table, families)
+  emission <- function(kind, indices, correlatable) {
+    if (correlatable && arguments$covariance != "diagonal") {
+      return(multinormal_spec(indices, families[[kind]], arguments, table, book))
+    }
+    responses <- lapply(indices, function(j) {
+      spec <- if (kind == "categorical") {
+        item_spec(recipe$answers[[j]], j, table, book)
+      } else {
+        response_spec(j, families[[kind]], arguments, table, recipe, book)
+      }
+      c(spec, index = j)
+    })
+    list(kind = kind, responses = responses)
   }
-  responses <- if (categorical) {
-    unname(Map(item_spec, recipe$answers, names, list(book)))
-  } else {
-    lapply(seq_along(names), response_spec, arguments, table, book)
-  }
-  list(kind = arguments$family, responses = responses)
+  unname(Map(emission, names(kinds), kinds, correlatable))
 }
 
-check_mean_part <- function(part, intercept_only) {
-  if (intercept_only && !(is_plain(part) && is.null(part$offset))) {
+check_mean_part <- function(part, families) {
+  if (all(supports_of(families) == "category") && !(is_plain(part) && is.null(part$offset))) {
     refuse(c(
-      "With several responses, or categorical ones, the formula must end in {.code ~ 1}.",
+      "With only categorical responses, the formula must end in {.code ~ 1}.",
       i = "Covariates can go on the shares: {.code mixing = ~age}."
     ))
   }
@@ -32,45 +40,57 @@ check_mean_part <- function(part, intercept_only) {
   }
 }
 
-item_spec <- function(levels, name, book) {
-  label <- response_label("prob", name)
+check_own_parameters <- function(arguments, table, families) {
+  own_dispersion <- !identical(arguments$dispersion, "shared") && arguments$covariance != "shared"
+  others <- lapply(families, function(family) {
+    c(if (own_dispersion) family$dispersion, family$nu, if (family$support == "category") "prob")
+  })
+  all_shared <- identical(table$mean$shared, ncol(table$mean$x))
+  if (arguments$k > 1 && all_shared && all(lengths(others) == 0)) {
+    refuse("With every term in {.arg shared}, there is nothing to tell the components apart.")
+  }
+}
+
+# The number of response `j` with its name, or NULL if it is the only one.
+among_responses <- function(j, table) {
+  if (ncol(table$y) > 1) stats::setNames(j, colnames(table$y)[j])
+}
+
+item_spec <- function(levels, j, table, book) {
   size <- length(levels)
-  alpha <- if (size == 2 && identical(book$priors$prob$distribution, "beta")) {
-    # The beta prior is about the second level: a 1, or a yes.
-    rev(take_prior(book, "prob", NULL, "unit", label = label)$arguments)
-  } else {
-    rep(take_concentration(book, "prob", size, 1, label = label), size)
+  prior <- function(names, label) {
+    alpha <- if (size == 2 && identical(book$priors[[names[1]]]$distribution, "beta")) {
+      # The beta prior is about the second level: a 1, or a yes.
+      rev(take_prior(book, names[1], NULL, "unit", label = label)$arguments)
+    } else {
+      take_concentrations(book, names[1], size, if (names[1] == "prob") 0 else size, label = label)
+    }
+    list(alpha = alpha, text = book$priors[[names[1]]]$text)
   }
-  scores <- as.double(if (is.numeric(levels)) levels else seq_along(levels))
-  list(alpha = alpha, scores = scores, text = book$priors$prob$text)
+  spec <- with_own_priors(book, "prob", stats::setNames(j, colnames(table$y)[j]), prior)
+  c(spec, list(scores = answer_scores(levels)))
 }
 
-response_spec <- function(j, arguments, table, book) {
-  family <- families[[arguments$family]]
+# The number that stands for each level in predictions.
+answer_scores <- function(levels) as.double(if (is.numeric(levels)) levels else seq_along(levels))
+
+response_spec <- function(j, family, arguments, table, recipe, book) {
+  arguments$zeros <- zeros_for(family, arguments$zeros)
   typical <- typical_predictor(j, family, arguments$zeros, table)
-  spec <- list(mean = mean_spec(j, family, table, book, typical))
-  if (is.null(family$dispersion)) {
-    return(spec)
-  }
-  if (is_discrete(family)) {
-    scales <- list(typical = 2)
-    default <- new_prior("lognormal", 1, 2)
-  } else {
-    scales <- dispersion_scales(j, family, arguments, table, typical$spread)
-    # A precision varies as the square of a width does.
-    power <- if (family$dispersion == "sigma") 1 else 2
-    default <- new_prior("pooled_lognormal", log(scales$typical), 2 * power, 1.25 * power)
-  }
-  c(spec, list(dispersion = dispersion_spec(j, family, table, book, scales, default)))
-}
-
-prior_label <- function(name, j, table) {
-  if (ncol(table$y) > 1) response_label(name, colnames(table$y)[j]) else name
+  response <- among_responses(j, table)
+  list(
+    mean = mean_spec(j, family, table, book, typical),
+    dispersion = dispersion_spec(j, family, arguments, table, book, typical),
+    nu = nu_spec(family, response, book),
+    zeros = if (!is.null(response) && arguments$zeros != "none") {
+      zeros_spec(arguments, table, recipe, book, response)
+    }
+  )
 }
 
 # The rows that are evidence about the components of response `j`.
 component_rows <- function(j, zeros, table) {
-  which(table$frequency > 0 & reaches_components(table$y[, j], zeros))
+  which(table$frequency > 0 & !is.na(table$y[, j]) & reaches_components(table$y[, j], zeros))
 }
 
 # Where the linear predictor of response `j` lies, as `predictor_spec()` takes it.
@@ -82,69 +102,21 @@ typical_predictor <- function(j, family, zeros, table) {
   y <- table$y[rows, j]
   frequency <- table$frequency[rows]
   offset <- table$mean$offset[rows] %||% 0
-  moments <- weighted_moments(family$linear(y, table$trials[rows]) - offset, frequency)
+  trials <- table$trials[rows] %||% 1
+  moments <- weighted_moments(family$linear(y, trials) - offset, frequency)
   real <- family$support == "real"
   # A constant response has no spread, but its size still tells its units.
   if (moments$sd <= 1e-14 * abs(moments$mean)) {
     moments$sd <- if (real && moments$mean != 0) abs(moments$mean) else 1
   }
   list(
-    location = family$rare(moments$mean, y, frequency, table$trials[rows], offset),
+    location = family$rare(moments$mean, y, frequency, trials, offset),
     spread = if (real) moments$sd else 1,
     width = max(2.5 * moments$sd, moments$reach, if (!real) 2.5)
   )
 }
 
 mean_spec <- function(j, family, table, book, typical) {
-  name <- family$location
-  label <- prior_label(name, j, table)
-  predictor_spec(table$mean, table$frequency, book, name, "b", family$link, typical, label)
-}
-
-# The `typical` dispersion of a continuous response and, where it is tied, its `rounding` error.
-dispersion_scales <- function(j, family, arguments, table, fallback) {
-  rows <- component_rows(j, arguments$zeros, table)
-  y <- table$y[rows, j]
-  width <- residual_width(y, rows, family, table, fallback)
-  gap <- if (arguments$k > 1 && length(y) > 0) rounding_gap(y, table$frequency[rows])
-  list(
-    typical = if (family$dispersion == "sigma") width else width^-2,
-    rounding = if (!is.null(gap)) gap / sqrt(12)
-  )
-}
-
-# The standard deviation of a continuous response, net of its covariates.
-residual_width <- function(y, rows, family, table, fallback) {
-  if (length(unique(y)) < 2) {
-    return(fallback)
-  }
-  frequency <- table$frequency[rows]
-  steady <- family$steady(y)
-  if (family$support != "proportion") {
-    steady <- steady - (table$mean$offset[rows] %||% 0)
-  }
-  total <- weighted_moments(steady, frequency)$sd
-  # With no more rows than coefficients, the residuals vanish and say nothing.
-  if (sum(frequency) <= ncol(table$mean$x) || total == 0) {
-    return(max(total, fallback))
-  }
-  if (is_plain(table$mean)) {
-    return(total)
-  }
-  variances <- orthogonalise(cbind(table$mean$x[rows, , drop = FALSE], steady), frequency)$variances
-  max(sqrt(variances[length(variances)]), 1e-7 * total)
-}
-
-dispersion_spec <- function(j, family, table, book, scales, default) {
-  name <- family$dispersion
-  remark <- describe_cut(family, scales$rounding)
-  label <- prior_label(name, j, table)
-  c(scales, list(prior = take_prior(book, name, default, prior_kinds$log, remark, label)))
-}
-
-describe_cut <- function(family, rounding) {
-  if (length(rounding) == 0) {
-    return("")
-  }
-  paste("cut off", sprintf(family$cut, toString(signif(rounding, 4))), "for tied values")
+  response <- among_responses(j, table)
+  predictor_spec(table$mean, table$frequency, book, family$location, "b", family$link, typical, response)
 }

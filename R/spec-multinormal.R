@@ -1,35 +1,33 @@
 # Describes correlated normal measurements for the core. The default priors follow the covariance of
 # all rows, so that a rotation of the measurements changes nothing.
 
-multinormal_spec <- function(arguments, table, book) {
-  size <- ncol(table$y)
-  family <- families$gaussian
-  typical <- lapply(seq_len(size), typical_predictor, family, arguments$zeros, table)
-  overall <- overall_shape(table, typical)
-  stated <- stats::setNames(c("mu", "sigma", "rho") %in% names(book$priors), c("mu", "sigma", "rho"))
-  separate <- stated[["sigma"]] || stated[["rho"]]
+multinormal_spec <- function(indices, family, arguments, table, book) {
+  check_correlated_dispersion(arguments, table)
+  stated <- function(name) any(sub("\\[.*", "", names(book$priors)) == name)
+  separate <- any(c("sigma", "rho") %in% names(book$priors))
+  joint <- !stated("mu") && is_plain(table$mean) && is.null(table$mean$offset)
+  arguments$zeros <- "none"
   measurement <- function(j) {
-    scales <- dispersion_scales(j, family, arguments, table, typical[[j]]$spread)
-    list(
-      mean = if (stated[["mu"]]) {
-        mean_spec(j, family, table, book, typical[[j]])
-      } else {
-        # The joint prior stands in for this one.
-        c(
-          unprimed_predictor(table$mean, table$frequency, "identity", typical[[j]]),
-          list(priors = list(new_prior("normal", 0, 1)))
-        )
-      },
-      dispersion = if (separate) {
-        default <- new_prior("lognormal", log(scales$typical), 2.5)
-        dispersion_spec(j, family, table, book, scales, default)
-      } else {
-        scales
-      }
-    )
+    typical <- typical_predictor(j, family, "none", table)
+    mean <- if (joint) {
+      # The joint prior stands in for this one.
+      unprimed <- unprimed_predictor(table$mean, table$frequency, "identity", typical)
+      c(unprimed, list(priors = list(new_prior("normal", 0, 1))))
+    } else {
+      mean_spec(j, family, table, book, typical)
+    }
+    scales <- dispersion_scales(j, family, arguments, table, typical$spread)
+    if (separate) {
+      default <- new_prior("lognormal", log(scales$typical), scales$width)
+      label <- prior_label("sigma", among_responses(j, table))
+      remark <- describe_cut(family, scales$rounding)
+      scales$prior <- take_prior(book, "sigma", default, prior_kinds$log, remark, label)
+    }
+    list(index = j, mean = mean, dispersion = scales)
   }
-  responses <- lapply(seq_len(size), measurement)
-  if (!stated[["mu"]]) {
+  responses <- lapply(indices, measurement)
+  overall <- overall_shape(table, responses)
+  if (joint) {
     shown <- sprintf("multi_normal(m, %s * V)", signif(overall$width^2, 4))
     record_default(book, "mu", shown, "m and V are the mean and the covariance of all rows")
   }
@@ -38,27 +36,56 @@ multinormal_spec <- function(arguments, table, book) {
     responses = responses,
     shared = arguments$covariance == "shared",
     overall = c(overall$covariance),
-    mean_width = if (!stated[["mu"]]) overall$width,
+    mean_width = if (joint) overall$width,
     covariance = if (separate) {
       take_prior(book, "rho", new_prior("lkj", 1), "correlation")
     } else {
       wishart_prior(book, responses, family)
-    }
+    },
+    nu = nu_spec(family, NULL, book)
   )
 }
 
-# The covariance of the standardised rows, and how many times wider a prior on the means must be to
-# reach the farthest of them.
-overall_shape <- function(table, typical) {
+check_correlated_dispersion <- function(arguments, table) {
+  if (length(table$dispersion) > 0) {
+    refuse("Covariates on the sigma of several measurements need {.code covariance = \"diagonal\"}.")
+  }
+  if (identical(arguments$dispersion, "shared") && arguments$covariance == "full") {
+    refuse(c(
+      "Correlated measurements cannot share their sigmas and keep their own correlations.",
+      i = "Use {.code covariance = \"shared\"} for one matrix, or add
+           {.code covariance = \"diagonal\"} for one sigma each and no correlations."
+    ))
+  }
+}
+
+# The covariance of the standardised rows, net of their covariates, and how many times wider a
+# prior on the means must be to reach the farthest of them.
+overall_shape <- function(table, responses) {
   used <- table$frequency > 0
-  moments <- lapply(c("location", "spread"), function(name) vapply(typical, `[[`, 0, name))
-  y <- scale(table$y[used, , drop = FALSE], moments[[1]], moments[[2]])
-  covariance <- crossprod(y * sqrt(proportions(table$frequency[used])))
+  y <- table$y[used, vapply(responses, `[[`, 0L, "index"), drop = FALSE]
+  y <- y - (table$mean$offset[used] %||% 0)
+  x <- table$mean$x[used, , drop = FALSE]
+  frequency <- table$frequency[used]
+  for (j in seq_along(responses)) {
+    seen <- !is.na(y[, j])
+    scales <- responses[[j]]$mean
+    y[seen, j] <- if (is_plain(table$mean) || sum(seen) <= ncol(x) + ncol(y)) {
+      (y[seen, j] - scales$location) / scales$spread
+    } else {
+      stats::lm.wfit(x[seen, , drop = FALSE], y[seen, j], frequency[seen])$residuals / scales$spread
+    }
+  }
+  # Holes that are filled with the mean weaken the correlations, so whole rows serve if they can.
+  whole <- stats::complete.cases(y)
+  share <- proportions(if (sum(whole) > 10 * ncol(y)) frequency * whole else frequency)
+  y[is.na(y)] <- 0
+  covariance <- crossprod(y * sqrt(share))
   # Only `prior_only` lets singular data through.
   if (rcond(covariance) < 1e-15) {
     covariance <- diag(ncol(y))
   }
-  farthest <- max(stats::mahalanobis(y, FALSE, covariance, tol = 0))
+  farthest <- max(stats::mahalanobis(y[share > 0, , drop = FALSE], FALSE, covariance, tol = 0))
   list(covariance = covariance, width = max(2, sqrt(farthest / ncol(y))))
 }
 

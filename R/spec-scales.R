@@ -69,8 +69,3 @@ orthogonalise <- function(x, frequency, scales = column_scales(x, frequency), to
     aliased = variances <= tolerance * diag(products)
   )
 }
-
-# Which columns are aliased with earlier ones.
-least_squares <- function(x, frequency) {
-  list(aliased = colnames(x)[orthogonalise(x, frequency, tolerance = 1e-11)$aliased])
-}

@@ -1,11 +1,11 @@
 # The variables of a model, in the order that users see, as the core lays them out.
 #   name: as it is reported
 #   place: its column in the core's table of reported parameters
-#   base, response: what the label of its prior is made of
+#   base, response, component: what the label of its prior is made of
 model_variables <- function(spec, table) {
   layout <- checked(core_layout(spec, limits$parameters))
   check_parameter_count(layout$width)
-  parts <- c(table[c("mean", "mixing")], table$gates)
+  parts <- c(table[c("mean", "mixing", "dispersion")], table$gates)
   base <- layout$stem
   for (part in setdiff(layout$part, "")) {
     own <- layout$part == part
@@ -17,7 +17,7 @@ model_variables <- function(spec, table) {
     refuse("Two coefficients would both be called {.field {twice}}: rename a column.")
   }
   response <- colnames(table$y)[layout$response]
-  new_frame(list(name = name, place = layout$place, base = base, response = response))
+  new_frame(c(list(name = name, base = base, response = response), layout[c("place", "component")]))
 }
 
 # The number of reported parameters in the core's table. `lprior` and `lp__` follow them.
@@ -26,8 +26,10 @@ reported_width <- function(spec) checked(core_layout(spec, 0))$width
 # For each variable, the row of `priors` that lies on it.
 prior_rows <- function(variables, priors) {
   labels <- sub("^sigma\\^2", "sigma", priors$variable)
-  rows <- match(response_label(variables$base, variables$response), labels)
-  ifelse(is.na(rows), match(variables$base, labels), rows)
+  of_response <- response_label(variables$base, variables$response)
+  own <- paste0("[", variables$component, "]")
+  names <- list(paste0(of_response, own), paste0(variables$base, own), of_response, variables$base)
+  Reduce(function(rows, name) ifelse(is.na(rows), match(name, labels), rows), names, NA)
 }
 
 response_label <- function(name, response) paste0(name, " (", response, ")")

@@ -4,14 +4,17 @@
 # The model of checked arguments, and the table of its priors.
 model_spec <- function(arguments, table, recipe) {
   check_parameter_count(least_parameter_count(table), "at least ")
-  check_identifiable(arguments, table)
-  book <- new_prior_book(arguments$prior)
+  check_identifiable(arguments, table, recipe)
+  book <- new_prior_book(arguments$prior, length(recipe$labels))
+  lone <- ncol(table$y) == 1
   axes <- list(
     k = arguments$k,
-    components = components_spec(arguments, table, recipe, book),
+    known = length(recipe$labels),
+    emissions = emission_specs(arguments, table, recipe, book),
     shares = shares_spec(arguments, table, book),
-    zeros = zeros_spec(arguments, table, recipe, book),
-    prior_only = arguments$prior_only
+    zeros = if (lone) zeros_spec(arguments, table, recipe, book) else list(kind = "none"),
+    prior_only = arguments$prior_only,
+    aliased = book$aliased
   )
   list(spec = new_spec(axes, table), priors = close_prior_book(book))
 }
@@ -29,9 +32,9 @@ shares_spec <- function(arguments, table, book) {
   if (k == 1) {
     list(kind = "dirichlet", alpha = 1)
   } else if (identical(arguments$mixing, "individual")) {
-    list(kind = "individual", alpha = take_concentration(book, "weight", k, 1))
+    list(kind = "individual", alpha = take_concentrations(book, "weight", k)[1])
   } else if (is_plain(table$mixing)) {
-    alpha <- take_concentration(book, "weight", k, 1)
+    alpha <- take_concentrations(book, "weight", k, special = book$known)
     list(kind = "dirichlet", alpha = alpha, text = book$priors$weight$text)
   } else {
     list(kind = "softmax", predictor = softmax_spec(k, table, book))
@@ -53,7 +56,7 @@ softmax_spec <- function(k, table, book) {
   predictor
 }
 
-zeros_spec <- function(arguments, table, recipe, book) {
+zeros_spec <- function(arguments, table, recipe, book, response = NULL) {
   spec <- list(kind = arguments$zeros, per_group = recipe$per_group)
   if (identical(arguments$zi, "individual")) {
     spec$individual <- take_prior(book, "zi", new_prior("beta", 1, 1), "unit")$arguments
@@ -74,7 +77,7 @@ zeros_spec <- function(arguments, table, recipe, book) {
   spec$gates <- lapply(recipe$gates, function(gate) {
     part <- table$gates[[gate]]
     location <- -mean_offset(part, table$frequency)
-    logit_spec(part, table$frequency, book, gate, paste0("b_", gate), location)
+    logit_spec(part, table$frequency, book, gate, paste0("b_", gate), location, response)
   })
   spec
 }

@@ -21,6 +21,9 @@ prediction_target <- function(
       i = "Use {.code type = \"zero\"}, or {.fn fit_zip}."
     ))
   }
+  if (quantity == "structural" && ncol(fit$table$y) > 1) {
+    quantity <- "own_gate"
+  }
   if (is.null(dpar) && quantity != "linpred") {
     return(list(quantity = quantity, classes = component %||% classes))
   }
@@ -31,9 +34,14 @@ prediction_target <- function(
 }
 
 check_component <- function(component, fit) {
+  labels <- fit$recipe$labels
+  if (is_string(component) && length(labels) > 0 && component %in% class_names(fit)) {
+    return(match(component, class_names(fit)))
+  }
   if (is.character(component)) {
     refuse(c(
       "{.arg component} must be the number of a class, from 1 to {fit$spec$k}.",
+      i = if (length(labels) > 0) "Those of known class also go by {.val {labels}}.",
       i = "For a part of the model, use {.arg dpar}: one of {.val {names(parameters_of(fit))}}."
     ))
   }
@@ -42,11 +50,12 @@ check_component <- function(component, fit) {
 
 # What each name that `dpar` takes stands for.
 parameters_of <- function(fit) {
-  family <- families[[fit$arguments$family]]
+  of_families <- function(field) unique(unlist(lapply(response_families(fit), `[[`, field)))
   named <- function(kind, names) stats::setNames(rep(kind, length(names)), names)
   c(
-    named("location", unique(c("mu", family$location))),
-    named("dispersion", family$dispersion),
+    named("location", union("mu", of_families("location"))),
+    named("dispersion", of_families("dispersion")),
+    named("nu", of_families("nu")),
     named("gate", fit$recipe$gates),
     named("weight", if (fit$spec$k > 1) "weight")
   )
@@ -59,7 +68,8 @@ parameter_target <- function(fit, dpar, component, linear, classes) {
   if (classes == "individual" && dpar %in% individual_variables(fit)) {
     refuse("Each row has its own {.field {dpar}}: use {.code as.matrix(fit, variable = )}.")
   }
-  if (kind != "gate" && is.null(component) && k > 1) {
+  common <- c("gate", if (identical(fit$arguments$dispersion, "shared")) "dispersion")
+  if (!kind %in% common && is.null(component) && k > 1) {
     refuse(c(
       "Each of the {k} components has its own {.field {dpar}}: choose one with {.arg component}.",
       i = "For the mean over the components, use {.fn posterior_epred}."
@@ -69,7 +79,7 @@ parameter_target <- function(fit, dpar, component, linear, classes) {
     refuse("The weights have no link of their own: ask for them on the scale of the response.")
   }
   list(
-    quantity = kind,
+    quantity = if (kind == "gate" && ncol(fit$table$y) > 1) "own_gate" else kind,
     classes = "fresh",
     component = component %||% 1L,
     gate = if (kind == "gate") match(dpar, fit$recipe$gates),
@@ -79,9 +89,10 @@ parameter_target <- function(fit, dpar, component, linear, classes) {
   )
 }
 
-# The model part that holds the covariates of the parameter `dpar`, or NULL if none does.
+# The model part that would hold the covariates of the parameter `dpar`.
 part_of <- function(fit, dpar) {
-  switch(parameters_of(fit)[[dpar]], location = "mean", gate = dpar, weight = "mixing")
+  kind <- parameters_of(fit)[[dpar]]
+  switch(kind, location = "mean", gate = dpar, weight = "mixing", kind)
 }
 
 target_table <- function(fit, newdata, target, ...) {
@@ -98,6 +109,7 @@ evaluate_target <- function(evaluator, fit, table, target, ...) {
     component = target$component,
     gate = target$gate,
     linear = target$linear,
+    fill = target$fill,
     ...
   )
 }

@@ -8,8 +8,9 @@
 #'   intervals as ratios. Other parameters stay as they are, and so does every `std.error`.
 #' @param ... Must be empty.
 #' @return Data frames. `tidy()` has a row per parameter: `term`, the posterior mean `estimate`, its
-#'   standard deviation `std.error`, `conf.low`, `conf.high`, `rhat` and `ess_bulk`. `glance()` has
-#'   one row: `nobs`, `k`, `ndraws`, `max_rhat`, `min_ess_bulk` and `converged`. But for LDA, it
+#'   standard deviation `std.error`, `conf.low`, `conf.high`, `rhat`, `ess_bulk` and, with
+#'   `known`, the name of its `class`. `glance()` has one row:
+#'   `nobs`, `k`, `ndraws`, `max_rhat`, `min_ess_bulk` and `converged`. But for LDA, it
 #'   adds [logLik()], `AIC`, `BIC` and the relative `entropy` of [membership()]: 1 if every unit's
 #'   class is certain, and 0 if all classes are equally likely. On large data that uses fewer draws.
 #' @seealso [augment.mazeru_mixture()]
@@ -32,6 +33,9 @@ tidy.mazeru_mixture <- function(
     interval_columns(x, seq_len(nrow(summary)), conf.int, conf.level),
     summary[c("rhat", "ess_bulk")]
   ))
+  if (length(x$recipe$labels) > 0) {
+    table$class <- class_names(x)[x$spec$variables$component]
+  }
   if (check_flag(exponentiate)) {
     rows <- is_coefficient(table$term)
     columns <- grep("^(estimate|conf)", names(table))

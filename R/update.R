@@ -24,7 +24,7 @@ update.mazeru_mixture <- function(object, formula., ...) { # nolint: object_name
     arguments <- update_formula(arguments, formula)
   }
   changes$values$formula <- NULL
-  for (part in intersect(names(Filter(is_one_sided, changes$values)), names(arguments))) {
+  for (part in names(Filter(is_one_sided, changes$values))) {
     changes$values[[part]] <- update_part(arguments[[part]], changes$values[[part]])
   }
   # `$` would take `prior_only` for `prior`.

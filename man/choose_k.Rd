@@ -38,8 +38,8 @@ with one recommendation, and says when the largest \code{k} that you tried has w
 A copy of a component costs the evidence almost nothing, so \code{probability} counts only \emph{distinct}
 components. A pair is distinct with probability \code{1 - exp(-4 * B)}, where \code{B} is the Bhattacharyya
 distance between their distributions of a typical unit: 0.39 for equally wide normals one
-standard deviation apart, and 0.86 at two. This is a non-local prior (Fúquene, Steel and Rossell
-2019).
+standard deviation apart, and 0.86 at two. A component that expects \code{n} units is occupied with
+probability \code{1 - exp(-n / 3)}. This is a non-local prior (Fúquene, Steel and Rossell 2019).
 
 The refits run under your \code{\link[future:plan]{future::plan()}}, and the results do not depend on it.
 

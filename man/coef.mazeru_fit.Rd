@@ -45,8 +45,8 @@ matrix, and \code{confint()} a matrix of their credible intervals.
 
 \code{nobs()} returns the number of observations, frequencies included; for LDA,
 of purchases. \code{formula()} returns the formula of the components' means or, for LDA,
-\code{item ~ customer}. \code{family()} returns the components' family and link, and \code{weights()} the
-frequency of each input row, or \code{NULL}.
+\code{item ~ customer}. \code{family()} returns the components' family, or \code{"mixed"}, and its link,
+and \code{weights()} the frequency of each input row, or \code{NULL}.
 }
 \description{
 Coefficients, their intervals, and the number of observations

@@ -21,7 +21,7 @@ by its rows in \code{newdata} alone.}
 A data frame with a row per input row or, with \code{group}, per group with its id. \code{p_1} to
 \code{p_k} and, where the zeros are a class of the unit, \code{p_zero} sum to 1. \code{class} is the
 likeliest, as an integer, with 0 for the zeros. Ids that are also called \code{class} become
-\code{class.1}.
+\code{class.1}. With \code{known}, the columns go by the labels, and \code{class} is a factor of them.
 }
 \description{
 The posterior probability of each class, given the unit's responses and covariates.

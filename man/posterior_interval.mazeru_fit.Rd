@@ -25,7 +25,7 @@
 
 \item{variable}{A character vector of names, with or without their indices, or \code{NULL} for all.}
 
-\item{newdata}{A data frame, or \code{NULL} for the fitted rows. Rows with missing values give \code{NA}.
+\item{newdata}{A data frame, or \code{NULL} for the fitted rows. A missing covariate gives \code{NA}.
 A fit to a bare vector or matrix takes one here too.}
 
 \item{resp}{A string or number that picks one of several responses, or \code{NULL}.}

@@ -54,7 +54,7 @@ predictive_draws(object, newdata = NULL, ndraws = NULL, draw_ids = NULL, ...)
 \arguments{
 \item{object}{A fit from \code{\link[=fit_mixture]{fit_mixture()}} or its relatives; for \code{predictive_draws()}, any fit.}
 
-\item{newdata}{A data frame, or \code{NULL} for the fitted rows. Rows with missing values give \code{NA}.
+\item{newdata}{A data frame, or \code{NULL} for the fitted rows. A missing covariate gives \code{NA}.
 A fit to a bare vector or matrix takes one here too.}
 
 \item{ndraws}{A whole number of draws to pick at random, or \code{NULL} for all, in the order of
@@ -68,12 +68,13 @@ A fit to a bare vector or matrix takes one here too.}
 With \code{group}, a customer in the fitted data is judged by that history, and a new one gets the
 shares.}
 
-\item{component}{A whole number, to predict for a member of that class; or \code{NULL}. The zero part,
-which all classes share, still counts. A parameter of the components needs it when \code{k > 1}.}
+\item{component}{A whole number or a \code{known} label, to predict for a member of that class; or
+\code{NULL}. The zero part, which all classes share, still counts. A parameter of the components
+needs it when \code{k > 1}.}
 
 \item{dpar}{A string that names a parameter to give in place of the mean, or \code{NULL}: \code{"mu"} or
-the family's own name for it; \code{"sigma"}, \code{"shape"} or \code{"phi"}; \code{"zi"}, \code{"hu"}, \code{"zoi"} or
-\code{"coi"}; or \code{"weight"}, the share of \code{component}.}
+the family's own name for it; \code{"sigma"}, \code{"shape"}, \code{"phi"} or \code{"nu"}; \code{"zi"}, \code{"hu"}, \code{"zoi"}
+or \code{"coi"}; or \code{"weight"}, the share of \code{component}. A response without it gives \code{NaN}.}
 
 \item{resp}{A string or number that picks one of several responses, or \code{NULL}.}
 
@@ -101,6 +102,14 @@ that of \code{dpar}.
 A binomial prediction counts successes. A categorical one is the answer itself where the answers
 are numbers, and otherwise the number of its level.
 }
+\section{Missing cells}{
+
+With several responses, a cell that is \code{NA}, or whose column \code{newdata} lacks, is predicted from the
+rest of its row: the other cells tell its class and, among correlated measurements, its place in
+that class. \code{predict(type = "prediction")} gives an interval for its value, and each draw of
+\code{posterior_predict()} is one imputation. A cell that is there is predicted as if its row were new.
+}
+
 \examples{
 fit <- fit_mixture(n_buy ~ 1, sweets)
 replicates <- posterior_predict(fit, ndraws = 8)

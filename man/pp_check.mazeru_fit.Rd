@@ -28,7 +28,7 @@ up to 1,000; fewer on large data. Plots that use LOO weights take all.}
 
 \item{...}{Passed to the plot.}
 
-\item{newdata}{A data frame, or \code{NULL} for the fitted rows. Rows with missing values give \code{NA}.
+\item{newdata}{A data frame, or \code{NULL} for the fitted rows. A missing covariate gives \code{NA}.
 A fit to a bare vector or matrix takes one here too.}
 
 \item{draw_ids}{A vector of whole numbers: exactly which draws to use.}

@@ -51,7 +51,7 @@
 \arguments{
 \item{object}{A fit from \code{\link[=fit_mixture]{fit_mixture()}} or its relatives; for \code{simulate()}, any fit.}
 
-\item{newdata}{A data frame, or \code{NULL} for the fitted rows. Rows with missing values give \code{NA}.
+\item{newdata}{A data frame, or \code{NULL} for the fitted rows. A missing covariate gives \code{NA}.
 A fit to a bare vector or matrix takes one here too.}
 
 \item{type}{A string. For \code{predict()}: \code{"response"}, the mean; \code{"prediction"}, a new observation;
@@ -73,12 +73,13 @@ normal if the model is right. Those use 100 evenly spaced draws unless you choos
 With \code{group}, a customer in the fitted data is judged by that history, and a new one gets the
 shares.}
 
-\item{component}{A whole number, to predict for a member of that class; or \code{NULL}. The zero part,
-which all classes share, still counts. A parameter of the components needs it when \code{k > 1}.}
+\item{component}{A whole number or a \code{known} label, to predict for a member of that class; or
+\code{NULL}. The zero part, which all classes share, still counts. A parameter of the components
+needs it when \code{k > 1}.}
 
 \item{dpar}{A string that names a parameter to give in place of the mean, or \code{NULL}: \code{"mu"} or
-the family's own name for it; \code{"sigma"}, \code{"shape"} or \code{"phi"}; \code{"zi"}, \code{"hu"}, \code{"zoi"} or
-\code{"coi"}; or \code{"weight"}, the share of \code{component}.}
+the family's own name for it; \code{"sigma"}, \code{"shape"}, \code{"phi"} or \code{"nu"}; \code{"zi"}, \code{"hu"}, \code{"zoi"}
+or \code{"coi"}; or \code{"weight"}, the share of \code{component}. A response without it gives \code{NaN}.}
 
 \item{resp}{A string or number that picks one of several responses, or \code{NULL}.}
 
@@ -107,6 +108,14 @@ An estimate is the posterior median, which a few wild draws cannot move, and whi
 its interval. So for \code{type = "response"} it is the median over the draws of the row's mean, and
 for \code{"prediction"} it is the middle of the new observations: for counts, often 0.
 }
+\section{Missing cells}{
+
+With several responses, a cell that is \code{NA}, or whose column \code{newdata} lacks, is predicted from the
+rest of its row: the other cells tell its class and, among correlated measurements, its place in
+that class. \code{predict(type = "prediction")} gives an interval for its value, and each draw of
+\code{posterior_predict()} is one imputation. A cell that is there is predicted as if its row were new.
+}
+
 \examples{
 fit <- fit_zip(n_buy ~ price, sweets, k = 2)
 prices <- data.frame(price = c(0.8, 1, 1.2))
@@ -115,4 +124,7 @@ predict(fit, prices, type = "zero")
 predict(fit, prices, component = 2)
 predict(fit, prices, type = "prob", at = 0:3)
 qqnorm(residuals(fit, type = "quantile"))
+
+geyser <- fit_mixture(faithful, family = "gaussian")
+predict(geyser, data.frame(eruptions = c(2, 4.5)), type = "prediction", resp = "waiting")
 }

@@ -20,14 +20,13 @@ family_study <- function(model, rows = 24, fitted_priors = NULL) {
         location = sum(at$weight * at$m),
         lowest = if (model$k > 1) min(at$m),
         dispersion = if (!is.null(laws[[model$family]]$dispersion)) sum(at$weight * at$s),
+        nu = if (!is.null(laws[[model$family]]$nu)) sum(at$weight * at$n),
         weight = if (model$k > 1) max(at$weight),
         gate = if (model$zeros != "none") sum(unlist(at$gates))
       )
     }))
   }
 }
-
-`%||%` <- function(x, y) if (is.null(x)) y else x
 
 # Two classes and three responses. `draw_class` gives one class's variables, named by their indices
 # after the first; `simulate` gives a row from them.
@@ -45,7 +44,8 @@ several_study <- function(prior, draw_class, simulate, ...) {
     )
     draws <- as.matrix(fit)
     of_class <- function(k) {
-      rbind(classes[k, ], draws[, sub("[", paste0("[", k, ","), colnames(classes), fixed = TRUE)])
+      names <- sub("[", paste0("[", k, ","), colnames(classes), fixed = TRUE)
+      rbind(classes[k, ], draws[, sub(",]", "]", names, fixed = TRUE)])
     }
     first <- c(weight[1], draws[, "weight[1]"])
     cbind(
@@ -88,7 +88,7 @@ normal_study <- function(covariance) {
 # The default priors follow the data, so this holds them fixed at what they are for one data set.
 wishart_study <- function(k, rows = 24) {
   template <- quick(fit_mixture, iris[seq(1, 150, 5), 1:2], k = k, family = "gaussian")
-  spec <- template$spec$components
+  spec <- template$spec$emissions[[1]]
   prior <- spec$covariance$arguments
   scales <- vapply(spec$responses, function(x) c(x$mean$location, x$mean$spread), numeric(2))
   overall <- matrix(spec$overall, 2)
@@ -109,7 +109,7 @@ wishart_study <- function(k, rows = 24) {
     table$mean <- list(x = matrix(1, rows))
     settings <- c(calibration_sampling, seed = random_seed(), labelling = "aligned")
     untied <- template$spec
-    for (j in 1:2) untied$components$responses[[j]]$dispersion$rounding <- NULL
+    for (j in 1:2) untied$emissions[[1]]$responses[[j]]$dispersion$rounding <- NULL
     draws <- supervised(core_sample, untied, table, settings, label = "", cores = 1)$draws
     draws <- matrix(draws, calibration_sampling$iter_sampling)[, untied$variables$place]
     of <- function(pattern) draws[, grep(pattern, untied$variables$name)]
@@ -135,6 +135,45 @@ demanding_studies <- function() {
   )
 }
 
+# Two correlated measurements, a count and an answer, with a quarter of the cells missing.
+holed_study <- function(real) {
+  several_study(
+    c(
+      mu ~ normal(0, 2), sigma ~ gamma(6, 6), rho ~ lkj(2), lambda ~ gamma(2, 0.5),
+      prob ~ beta(2, 3), if (real == "student") nu ~ gamma(12, 2)
+    ),
+    function() {
+      c(
+        named_values("mu", rnorm(2, 0, 2)),
+        named_values("sigma", rgamma(2, 6, 6)),
+        named_values("rho", 2 * rbeta(1, 2, 2) - 1, "1,2"),
+        named_values("lambda", rgamma(1, 2, 0.5), 3),
+        named_values("prob", rbeta(1, 2, 3), "4,2"),
+        if (real == "student") c("nu[]" = rgamma(1, 12, 2))
+      )
+    },
+    function(class) {
+      z <- drop(rnorm(2) %*% chol(matrix(c(1, class[5], class[5], 1), 2)))
+      stretch <- if (real == "student") sqrt(class[8] / rchisq(1, class[8])) else 1
+      row <- c(class[1:2] + class[3:4] * z * stretch, rpois(1, class[6]), rbinom(1, 1, class[7]))
+      replace(unname(row), sample(4, 1), NA)
+    },
+    family = c(real, real, "poisson", "categorical")
+  )
+}
+
+part_studies <- function() {
+  list(
+    "shared poisson" = family_study(test_model("poisson", "inflated", 2, TRUE, parts = "shared")),
+    "gaussian dispersion" = family_study(test_model("gaussian", "none", 2, TRUE, parts = "dispersion")),
+    "negbin dispersion" = family_study(test_model("negbin", "hurdle", 2, TRUE, parts = "dispersion")),
+    "known gaussian" = family_study(test_model("gaussian", "none", 3, FALSE, parts = "known")),
+    "known poisson" = family_study(test_model("poisson", "inflated", 3, TRUE, TRUE, "known")),
+    "mixed with holes" = holed_study("gaussian"),
+    "mixed student with holes" = holed_study("student")
+  )
+}
+
 calibration_studies <- function(k = 2) {
   grouped <- list(
     "grouped poisson inflated" = test_model("poisson", "inflated", 2, TRUE, grouped = TRUE),
@@ -143,6 +182,7 @@ calibration_studies <- function(k = 2) {
   c(
     lapply(c(model_grid(k), grouped), family_study),
     demanding_studies(),
+    part_studies(),
     lapply(
       c(
         "multinormal full" = "full",

@@ -1,15 +1,21 @@
 # Every family and zero part once more, in plain R, as the independent side of the tests.
 # In the files of `laws/`, `m` is the inverse link of the linear predictor, `s` the dispersion and
-# `n` the trials.
+# `n` the trials or, for a family that has it, `nu`.
 laws <- local({
   files <- list.files(testthat::test_path("laws"), full.names = TRUE)
   stats::setNames(lapply(files, dget), tools::file_path_sans_ext(basename(files)))
 })
 
+`%||%` <- function(x, y) if (is.null(x)) y else x
+
 gate_names <- list(none = character(), inflated = "zi", hurdle = "hu", zero_one = c("zoi", "coi"))
 
-# A model: `covariates` puts `x` on the means, the shares and the gates.
-test_model <- function(family, zeros, k, covariates, grouped = FALSE) as.list(environment())
+# A model: `covariates` puts `x` on the means, the shares and the gates. Among the `parts`,
+# "dispersion" puts it there too, "shared" shares its slope on the means, and "known" gives the
+# class of every fourth unit.
+test_model <- function(family, zeros, k, covariates, grouped = FALSE, parts = character()) {
+  as.list(environment())
+}
 
 model_grid <- function(k = 1:2, families = names(laws)) {
   grid <- expand.grid(
@@ -27,14 +33,17 @@ model_grid <- function(k = 1:2, families = names(laws)) {
 
 fit_test_model <- function(model, data, ...) {
   side <- if (model$covariates) ~x else ~1
-  response <- if (model$family == "binomial") quote(cbind(y, n - y)) else quote(y)
+  response <- if (isTRUE(laws[[model$family]]$trials)) quote(cbind(y, n - y)) else quote(y)
   arguments <- c(
     list(
       stats::reformulate(deparse(side[[2]]), response),
       data,
       k = model$k,
       mixing = side,
-      group = if (model$grouped) ~id
+      group = if (model$grouped) ~id,
+      shared = if ("shared" %in% model$parts) ~x,
+      dispersion = if ("dispersion" %in% model$parts) ~x else ~1,
+      known = if ("known" %in% model$parts) ~label
     ),
     lapply(stats::setNames(nm = gate_names[[model$zeros]]), function(gate) side),
     if (model$zeros != "zero_one") list(family = model$family),
@@ -52,7 +61,7 @@ fit_test_model <- function(model, data, ...) {
 row_parameters <- function(model, values, data) {
   law <- laws[[model$family]]
   value <- function(name, k = NULL) {
-    unname(values[paste0(name, if (!is.null(k) && model$k > 1) sprintf("[%d]", k))])
+    unname(values[if (name %in% names(values)) name else sprintf("%s[%d]", name, k)])
   }
   linear <- function(prefix, k = NULL) {
     value(paste0(prefix, "_Intercept"), k) + value(paste0(prefix, "_x"), k) * data$x
@@ -80,7 +89,13 @@ row_parameters <- function(model, values, data) {
     m = by_class(function(k) {
       if (model$covariates) law$inverse(linear("b", k)) else value(law$location, k)
     }),
-    s = by_class(function(k) if (is.null(law$dispersion)) 1 else value(law$dispersion, k)),
+    s = by_class(function(k) {
+      if ("dispersion" %in% model$parts) {
+        return(exp(linear(paste0("b_", law$dispersion), k)))
+      }
+      if (is.null(law$dispersion)) 1 else value(law$dispersion, k)
+    }),
+    n = by_class(function(k) if (is.null(law$nu)) data$n %||% 1 else value("nu", k)),
     gates = lapply(gate_names[[model$zeros]], gate)
   )
 }
@@ -89,9 +104,9 @@ reference_log_lik <- function(model, values, data) {
   law <- laws[[model$family]]
   at <- row_parameters(model, values, data)
   y <- data$y
-  density <- matrix(law$d(y, at$m, at$s, data$n), nrow(data))
+  density <- matrix(law$d(y, at$m, at$s, at$n), nrow(data))
   if (model$zeros == "hurdle" && !is.null(law$p)) {
-    density <- density / (1 - law$p(0, at$m, at$s, data$n))
+    density <- density / (1 - law$p(0, at$m, at$s, at$n))
   }
   if (model$zeros != "none") {
     density <- density * (1 - at$gates[[1]])
@@ -120,12 +135,13 @@ simulate_rows <- function(model, values, rows) {
   at <- row_parameters(model, values, data)
   gumbel <- -log(rexp(length(at$weight)))
   class <- cbind(seq_len(rows), max.col(log(at$weight) + gumbel, "first")[match(id, id)])
+  data$label <- if ("known" %in% model$parts) ifelse(id %% 4 == 0, class[, 2], NA)
   floor <- if (model$zeros == "hurdle" && !is.null(law$p)) {
-    law$p(0, at$m[class], at$s[class], data$n)
+    law$p(0, at$m[class], at$s[class], at$n[class])
   } else {
     0
   }
-  data$y <- law$q(runif(rows, floor), at$m[class], at$s[class], data$n)
+  data$y <- law$q(runif(rows, floor), at$m[class], at$s[class], at$n[class])
   if (model$zeros != "none") {
     edge <- if (model$zeros == "zero_one") rbinom(rows, 1, at$gates[[2]]) else 0
     data$y <- ifelse(runif(rows) < at$gates[[1]], edge, data$y)
@@ -160,6 +176,12 @@ fixed_priors <- function(model) {
   own[law$dispersion] <- list(
     if (identical(law$dispersion, "sigma")) gamma(6, 10) else gamma(5, 0.7)
   )
+  if ("dispersion" %in% model$parts) {
+    own[[law$dispersion]] <- NULL
+    own[sprintf("b_%s_%s", law$dispersion, c("Intercept", "x"))] <- list(normal(0.4), normal(0.3))
+  }
+  # So little of this prior lies below 1 that its cut there does not show.
+  own[law$nu] <- list(gamma(12, 2))
   gates <- gate_names[[model$zeros]]
   common <- if (model$covariates) {
     lapply(
@@ -168,6 +190,10 @@ fixed_priors <- function(model) {
     )
   } else {
     lapply(stats::setNames(nm = gates), function(name) beta(2, 4))
+  }
+  if ("shared" %in% model$parts) {
+    common$b_x <- own$b_x
+    own$b_x <- NULL
   }
   indexed <- function(name, x, k = seq_len(model$k)) {
     stats::setNames(x, if (model$k > 1) sprintf("%s[%d]", name, k) else name)
@@ -228,11 +254,11 @@ check_one_draw <- function(fit, model, row) {
   }
   discrete <- !is.null(laws[[model$family]]$p)
   atoms <- if (discrete) {
-    0:if (model$family == "binomial") row$n else 5000
+    0:if (isTRUE(laws[[model$family]]$trials)) row$n else 5000
   } else {
     seq_along(gate_names[[model$zeros]]) - 1
   }
-  ends <- switch(model$family, gaussian = c(-Inf, Inf), beta = c(0, 1), c(0, Inf))
+  ends <- switch(model$family, gaussian = , student = c(-Inf, Inf), beta = c(0, 1), c(0, Inf))
   expectation <- function(f, upper = ends[2]) {
     sum(if (length(atoms) > 0) f(atoms) * density(atoms) * (discrete | atoms <= upper)) +
       if (discrete) {

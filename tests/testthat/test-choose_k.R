@@ -83,17 +83,20 @@ test_that("distinctness follows the Bhattacharyya distance of R's own densities"
     fit <- with_values(fit, c(
       named_values(law$location, m),
       named_values("weight", c(0.9, 0.1)),
-      if (!is.null(law$dispersion)) named_values(law$dispersion, s)
+      if (!is.null(law$dispersion)) named_values(law$dispersion, s),
+      if (!is.null(law$nu)) named_values("nu", c(12, 12))
     ))
     root <- function(y) sqrt(law$d(y, m[1], s[1], 12) * law$d(y, m[2], s[2], 12))
     overlap <- if (is.null(law$p)) {
-      ends <- switch(family, gaussian = c(-Inf, Inf), beta = 0:1, c(0, Inf))
+      ends <- switch(family, gaussian = , student = c(-Inf, Inf), beta = 0:1, c(0, Inf))
       integrate(root, ends[1], ends[2], rel.tol = 1e-8, subdivisions = 2000)$value
     } else {
       sum(root(0:100))
     }
     expected <- (1 - overlap^4) * prod(1 - exp(-c(27, 3) / 3))
-    expect_equal(distinct_probability(fit), expected, tolerance = 1e-4, label = family)
+    # Some families have no closed form, and the core approximates theirs.
+    within <- if (isTRUE(law$rough_distance)) 0.3 else 1e-4
+    expect_equal(distinct_probability(fit), expected, tolerance = within, label = family)
   }
 })
 

@@ -85,8 +85,8 @@ test_that("a newer or damaged fit is refused", {
     fit$table$y <- "a",
     fit$summary <- NULL,
     fit$recipe <- NULL,
-    fit$spec$components$responses[[1]]$mean$priors <- list(),
-    fit$spec$components$kind <- "gamma"
+    fit$spec$emissions[[1]]$responses[[1]]$mean$priors <- list(),
+    fit$spec$emissions[[1]]$kind <- "gamma"
   )
   for (damage in damages) {
     expect_refusal(

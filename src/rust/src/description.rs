@@ -20,14 +20,26 @@ fn arguments<const N: usize>(prior: &Fields) -> Result<[f64; N]> {
     prior.numbers("arguments")?.try_into().map_err(|_| damaged("prior"))
 }
 
+/// A prior, and those in its list `own` that have a `component`.
+fn priors<P>(prior: &Fields, read: impl Fn(&Fields) -> Result<P>) -> Result<Priors<P>> {
+    let own = prior.optional("own", Fields::lists)?.unwrap_or_default();
+    let own = own.iter().map(|own| Ok((own.count("component")? - 1, read(own)?)));
+    Ok(Priors { common: read(prior)?, own: own.collect::<Result<_>>()? })
+}
+
+fn coefficient_law(prior: &Fields) -> Result<CoefficientLaw> {
+    let orthogonal = prior.optional("orthogonal", Fields::flag)? == Some(true);
+    Ok(CoefficientLaw { law: law(prior)?, orthogonal })
+}
+
 fn predictor(fields: &Fields) -> Result<PredictorSpec> {
-    let (means, scales, priors) =
+    let (means, scales, laws) =
         (fields.numbers("means")?, fields.numbers("scales")?, fields.lists("priors")?);
     let (orthogonal_scales, projections) =
         (fields.numbers("orthogonal_scales")?, fields.numbers("projections")?);
-    let count = priors.len();
+    let (count, shared) = (laws.len(), fields.optional("shared", Fields::count)?.unwrap_or(0));
     let fits = [means, scales, orthogonal_scales].iter().all(|values| values.len() == count);
-    if !fits || ![0, count * count].contains(&projections.len()) {
+    if !fits || shared > count || ![0, count * count].contains(&projections.len()) {
         return Err(damaged("priors"));
     }
     let column = |j: usize| {
@@ -35,12 +47,12 @@ fn predictor(fields: &Fields) -> Result<PredictorSpec> {
             mean: means[j],
             scale: scales[j],
             orthogonal_scale: orthogonal_scales[j],
-            prior: law(&priors[j])?,
-            orthogonal_prior: priors[j].optional("orthogonal", Fields::flag)? == Some(true),
+            prior: priors(&laws[j], coefficient_law)?,
         })
     };
     Ok(PredictorSpec {
         columns: (0..count).map(column).collect::<Result<_>>()?,
+        shared,
         intercept: fields.flag("intercept")?,
         natural: fields.flag("natural")?,
         projections: projections.to_vec(),
@@ -54,35 +66,64 @@ fn dispersion_law(prior: &Fields) -> Result<DispersionLaw> {
     Ok(DispersionLaw { law: law(prior)?, squared: prior.flag("squared")? })
 }
 
-fn dispersion(fields: Fields) -> Result<DispersionSpec> {
-    let prior = fields.list("prior")?;
-    let prior = if prior.text("distribution")? == "pooled_lognormal" {
-        let [centre, level, within] = arguments(&prior)?;
+fn dispersion_prior(prior: &Fields) -> Result<DispersionPrior> {
+    Ok(if prior.text("distribution")? == "pooled_lognormal" {
+        let [centre, level, within] = arguments(prior)?;
         DispersionPrior::Pooled(Pooling { centre, level, within })
     } else {
-        DispersionPrior::Independent(dispersion_law(&prior)?)
-    };
-    let rounding = fields.optional("rounding", Fields::number)?;
-    Ok(DispersionSpec { prior, typical: fields.number("typical")?, rounding })
-}
-
-fn response(fields: &Fields) -> Result<ResponseSpec> {
-    Ok(ResponseSpec {
-        mean: predictor(&fields.list("mean")?)?,
-        dispersion: fields.optional("dispersion", Fields::list)?.map(dispersion).transpose()?,
+        DispersionPrior::Independent(dispersion_law(prior)?)
     })
 }
 
+fn dispersion(owner: &Fields, name: &str) -> Result<Option<DispersionSpec>> {
+    let Some(fields) = owner.optional(name, Fields::list)? else { return Ok(None) };
+    let form = match fields.optional("predictor", Fields::list)? {
+        Some(own) => DispersionForm::Predicted {
+            predictor: predictor(&own)?,
+            extremes: fields.numbers("extremes")?.to_vec(),
+        },
+        None => DispersionForm::Plain {
+            prior: priors(&fields.list("prior")?, dispersion_prior)?,
+            typical: fields.number("typical")?,
+            shared: fields.optional("shared", Fields::flag)? == Some(true),
+        },
+    };
+    Ok(Some(DispersionSpec { form, rounding: fields.optional("rounding", Fields::number)? }))
+}
+
+fn index(response: &Fields) -> Result<usize> {
+    response.count("index")?.checked_sub(1).ok_or_else(|| damaged("responses"))
+}
+
+fn response(family: &str, fields: &Fields) -> Result<EmissionSpec> {
+    let own_zeros = fields.optional("zeros", Fields::list)?;
+    Ok(EmissionSpec::Regression(Box::new(ResponseSpec {
+        index: index(fields)?,
+        family: family::named(family).ok_or_else(|| damaged("family"))?,
+        mean: predictor(&fields.list("mean")?)?,
+        dispersion: dispersion(fields, "dispersion")?,
+        nu: dispersion(fields, "nu")?,
+        zeros: own_zeros.map_or(Ok(ZeroSpec::None), |own| zeros(&own))?,
+    })))
+}
+
+fn dirichlet(fields: &Fields) -> Result<DirichletSpec> {
+    Ok(DirichletSpec { alpha: fields.numbers("alpha")?.to_vec(), stated: is_stated(fields) })
+}
+
 fn item(fields: &Fields) -> Result<ItemSpec> {
-    let prior =
-        DirichletSpec { alpha: fields.numbers("alpha")?.to_vec(), stated: is_stated(fields) };
-    Ok(ItemSpec { prior, scores: fields.numbers("scores")?.to_vec() })
+    let scores = fields.numbers("scores")?.to_vec();
+    Ok(ItemSpec { index: index(fields)?, prior: priors(fields, dirichlet)?, scores })
 }
 
 fn multinormal(fields: &Fields, responses: &[Fields]) -> Result<MultinormalSpec> {
     let measurement = |response: &Fields| {
         let rounding = response.list("dispersion")?.optional("rounding", Fields::number)?;
-        Ok(MeasurementSpec { mean: predictor(&response.list("mean")?)?, rounding })
+        Ok(MeasurementSpec {
+            index: index(response)?,
+            mean: predictor(&response.list("mean")?)?,
+            rounding,
+        })
     };
     let prior = fields.list("covariance")?;
     let covariance = if prior.text("distribution")? == "lkj" {
@@ -97,6 +138,7 @@ fn multinormal(fields: &Fields, responses: &[Fields]) -> Result<MultinormalSpec>
     };
     Ok(MultinormalSpec {
         measurements: responses.iter().map(measurement).collect::<Result<_>>()?,
+        nu: dispersion(fields, "nu")?,
         shared: fields.flag("shared")?,
         overall: fields.optional("overall", Fields::numbers)?.unwrap_or_default().to_vec(),
         mean_width: fields.optional("mean_width", Fields::number)?,
@@ -104,26 +146,27 @@ fn multinormal(fields: &Fields, responses: &[Fields]) -> Result<MultinormalSpec>
     })
 }
 
-fn components(fields: &Fields) -> Result<ComponentSpec> {
+fn emissions(fields: &Fields) -> Result<Vec<EmissionSpec>> {
     let list = fields.lists("responses")?;
     Ok(match fields.text("kind")? {
         _ if list.is_empty() => return Err(damaged("responses")),
         "categorical" => {
-            ComponentSpec::Categorical { items: list.iter().map(item).collect::<Result<_>>()? }
+            vec![EmissionSpec::Categorical(list.iter().map(item).collect::<Result<_>>()?)]
         }
-        "multinormal" => ComponentSpec::Multinormal(multinormal(fields, &list)?),
-        name => ComponentSpec::Regression {
-            family: family::named(name).ok_or_else(|| damaged("family"))?,
-            responses: list.iter().map(response).collect::<Result<_>>()?,
-        },
+        "multinormal" => vec![EmissionSpec::Multinormal(multinormal(fields, &list)?)],
+        family => list.iter().map(|own| response(family, own)).collect::<Result<_>>()?,
     })
 }
 
 fn shares(fields: &Fields, k: usize) -> Result<SharesSpec> {
     Ok(match fields.text("kind")? {
         "dirichlet" => {
-            let alpha = vec![fields.number("alpha")?; k];
-            SharesSpec::Dirichlet(DirichletSpec { alpha, stated: is_stated(fields) })
+            let prior = dirichlet(fields)?;
+            let alpha: Vec<f64> = prior.alpha.iter().cycle().take(k).copied().collect();
+            if alpha.len() != k {
+                return Err(damaged("shares"));
+            }
+            SharesSpec::Dirichlet(DirichletSpec { alpha, ..prior })
         }
         "individual" => SharesSpec::Individual(fields.number("alpha")?),
         "softmax" => SharesSpec::Softmax(predictor(&fields.list("predictor")?)?),
@@ -153,7 +196,13 @@ pub fn spec(spec: &Robj) -> Result<Spec> {
     let k = fields.count("k")?;
     Ok(Spec {
         k,
-        components: components(&fields.list("components")?)?,
+        known: fields.count("known")?,
+        emissions: fields
+            .lists("emissions")?
+            .iter()
+            .map(emissions)
+            .collect::<Result<Vec<_>>>()?
+            .concat(),
         shares: shares(&fields.list("shares")?, k)?,
         zeros: zeros(&fields.list("zeros")?)?,
         prior_only: fields.flag("prior_only")?,
@@ -164,6 +213,7 @@ pub fn spec(spec: &Robj) -> Result<Spec> {
 pub struct Table {
     fields: Fields,
     mean: Fields,
+    dispersion: Option<Fields>,
     mixing: Fields,
     gates: Vec<Fields>,
 }
@@ -178,6 +228,7 @@ impl Table {
         let fields = Fields::new(table)?;
         Ok(Self {
             mean: fields.list("mean")?,
+            dispersion: fields.optional("dispersion", Fields::list)?,
             mixing: fields.list("mixing")?,
             gates: fields.lists("gates")?,
             fields,
@@ -190,7 +241,9 @@ impl Table {
             responses: self.fields.numbers("y")?,
             trials: self.fields.optional("trials", Fields::numbers)?,
             group: self.fields.optional("group", Fields::integers)?,
+            known: self.fields.optional("known", Fields::integers)?,
             mean: covariates(&self.mean)?,
+            dispersion: self.dispersion.as_ref().map(covariates).transpose()?.unwrap_or_default(),
             mixing: covariates(&self.mixing)?,
             gates: self.gates.iter().map(covariates).collect::<Result<_>>()?,
         })

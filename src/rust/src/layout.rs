@@ -14,13 +14,14 @@ fn lowercase(name: impl std::fmt::Debug) -> String {
 #[extendr]
 fn core_families() -> List {
     let rows = FAMILIES.iter().map(|(name, family)| {
-        let family = family.description();
+        let (per_mean, family) = (family.dispersion_is_per_mean(), family.description());
         let row = list!(
             title = family.title,
             support = lowercase(family.support),
             parameters = family.parameters.iter().map(|p| p.name).collect::<Vec<_>>(),
             links = family.parameters.iter().map(|p| lowercase(p.link)).collect::<Vec<_>>(),
-            cut = family.cut
+            cut = family.cut,
+            per_mean = per_mean
         );
         (*name, Robj::from(row))
     });
@@ -48,6 +49,7 @@ fn core_layout(spec: Robj, most: f64) -> Robj {
             stem = variables.iter().map(|v| v.name.stem.as_str()).collect::<Vec<_>>(),
             part = variables.iter().map(|v| v.name.column.map_or("", |c| c.0)).collect::<Vec<_>>(),
             column = numbers(|variable| Some(variable.name.column?.1)),
+            component = numbers(|variable| variable.component),
             brackets = variables.iter().map(brackets).collect::<Vec<_>>(),
             response = numbers(|variable| variable.name.indices.first().copied()),
             place = numbers(|variable| Some(variable.place))

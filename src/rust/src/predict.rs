@@ -6,7 +6,7 @@ use crate::supervise::supervise;
 use extendr_api::prelude::*;
 use mazeru_core::Result;
 use mazeru_core::model::Model;
-use mazeru_core::model::emission::Property;
+use mazeru_core::model::emission::{Cells, Property};
 use mazeru_core::posterior::array::{self, ArrayRequest};
 use mazeru_core::posterior::maximum::highest_likelihood;
 use mazeru_core::posterior::predict::Prediction;
@@ -21,11 +21,17 @@ fn quantity(request: &Fields) -> Result<Quantity> {
         Err(_) => Classes::Only(request.count("classes")? - 1),
     };
     let linear = request.optional("linear", Fields::flag)?.unwrap_or(false);
+    let fills = request.optional("fill", Fields::flag)?.unwrap_or(false);
     let property = match request.text("quantity")? {
         "log_lik" => return Ok(Quantity::LogLikelihood),
         "membership" => return Ok(Quantity::Membership(classes)),
         "structural" => return Ok(Quantity::Structural(classes)),
-        "replicate" => return Ok(Quantity::Replicate(classes)),
+        "replicate" => {
+            return Ok(Quantity::Replicate(
+                classes,
+                if fills { Cells::Filled } else { Cells::Afresh },
+            ));
+        }
         "gate" => return Ok(Quantity::Gate { index: request.count("gate")? - 1, linear }),
         "weight" => return Ok(Quantity::Weight(request.count("component")? - 1)),
         "probabilities" => {
@@ -37,6 +43,11 @@ fn quantity(request: &Fields) -> Result<Quantity> {
         "location" => Property::Location,
         "dispersion" if linear => Property::LogDispersion,
         "dispersion" => Property::Dispersion,
+        "nu" if linear => Property::LogNu,
+        "nu" => Property::Nu,
+        "own_gate" if linear => Property::GateLogit,
+        "own_gate" => Property::Gate,
+        "mean" if fills => Property::FilledMean,
         "mean" => Property::Mean,
         "zero" => Property::Zero,
         "at_most" => Property::AtMost,

@@ -49,6 +49,7 @@ impl Family for Beta {
                 - (rest_a + rest_b),
             by_eta: a * mu.q * (by_a - by_b) + 0.5 * (mu.q - mu.p),
             by_dispersion: a * by_a + b * by_b + (0.5 + phi.value * slope),
+            by_nu: 0.0,
         }
     }
 

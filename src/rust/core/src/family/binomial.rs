@@ -35,6 +35,7 @@ impl Family for Binomial {
             value: successes * chance.ln_p + failures * chance.ln_q,
             by_eta: successes * chance.q - failures * chance.p,
             by_dispersion: 0.0,
+            by_nu: 0.0,
         }
     }
 
@@ -67,7 +68,7 @@ impl Family for Binomial {
 /// rand_distr's method for a mean of 10 or more gives too many zeros, so this only leaves it smaller
 /// means. Each trial is a uniform that may fall below `p`, and the one of a given rank is a beta
 /// draw, which settles all the trials on one side of it.
-fn draw_binomial(trials: f64, p: f64, rng: &mut Rng) -> f64 {
+pub fn draw_binomial(trials: f64, p: f64, rng: &mut Rng) -> f64 {
     if p > 0.5 {
         return trials - draw_binomial(trials, 1.0 - p, rng);
     }

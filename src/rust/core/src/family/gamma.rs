@@ -43,6 +43,7 @@ impl Family for Gamma {
             value: misfit + (0.5 * shape.ln - rest),
             by_eta: shape.value * excess,
             by_dispersion: misfit + (0.5 - shape.value * slope),
+            by_nu: 0.0,
         }
     }
 

@@ -40,7 +40,12 @@ impl Family for Gaussian {
     fn term(&self, Observation { first: y, .. }: Observation, mu: f64, sigma: Dispersion) -> Term {
         let inverse = 1.0 / sigma.value;
         let z = (y - mu) * inverse;
-        Term { value: -0.5 * z * z - sigma.ln, by_eta: z * inverse, by_dispersion: z * z - 1.0 }
+        Term {
+            value: -0.5 * z * z - sigma.ln,
+            by_eta: z * inverse,
+            by_dispersion: z * z - 1.0,
+            by_nu: 0.0,
+        }
     }
 
     fn distance(&self, a: Setting, b: Setting) -> f64 {

@@ -2,30 +2,37 @@
 //! tail probability and random draw; everything else is a combinator over this trait.
 
 mod beta;
+mod beta_binomial;
 mod binomial;
 mod gamma;
 mod gaussian;
 mod link;
 mod lognormal;
 mod negbin;
+mod negbin1;
 mod poisson;
+mod rows;
+pub mod student;
 pub mod tails;
 
 pub use gaussian::Gaussian;
 pub use link::Link;
+pub use rows::{Dispersions, Observations, Terms};
 
 use crate::random::Rng;
-use crate::vector::Buffer;
 use rand::Rng as _;
 
 pub const FAMILIES: &[(&str, &dyn Family)] = &[
     ("beta", &beta::Beta),
+    ("beta_binomial", &beta_binomial::BetaBinomial),
     ("binomial", &binomial::Binomial),
     ("gamma", &gamma::Gamma),
     ("gaussian", &gaussian::Gaussian),
     ("lognormal", &lognormal::LogNormal),
     ("negbin", &negbin::NegativeBinomial),
+    ("negbin1", &negbin1::NegativeBinomial1),
     ("poisson", &poisson::Poisson),
+    ("student", &student::Student),
 ];
 
 pub fn named(name: &str) -> Option<&'static dyn Family> {
@@ -41,25 +48,27 @@ pub struct Observation {
     pub constant: f64,
 }
 
-/// A family's second parameter, with its log.
+/// A family's second parameter, with its log, and any degrees of freedom.
 #[derive(Clone, Copy)]
 pub struct Dispersion {
     pub value: f64,
     pub ln: f64,
+    pub nu: f64,
 }
 
 impl Dispersion {
     pub fn from_ln(ln: f64) -> Self {
-        Self { value: ln.exp(), ln }
+        Self { value: ln.exp(), ln, nu: f64::INFINITY }
     }
 }
 
-/// A log density, with its derivatives by the linear predictor and by the log dispersion.
+/// A log density, with its derivatives by the linear predictor, and by the logs of the others.
 #[derive(Clone, Copy)]
 pub struct Term {
     pub value: f64,
     pub by_eta: f64,
     pub by_dispersion: f64,
+    pub by_nu: f64,
 }
 
 /// One row's distribution.
@@ -67,6 +76,7 @@ pub struct Term {
 pub struct Setting {
     pub eta: f64,
     pub dispersion: f64,
+    pub nu: f64,
     pub trials: f64,
 }
 
@@ -96,7 +106,7 @@ pub struct Parameter {
 pub struct Description {
     pub title: &'static str,
     pub support: Support,
-    /// The location, and then any dispersion.
+    /// The location, then any dispersion, then any degrees of freedom.
     pub parameters: &'static [Parameter],
     /// `narrowest` in words, with the rounding error's deviation as `%s`.
     pub cut: &'static str,
@@ -117,6 +127,11 @@ pub trait Family: Send + Sync {
 
     /// Whether a larger dispersion widens the distribution, as `sigma` does and `shape` does not.
     fn dispersion_widens(&self) -> bool {
+        false
+    }
+
+    /// Whether it is the dispersion times the mean that has no units.
+    fn dispersion_is_per_mean(&self) -> bool {
         false
     }
 
@@ -155,9 +170,10 @@ pub trait Family: Send + Sync {
     fn draw(&self, at: Setting, rng: &mut Rng) -> f64;
 
     /// Replaces each linear predictor by a draw.
-    fn draw_all(&self, etas: &mut [f64], dispersion: f64, trials: &[f64], rng: &mut Rng) {
+    fn draw_all(&self, etas: &mut [f64], dispersion: Dispersion, trials: &[f64], rng: &mut Rng) {
+        let Dispersion { value: dispersion, nu, .. } = dispersion;
         for (eta, &trials) in etas.iter_mut().zip(trials) {
-            *eta = self.draw(Setting { eta: *eta, dispersion, trials }, rng);
+            *eta = self.draw(Setting { eta: *eta, dispersion, nu, trials }, rng);
         }
     }
 
@@ -178,126 +194,13 @@ pub trait Family: Send + Sync {
         high
     }
 
-    /// The log density of every row. `eta` may be a single number that all rows share.
-    fn terms(&self, rows: &Observations, eta: &[f64], dispersion: Dispersion, out: Terms<'_>) {
-        evaluate(self, rows, eta, dispersion, out.value, out.by_eta, out.by_dispersion);
+    /// The log density of every row. `eta` may be a single number if the dispersion is one too.
+    fn terms(&self, rows: &Observations, eta: &[f64], dispersions: Dispersions, out: Terms<'_>) {
+        let Terms { value, by_eta, by_dispersion, by_nu } = out;
+        rows::evaluate(self, (rows, eta, dispersions), value, by_eta, by_dispersion, by_nu);
     }
 
-    fn means(&self, eta: &[f64], dispersion: f64, trials: &[f64], out: &mut [f64]) {
-        means(self, eta, dispersion, trials, out);
-    }
-}
-
-pub struct Terms<'a> {
-    pub value: &'a mut [f64],
-    pub by_eta: &'a mut [f64],
-    pub by_dispersion: &'a mut [f64],
-}
-
-impl Terms<'_> {
-    #[inline(always)]
-    pub fn reborrow(&mut self) -> Terms<'_> {
-        Terms { value: self.value, by_eta: self.by_eta, by_dispersion: self.by_dispersion }
-    }
-}
-
-/// Rows whose `count_term` is tabulated together: few enough to index with a byte.
-const TABLE: usize = 256;
-
-/// A block of rows, prepared for one family.
-pub struct Observations {
-    first: Buffer,
-    second: Buffer,
-    constant: Buffer,
-    /// For each run of `TABLE` rows: its distinct counts, and each row's place among them.
-    counts: Vec<(Buffer, Vec<u8>)>,
-}
-
-impl Observations {
-    pub fn new(family: &dyn Family, y: &[f64], trials: &[f64]) -> Self {
-        let rows: Vec<_> = y.iter().zip(trials).map(|(&y, &n)| family.observe(y, n)).collect();
-        let tabulated = family.count_term(1.0, Dispersion::from_ln(0.0)).is_some();
-        let tabulate = |y: &[f64]| {
-            let mut distinct = y.to_vec();
-            distinct.sort_unstable_by(f64::total_cmp);
-            distinct.dedup();
-            let places = y.iter().map(|y| distinct.partition_point(|value| value < y) as u8);
-            let padded = distinct.len().next_multiple_of(crate::vector::LANES);
-            (Buffer::from_fn(padded, |i| distinct[i % distinct.len()]), places.collect())
-        };
-        Self {
-            first: Buffer::from_fn(y.len(), |i| rows[i].first),
-            second: Buffer::from_fn(y.len(), |i| rows[i].second),
-            constant: Buffer::from_fn(y.len(), |i| rows[i].constant),
-            counts: y.chunks(TABLE).filter(|_| tabulated).map(tabulate).collect(),
-        }
-    }
-}
-
-kernel! {
-    fn means<F: Family + ?Sized>(
-        family: &F,
-        eta: &[f64],
-        dispersion: f64,
-        trials: &[f64],
-        out: &mut [f64],
-    ) {
-        for ((mean, &eta), &trials) in out.iter_mut().zip(eta).zip(trials) {
-            *mean = family.mean(Setting { eta, dispersion, trials });
-        }
-    }
-
-    fn evaluate<F: Family + ?Sized>(
-        family: &F,
-        rows: &Observations,
-        eta: &[f64],
-        dispersion: Dispersion,
-        value: &mut [f64],
-        by_eta: &mut [f64],
-        by_dispersion: &mut [f64],
-    ) {
-        // With one eta for all rows, the compiler lifts whatever depends on it out of the loop.
-        if let [eta] = *eta {
-            fill(family, rows, |_| eta, dispersion, value, by_eta, by_dispersion);
-        } else {
-            let eta = &eta[..value.len()];
-            fill(family, rows, |i| eta[i], dispersion, value, by_eta, by_dispersion);
-        }
-        let runs = value.chunks_mut(TABLE).zip(by_dispersion.chunks_mut(TABLE));
-        for ((distinct, places), (value, by_dispersion)) in rows.counts.iter().zip(runs) {
-            let (mut values, mut slopes) = ([0.0; TABLE], [0.0; TABLE]);
-            for ((&y, value), slope) in distinct.iter().zip(&mut values).zip(&mut slopes) {
-                if let Some(term) = family.count_term(y, dispersion) {
-                    (*value, *slope) = (term.value, term.by_dispersion);
-                }
-            }
-            for ((&place, value), slope) in places.iter().zip(value).zip(by_dispersion) {
-                *value += values[usize::from(place)];
-                *slope += slopes[usize::from(place)];
-            }
-        }
-    }
-}
-
-#[inline(always)]
-fn fill<F: Family + ?Sized>(
-    family: &F,
-    rows: &Observations,
-    eta: impl Fn(usize) -> f64,
-    dispersion: Dispersion,
-    value: &mut [f64],
-    by_eta: &mut [f64],
-    by_dispersion: &mut [f64],
-) {
-    let len = value.len();
-    let (first, second, constant) =
-        (&rows.first[..len], &rows.second[..len], &rows.constant[..len]);
-    let (by_eta, by_dispersion) = (&mut by_eta[..len], &mut by_dispersion[..len]);
-    for i in 0..len {
-        let row = Observation { first: first[i], second: second[i], constant: constant[i] };
-        let term = family.term(row, eta(i), dispersion);
-        value[i] = term.value + row.constant;
-        by_eta[i] = term.by_eta;
-        by_dispersion[i] = term.by_dispersion;
+    fn means(&self, eta: &[f64], dispersions: Dispersions, trials: &[f64], out: &mut [f64]) {
+        rows::means(self, eta, dispersions, trials, out);
     }
 }

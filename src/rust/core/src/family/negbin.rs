@@ -6,7 +6,7 @@ use super::{
     Description, Dispersion, Family, Link, Observation, Parameter, Setting, Support, Term,
 };
 use crate::random::{Rng, gamma};
-use crate::vector::math::{exp, ln_1p, logistic, stirling_rest};
+use crate::vector::math::{exp, ln_1p, ln_rising, logistic};
 
 pub struct NegativeBinomial;
 
@@ -37,20 +37,14 @@ impl Family for NegativeBinomial {
             value: y * eta - (y + shape.value) * ln_spread,
             by_eta: y - pull,
             by_dispersion: pull - shape.value * ln_spread,
+            by_nu: 0.0,
         }
     }
 
-    /// ln(Gamma(y + shape) / Gamma(shape) / shape^y), in a form that tends to 0 at huge shapes.
     #[inline(always)]
-    fn count_term(&self, y: f64, Dispersion { value: shape, .. }: Dispersion) -> Option<Term> {
-        let ln_growth = ln_1p(y / shape);
-        let (rest, slope) = stirling_rest(y + shape);
-        let (rest_at_0, slope_at_0) = stirling_rest(shape);
-        Some(Term {
-            value: (y + shape - 0.5) * ln_growth - y + (rest - rest_at_0),
-            by_eta: 0.0,
-            by_dispersion: shape * (ln_growth + (slope - slope_at_0)) - y + 0.5 * y / (y + shape),
-        })
+    fn count_term(&self, y: f64, shape: Dispersion) -> Option<Term> {
+        let (value, by_dispersion) = ln_rising(shape.value, y);
+        Some(Term { value, by_eta: 0.0, by_dispersion, by_nu: 0.0 })
     }
 
     fn typical_eta(&self, y: f64, trials: f64) -> f64 {
@@ -75,7 +69,7 @@ impl Family for NegativeBinomial {
         draw_poisson(self.mean(at) * (gamma(at.dispersion, rng) / at.dispersion), rng)
     }
 
-    fn draw_all(&self, etas: &mut [f64], shape: f64, _: &[f64], rng: &mut Rng) {
-        draw_poissons(etas, |rng| gamma(shape, rng) / shape, rng);
+    fn draw_all(&self, etas: &mut [f64], shape: Dispersion, _: &[f64], rng: &mut Rng) {
+        draw_poissons(etas, |rng| gamma(shape.value, rng) / shape.value, rng);
     }
 }

@@ -29,7 +29,7 @@ impl Family for Poisson {
     #[inline(always)]
     fn term(&self, Observation { first: y, .. }: Observation, eta: f64, _: Dispersion) -> Term {
         let rate = exp(eta);
-        Term { value: y * eta - rate, by_eta: y - rate, by_dispersion: 0.0 }
+        Term { value: y * eta - rate, by_eta: y - rate, by_dispersion: 0.0, by_nu: 0.0 }
     }
 
     fn typical_eta(&self, y: f64, _trials: f64) -> f64 {
@@ -48,7 +48,7 @@ impl Family for Poisson {
         draw_poisson(self.mean(at), rng)
     }
 
-    fn draw_all(&self, etas: &mut [f64], _: f64, _: &[f64], rng: &mut Rng) {
+    fn draw_all(&self, etas: &mut [f64], _: Dispersion, _: &[f64], rng: &mut Rng) {
         draw_poissons(etas, |_| 1.0, rng);
     }
 }
@@ -108,7 +108,7 @@ mod tests {
         const DRAWS: usize = 200_001;
         let rates = [1e-3, 0.7, 9.0, 59.0, 61.0, 400.0];
         let mut values: Vec<f64> = rates.map(f64::ln).repeat(DRAWS);
-        Poisson.draw_all(&mut values, 1.0, &[], &mut stream(1, 0));
+        Poisson.draw_all(&mut values, Dispersion::from_ln(0.0), &[], &mut stream(1, 0));
         for (index, rate) in rates.into_iter().enumerate() {
             for y in [-3.0, -1.0, 0.0, 1.0, 3.0].map(|z| (rate + z * rate.sqrt()).max(0.0).floor())
             {

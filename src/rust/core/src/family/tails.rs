@@ -1,4 +1,4 @@
-//! The two tails of the normal, gamma and beta distributions, each accurate on its own side.
+//! The two tails of the normal, t, gamma and beta distributions, each accurate on its own side.
 
 use statrs::function::beta::checked_beta_reg;
 use statrs::function::erf::erfc;
@@ -8,6 +8,12 @@ use std::f64::consts::SQRT_2;
 /// The mass below and above `z`.
 pub fn normal_tails(z: f64) -> (f64, f64) {
     let far = 0.5 * erfc(z.abs() / SQRT_2);
+    if z < 0.0 { (far, 1.0 - far) } else { (1.0 - far, far) }
+}
+
+pub fn student_tails(df: f64, z: f64) -> (f64, f64) {
+    let ratio = z * z / df;
+    let far = 0.5 * beta_below(0.5 * df, 0.5, (1.0 / (1.0 + ratio), 1.0 / (1.0 + 1.0 / ratio)));
     if z < 0.0 { (far, 1.0 - far) } else { (1.0 - far, far) }
 }
 

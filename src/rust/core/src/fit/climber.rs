@@ -49,17 +49,17 @@ impl Peak {
         if (self.point.log_density - other.point.log_density).abs() > 0.5 {
             return false;
         }
-        let (k, width) = (model.k(), model.layout.component_dimension());
+        let width = model.layout.component_dimension();
         let (mut own, mut others) = (Vec::new(), Vec::new());
         model.layout.features(&self.point.position, &mut own);
         model.layout.features(&other.point.position, &mut others);
-        let distance = |pair: usize| {
-            let gaps = own[pair / k * width..][..width].iter().zip(&others[pair % k * width..]);
-            let units = 1.0 + self.sizes[pair / k].min(other.sizes[pair % k]);
+        let distance = |a: usize, b: usize| {
+            let gaps = own[a * width..][..width].iter().zip(&others[b * width..]);
+            let units = 1.0 + self.sizes[a].min(other.sizes[b]);
             gaps.map(|(a, b)| (a - b).powi(2)).sum::<f64>() * units.min(400.0)
         };
-        let costs: Vec<f64> = (0..k * k).map(distance).collect();
-        let paired = cheapest(&costs, k).into_iter().enumerate().map(|(a, b)| costs[a * k + b]);
+        let order = model.layout.cheapest_order(distance);
+        let paired = order.into_iter().enumerate().map(|(a, b)| distance(a, b));
         paired.sum::<f64>() < 4.0 + 0.25 * width as f64
     }
 }
@@ -150,9 +150,9 @@ impl<'a> Climber<'a> {
             Point::at(rest, evaluator)
         } else {
             if classes.is_some() {
-                evaluator.know_classes(classes.as_deref());
+                evaluator.hold_classes(classes.as_deref());
                 free = climb(evaluator, free, None, 0.3).position;
-                evaluator.know_classes(None);
+                evaluator.hold_classes(None);
             }
             climb(evaluator, free, None, TOLERANCE)
         };

@@ -17,6 +17,7 @@ mod regrouping;
 mod report;
 mod schedule;
 mod search;
+mod slabs;
 mod spare;
 mod split_merge;
 mod starts;
@@ -24,6 +25,7 @@ mod target;
 #[cfg(test)]
 mod tests;
 mod tuning;
+mod views;
 mod warmup;
 
 pub use report::Labelled;

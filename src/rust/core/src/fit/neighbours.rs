@@ -3,26 +3,23 @@
 
 use super::climber::{Climber, Start};
 use super::regrouping::{Score, regroupings};
+use super::slabs::slabs;
 use super::starts::hop;
+use super::views::{View, distances, measurements, views};
 use crate::assignment::ascending;
-use crate::diagnostics::{mean, variance};
-use crate::model::spec::ComponentSpec;
 use crate::model::{Evaluation, Model};
 use crate::random::{Rng, categorical};
-use crate::vector::square::{cholesky, invert_lower};
-use crate::vector::{add_scaled, sum};
+use crate::vector::sum;
 use rand::Rng as _;
 use rand::seq::IndexedRandom;
-
-/// Columns in which units that lie close are alike.
-pub type View = Vec<Vec<f64>>;
 
 pub struct Neighbours<'a> {
     model: &'a Model<'a>,
     frequency: Vec<f64>,
     views: Vec<View>,
-    /// For measurements without covariates: the raw columns, and the units sorted by the first.
-    sorted: Option<(View, Vec<usize>)>,
+    /// For measurements without covariates: the units sorted by the first, and the raw columns.
+    sorted: Option<(Vec<usize>, View)>,
+    slabs: Vec<Vec<usize>>,
 }
 
 /// A peak as the units see it.
@@ -43,81 +40,6 @@ impl Partition<'_> {
     }
 }
 
-/// Each distinct unit's mean of some value of its rows.
-fn unit_means(model: &Model, value: impl Fn(usize) -> f64) -> Vec<f64> {
-    let mut means = Vec::new();
-    for block in model.batches.iter().map(|batch| &batch.block) {
-        means.extend((0..block.units().sources.len()).map(|unit| {
-            let rows = block.rows_of(unit);
-            rows.clone().map(|row| value(block.rows.source(row))).sum::<f64>() / rows.len() as f64
-        }));
-    }
-    means
-}
-
-fn standardised(mut column: Vec<f64>) -> Vec<f64> {
-    let (centre, spread) = (mean(&column), variance(&column).sqrt().max(f64::MIN_POSITIVE));
-    column.iter_mut().for_each(|x| *x = (*x - centre) / spread);
-    column
-}
-
-fn views(model: &Model) -> Vec<View> {
-    let data = model.data;
-    let responses = 0..model.spec.components.responses();
-    let columns = |value: &dyn Fn(f64, usize) -> f64| -> View {
-        let column = |j| standardised(unit_means(model, |row| value(data.response(j)[row], row)));
-        responses.clone().map(column).collect()
-    };
-    match &model.spec.components {
-        ComponentSpec::Categorical { items } => {
-            let levels = items.iter().enumerate().flat_map(|(j, item)| {
-                let counted = if item.scores.len() == 2 { 1 } else { item.scores.len() };
-                (0..counted).map(move |level| (data.response(j), level as f64))
-            });
-            vec![
-                levels
-                    .map(|(y, level)| unit_means(model, |row| f64::from(y[row] == level)))
-                    .collect(),
-            ]
-        }
-        ComponentSpec::Multinormal(spec) => {
-            let (plain, mut whitener) = (columns(&|y, _| y), spec.overall.clone());
-            if whitener.is_empty() || cholesky(&mut whitener, plain.len()).is_none() {
-                return vec![plain];
-            }
-            invert_lower(&mut whitener, plain.len());
-            let whiten = |row: &[f64]| {
-                let mut column = vec![0.0; plain[0].len()];
-                row.iter().zip(&plain).for_each(|(&factor, y)| add_scaled(&mut column, factor, y));
-                column
-            };
-            vec![whitener.chunks(plain.len()).map(whiten).collect(), plain]
-        }
-        ComponentSpec::Regression { family, .. } => {
-            let offset = |row: usize| data.mean.offset.map_or(0.0, |offset| offset[row]);
-            let inside = |y: f64| model.spec.zeros.reaches_components(y) || family.is_discrete();
-            let plain = columns(&|y, row| match inside(y) {
-                true => family.typical_eta(y, data.trials(row)) - offset(row),
-                false => 0.0,
-            });
-            let covariates = data.mean.values.chunks(data.rows()).skip(1).take(3);
-            let covariates: View =
-                covariates.map(|x| standardised(unit_means(model, |r| x[r]))).collect();
-            let both = (!covariates.is_empty()).then(|| [plain.clone(), covariates].concat());
-            both.into_iter().chain([plain]).collect()
-        }
-    }
-}
-
-/// The squared distance of every unit from one.
-pub fn distances(view: &View, from: usize) -> Vec<f64> {
-    let mut distances = vec![0.0; view[0].len()];
-    for column in view {
-        distances.iter_mut().zip(column).for_each(|(sum, x)| *sum += (x - column[from]).powi(2));
-    }
-    distances
-}
-
 /// An index, the likelier the lower its key.
 fn among_lowest(keys: &[f64], rng: &mut Rng) -> usize {
     let order: Vec<usize> = ascending(keys).into_iter().filter(|&i| keys[i].is_finite()).collect();
@@ -126,20 +48,10 @@ fn among_lowest(keys: &[f64], rng: &mut Rng) -> usize {
 
 impl<'a> Neighbours<'a> {
     pub fn new(model: &'a Model<'a>) -> Self {
-        let measured = match &model.spec.components {
-            ComponentSpec::Regression { family, responses } => {
-                !family.is_discrete() && responses[0].mean.natural
-            }
-            components => matches!(components, ComponentSpec::Multinormal(_)),
-        };
-        let sorted = (measured && model.data.group.is_none()).then(|| {
-            let column = |j| unit_means(model, |row| model.data.response(j)[row]);
-            let raw: View =
-                (0..model.spec.components.responses()).map(column).map(standardised).collect();
-            let order = ascending(&raw[0]);
-            (raw, order)
-        });
-        Self { model, frequency: model.frequencies(), views: views(model), sorted }
+        let sorted = measurements(model).map(|raw| (ascending(&raw[0]), raw));
+        let several = sorted.as_ref().filter(|(_, raw)| raw.len() > 1);
+        let slabs = several.map_or_else(Vec::new, |(_, raw)| slabs(raw));
+        Self { model, frequency: model.frequencies(), views: views(model), sorted, slabs }
     }
 
     pub fn partition<'b>(&self, free: &'b [f64]) -> Partition<'b> {
@@ -161,13 +73,37 @@ impl<'a> Neighbours<'a> {
 
     /// Starts that share the data's clusters out among the classes. One response has too few ways.
     pub fn regrouped(&self, free: &[f64], climber: &Climber, rng: &mut Rng) -> Vec<Start> {
-        if self.model.spec.components.responses() == 1 {
+        if self.model.spec.responses() == 1 {
             return Vec::new();
         }
         let (view, exact) = (&self.views[rng.random_range(0..self.views.len())], climber.score());
         let score: &dyn Score = exact.as_ref().map_or(view, |exact| exact);
         let classes = regroupings((view, &self.frequency), score, self.model.k(), rng).into_iter();
         classes.map(|classes| Start { free: free.to_vec(), classes: Some(classes) }).collect()
+    }
+
+    /// The starts that every peak gets: a component of known class trades places with another, or
+    /// one of the least needed components goes to a slab.
+    pub fn systematic(&self, peak: &Partition, rng: &mut Rng) -> Vec<Start> {
+        let free = peak.free;
+        let (layout, k) = (&self.model.layout, self.model.k());
+        let swap = |(a, b): (usize, usize)| {
+            let (mut order, mut free): (Vec<usize>, _) = ((0..k).collect(), free.to_vec());
+            order.swap(a, b);
+            layout.permute(&order, &mut free);
+            Start { free, classes: None }
+        };
+        let pairs = (0..layout.known()).flat_map(|a| (a + 1..k).map(move |b| (a, b)));
+        let mut starts: Vec<Start> = pairs.map(swap).collect();
+        for slab in &self.slabs {
+            for freed in ascending(&peak.exclusive).into_iter().take(3) {
+                let mut classes = peak.classes.clone();
+                self.merge_away(&self.views[0], &mut classes, freed as u8, rng);
+                slab.iter().for_each(|&unit| classes[unit] = freed as u8);
+                starts.push(Start { free: free.to_vec(), classes: Some(classes) });
+            }
+        }
+        starts
     }
 
     /// Whether the start with this number only moves units between classes.
@@ -260,6 +196,12 @@ impl<'a> Neighbours<'a> {
         receiver
     }
 
+    fn merge_away(&self, view: &View, classes: &mut [u8], freed: u8, rng: &mut Rng) {
+        let units: Vec<usize> = (0..classes.len()).filter(|&unit| classes[unit] == freed).collect();
+        let heir = self.nearby_class(view, classes, &units, rng);
+        units.into_iter().for_each(|unit| classes[unit] = heir);
+    }
+
     /// Merges a class away, and gives it the `chosen` units or else part of any class.
     fn merge_and_split(
         &self,
@@ -270,9 +212,7 @@ impl<'a> Neighbours<'a> {
         rng: &mut Rng,
     ) {
         let freed = peak.misplaced(rng) as u8;
-        let units: Vec<usize> = (0..classes.len()).filter(|&unit| classes[unit] == freed).collect();
-        let heir = self.nearby_class(view, classes, &units, rng);
-        units.into_iter().for_each(|unit| classes[unit] = heir);
+        self.merge_away(view, classes, freed, rng);
         let part = chosen.unwrap_or_else(|| {
             // A class that explains its units badly is the likeliest to hold two.
             let best = peak.log_lik.iter().copied().fold(f64::MIN, f64::max);
@@ -288,7 +228,7 @@ impl<'a> Neighbours<'a> {
     /// Units that lie far closer together than the peak's density can explain. Each `turn` looks
     /// for another number of them.
     fn clump(&self, peak: &Partition, turn: usize, rng: &mut Rng) -> Option<Vec<usize>> {
-        let (view, order) = self.sorted.as_ref()?;
+        let (order, view) = self.sorted.as_ref()?;
         let sizes: Vec<usize> =
             [32, 8, 128].into_iter().filter(|size| 4 * size < order.len()).collect();
         let size = *sizes.get(turn).or(sizes.choose(rng))?;

@@ -44,9 +44,10 @@ impl<'a> Pilots<'a> {
         monitor: &'a Monitor,
         mut rng: Rng,
     ) -> Result<Self> {
-        let (k, best) = (model.k(), &peaks[0].point.position);
+        let (k, best) = (model.k() - model.spec.known, &peaks[0].point.position);
         // Rotations, so that unaligned chains are sure to disagree.
-        let labels = |chain: usize| (0..k).map(|place| (place + chain) % k).collect();
+        let labels =
+            |chain: usize| model.layout.whole_order((0..k).map(|place| (place + chain) % k));
         let walker =
             |chain| Walker { position: best.clone(), labels: labels(chain), rng: fork(&mut rng) };
         let walkers = (0..settings.chains.max(LEAST_CHAINS)).map(walker).collect();

@@ -4,7 +4,7 @@
 //! search that never reads a row.
 
 use super::augmentation::Augmentation;
-use super::neighbours::{View, distances};
+use super::views::{View, distances};
 use crate::random::{Rng, categorical};
 use crate::vector::add_scaled;
 use rand::Rng as _;

@@ -30,8 +30,7 @@ impl Labelled {
         let summaries = summarise(&reported, free.len() / run.chains, run.chains, monitor)?;
         let mut labelled = Self { free, reported, summaries };
         // Hidden parameters and `lprior` are not judged, here or by the user.
-        let hidden = model.layout.place(crate::model::layout::Role::Size).indices(model.k());
-        hidden.into_iter().for_each(|place| labelled.summaries[place].ess_bulk = f64::NAN);
+        model.layout.hidden().into_iter().for_each(|at| labelled.summaries[at].ess_bulk = f64::NAN);
         Ok(labelled)
     }
 

@@ -106,6 +106,9 @@ impl Search<'_> {
         'improving: loop {
             let best = peaks[0].clone();
             let partition = self.neighbours.partition(&best.point.position);
+            for start in self.neighbours.systematic(&partition, rng) {
+                record(model, &mut peaks, climber.climb(start, self.hopeless(&best)));
+            }
             for number in 0.. {
                 if number >= round * patience || self.monitor.check().is_err() {
                     break 'improving peaks;
@@ -166,14 +169,12 @@ impl Search<'_> {
             visited.extend(next.iter().map(|(free, _)| free.to_vec()));
             let visit = |(free, mut rng): (&Vec<f64>, Rng)| {
                 let (mut climber, partition) = (self.climber(), self.neighbours.partition(free));
-                let climb = |number| {
-                    climber.climb(
-                        self.neighbours.start(&partition, number, &mut rng),
-                        self.hopeless(best),
-                    )
-                };
+                let systematic = self.neighbours.systematic(&partition, &mut rng);
                 let numbers = (0..2 * self.patience()).take_while(|_| self.monitor.check().is_ok());
-                (numbers.map(climb).collect::<Vec<_>>(), climber.spent())
+                let starts = numbers.map(|n| self.neighbours.start(&partition, n, &mut rng));
+                let starts = systematic.into_iter().chain(starts);
+                let found = starts.map(|start| climber.climb(start, self.hopeless(best)));
+                (found.collect::<Vec<_>>(), climber.spent())
             };
             for (found, spent) in next.into_par_iter().map(visit).collect::<Vec<_>>() {
                 budget -= spent;

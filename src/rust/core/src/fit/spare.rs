@@ -24,7 +24,8 @@ pub fn has_spare_component(
     highest: Option<&Peak>,
 ) -> Result<bool> {
     let (spec, k) = (model.spec, model.k());
-    if k == 1 || spec.prior_only || matches!(spec.shares, SharesSpec::Individual(_)) {
+    if k <= spec.known.max(1) || spec.prior_only || matches!(spec.shares, SharesSpec::Individual(_))
+    {
         return Ok(false);
     }
     let distances = Distances::new(model)?;
@@ -33,7 +34,9 @@ pub fn has_spare_component(
             .iter()
             .step_by(draws.len().div_ceil(count))
             .map(|free| model.layout.decoded(free));
-        let lightest = |working: &[f64]| distances.weights(working).into_iter().fold(1.0, f64::min);
+        let lightest = |working: &[f64]| {
+            distances.weights(working).into_iter().skip(spec.known).fold(1.0, f64::min)
+        };
         spaced.map(|working| (lightest(&working), distances.all_distinct(&working))).unzip()
     };
     let (lightest, distinct) = inspect(DRAWS[0]);
@@ -77,7 +80,7 @@ fn can_drop_component(model: &Model, monitor: &Monitor, peak: &Peak) -> Result<b
             copy(smaller.layout.own(to), layout.own(from));
             copy(smaller.layout.share(to), layout.share(from));
         }
-        for role in [Role::Covariance, Role::Gate(0), Role::Gate(1)] {
+        for role in layout.roles().filter(|&role| role != Role::Shares) {
             if layout.place(role).stride == 0 {
                 copy(smaller.layout.place(role).of(0), layout.place(role).of(0));
             }
@@ -86,7 +89,7 @@ fn can_drop_component(model: &Model, monitor: &Monitor, peak: &Peak) -> Result<b
         let mut climber = Climber::new(&smaller, statistics.as_ref(), monitor, k);
         climber.climb(start, peak.log_lik - 2.0 * by_chance).log_lik
     };
-    let fewer = (0..k).into_par_iter().map(without).reduce(|| f64::NEG_INFINITY, f64::max);
+    let fewer = (spec.known..k).into_par_iter().map(without).reduce(|| f64::NEG_INFINITY, f64::max);
     monitor.check()?;
     Ok(fewer > peak.log_lik - by_chance)
 }

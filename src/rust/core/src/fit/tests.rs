@@ -20,9 +20,16 @@ use statrs::function::gamma::ln_gamma;
 const K: usize = 3;
 const ALPHA: f64 = 0.7;
 
-fn spec(components: ComponentSpec) -> Spec {
+fn spec(emission: EmissionSpec) -> Spec {
     let shares = SharesSpec::Dirichlet(DirichletSpec { alpha: vec![ALPHA; K], stated: true });
-    Spec { k: K, components, shares, zeros: ZeroSpec::None, prior_only: false }
+    Spec {
+        k: K,
+        known: 0,
+        emissions: vec![emission],
+        shares,
+        zeros: ZeroSpec::None,
+        prior_only: false,
+    }
 }
 
 fn sample<'a>(
@@ -98,9 +105,8 @@ fn latent_classes_have_the_posterior_that_enumeration_gives() {
         evidence += ln_p.exp();
     }
     let prior = DirichletSpec { alpha: vec![0.5; 2], stated: true };
-    let spec = spec(ComponentSpec::Categorical {
-        items: vec![ItemSpec { prior, scores: vec![0.0, 1.0] }; 3],
-    });
+    let item = |index| ItemSpec { index, prior: prior.clone().into(), scores: vec![0.0, 1.0] };
+    let spec = spec(EmissionSpec::Categorical((0..3).map(item).collect()));
     let responses: Vec<f64> =
         (0..3).flat_map(|j| [0, 2, 3, 5, 6, 7].map(|i| ROWS[i][j] as f64)).collect();
     let data = Data {
@@ -136,11 +142,11 @@ fn multivariate_normals_have_the_posterior_that_nuts_gives() {
         mean: 1.0,
         scale: 1.0,
         orthogonal_scale: 1.0,
-        prior: Law::FLAT,
-        orthogonal_prior: false,
+        prior: CoefficientLaw { law: Law::FLAT, orthogonal: false }.into(),
     };
     let mean = PredictorSpec {
         columns: vec![column],
+        shared: 0,
         intercept: true,
         natural: true,
         projections: Vec::new(),
@@ -155,10 +161,11 @@ fn multivariate_normals_have_the_posterior_that_nuts_gives() {
         ..Data::default()
     };
     for shared in [false, true] {
-        let spec = spec(ComponentSpec::Multinormal(MultinormalSpec {
-            measurements: [Some(0.3), None]
-                .map(|rounding| MeasurementSpec { mean: mean.clone(), rounding })
+        let spec = spec(EmissionSpec::Multinormal(MultinormalSpec {
+            measurements: [(0, Some(0.3)), (1, None)]
+                .map(|(index, rounding)| MeasurementSpec { index, mean: mean.clone(), rounding })
                 .to_vec(),
+            nu: None,
             shared,
             overall: vec![1.0, 0.5, 0.5, 1.0],
             mean_width: Some(1.2),
@@ -174,7 +181,7 @@ fn multivariate_normals_have_the_posterior_that_nuts_gives() {
         let mut estimates = |draws: &[Vec<f64>]| {
             let ln_tau = |free: &Vec<f64>| {
                 let working = model.layout.decoded(free);
-                model.layout.place(Role::Covariance).starts(K).map(|at| working[at + 1]).sum()
+                model.layout.place(Role::Covariance(0)).starts(K).map(|at| working[at + 1]).sum()
             };
             let log_lik = estimate(draws, |free| evaluator.log_likelihood(free));
             [log_lik, estimate(draws, ln_tau), estimate(draws, |free| concentration(model, free))]

@@ -13,6 +13,7 @@ type Pending<'a> = Box<dyn FnOnce(&Layout) -> Result<Arc<dyn Prior>> + 'a>;
 
 struct Assembly<'a> {
     k: usize,
+    has_several_responses: bool,
     blocks: Vec<Block>,
     priors: Vec<Pending<'a>>,
 }
@@ -21,24 +22,39 @@ fn name(stem: &str, indices: impl IntoIterator<Item = usize>) -> Name {
     Name { stem: stem.into(), column: None, indices: indices.into_iter().collect() }
 }
 
-/// A lone intercept goes by the parameter's own name; coefficients go by `b_` and their `part`.
+/// A lone intercept goes by the parameter's own name. Coefficients go by `b`, by that name unless
+/// they are a mean's, and by their column in the model matrix of `part`.
 fn coefficient_names(spec: &PredictorSpec, lone: Name, part: &'static str) -> Vec<Name> {
-    let stem = if part == "mean" { "b".into() } else { format!("b_{part}") };
+    let stem = if part == "mean" { "b".into() } else { format!("b_{}", lone.stem) };
     let name = |j| Name { stem: stem.clone(), column: Some((part, j)), ..lone.clone() };
     if spec.natural { vec![lone] } else { (0..spec.columns.len()).map(name).collect() }
 }
 
 impl Layout {
     pub fn new(spec: &Spec) -> Result<Self> {
-        ensure(spec.k > 0, "The fit is damaged: it has no components.")?;
-        let mut assembly = Assembly { k: spec.k, blocks: Vec::new(), priors: Vec::new() };
-        assembly.components(&spec.components)?;
+        let mut responses: Vec<_> = spec.emissions.iter().flat_map(|own| own.responses()).collect();
+        responses.sort_unstable();
+        let is_whole = responses.iter().copied().eq(0..responses.len().max(1))
+            && (spec.known.max(1)..=usize::from(u8::MAX)).contains(&spec.k);
+        ensure(is_whole, "The fit is damaged: it lacks components or responses.")?;
+        let mut assembly = Assembly {
+            k: spec.k,
+            has_several_responses: responses.len() > 1,
+            blocks: Vec::new(),
+            priors: Vec::new(),
+        };
+        for emission in &spec.emissions {
+            match emission {
+                EmissionSpec::Regression(response) => assembly.regression(response)?,
+                EmissionSpec::Multinormal(normal) => assembly.multinormal(normal)?,
+                EmissionSpec::Categorical(items) => assembly.items(items)?,
+            }
+        }
         assembly.shares(&spec.shares);
         for (index, (part, gate)) in spec.zeros.gates().into_iter().enumerate() {
-            let names = coefficient_names(gate, name(part, None), part);
-            assembly.predictor(Role::Gate(index), gate, Link::Logit, names);
+            assembly.gate(Role::Gate(index), gate, part, None);
         }
-        let mut layout = Layout::of_blocks(spec.k, assembly.blocks);
+        let mut layout = Layout::of_blocks((spec.k, spec.known), assembly.blocks);
         layout.priors =
             assembly.priors.into_iter().map(|make| make(&layout)).collect::<Result<_>>()?;
         Ok(layout)
@@ -47,7 +63,11 @@ impl Layout {
 
 impl<'a> Assembly<'a> {
     fn block(&mut self, role: Role, own: bool, by: Arc<dyn Transform>, names: Vec<Name>) {
-        let parent = if let Role::Dispersion(j) = role { Some(Role::Mean(j)) } else { None };
+        let parent = match role {
+            Role::Dispersion(j) if own => Some(Role::Mean(j)),
+            Role::Mean(j) => Some(Role::Shared(j)),
+            _ => None,
+        };
         self.blocks.push(Block { role, own, parent, transform: by, names });
     }
 
@@ -55,103 +75,160 @@ impl<'a> Assembly<'a> {
         self.priors.push(Box::new(|layout| Ok(Arc::new(make(layout)?))));
     }
 
-    /// A predictor's coefficients, without priors.
-    fn coefficients(
-        &mut self,
-        role: Role,
-        spec: &PredictorSpec,
-        link: Link,
-        names: Vec<Name>,
-    ) -> Arc<Coefficients> {
-        let coefficients = Arc::new(Coefficients::new(spec, link));
-        self.block(role, matches!(role, Role::Mean(_)), coefficients.clone(), names);
-        coefficients
+    fn named(&self, stem: &str, response: usize) -> Name {
+        name(stem, self.has_several_responses.then_some(response))
     }
 
-    fn predictor(&mut self, role: Role, spec: &'a PredictorSpec, link: Link, names: Vec<Name>) {
-        let (coefficients, k) = (self.coefficients(role, spec, link, names), self.k);
-        for (j, column) in spec.columns.iter().enumerate() {
-            let coefficients = coefficients.clone();
-            self.prior(move |layout| {
-                prior::Coefficient::new(coefficients, (j, column), layout.places(role), k)
-            });
+    /// The priors of a block of coefficients with so many copies.
+    fn coefficient_priors(
+        &mut self,
+        (role, copies): (Role, usize),
+        coefficients: &Arc<Coefficients>,
+        columns: &'a [ColumnSpec],
+    ) {
+        for (j, column) in columns.iter().enumerate() {
+            for (run, &law) in column.prior.runs(copies) {
+                let coefficients = coefficients.clone();
+                self.prior(move |layout| {
+                    let (free, working) = layout.places(role);
+                    let places = (free.from(run.start), working.from(run.start));
+                    prior::Coefficient::new(coefficients, (j, law), places, run.len())
+                });
+            }
         }
     }
 
-    fn components(&mut self, spec: &'a ComponentSpec) -> Result<()> {
-        let (k, several) = (self.k, spec.responses() > 1);
-        match spec {
-            ComponentSpec::Regression { family, responses } => {
-                let parameters = family.description().parameters;
-                for (j, ResponseSpec { mean, dispersion }) in responses.iter().enumerate() {
-                    let fits = parameters.len() == 1 + usize::from(dispersion.is_some());
-                    ensure(fits, "The fit is damaged: its parameters do not match its family.")?;
-                    let named = |i: usize| name(parameters[i].name, several.then_some(j));
-                    let names = coefficient_names(mean, named(0), "mean");
-                    self.predictor(Role::Mean(j), mean, family.link(), names);
-                    let Some(dispersion) = dispersion else { continue };
-                    let narrowing = Narrowing::new(*family, mean, dispersion);
-                    let transform = transform::Dispersion::new(dispersion, narrowing.clone());
-                    self.block(Role::Dispersion(j), true, Arc::new(transform), vec![named(1)]);
-                    let place = move |layout: &Layout| layout.place(Role::Dispersion(j));
-                    match dispersion.prior {
-                        DispersionPrior::Pooled(pooling) => {
-                            self.prior(move |at| Ok(prior::Pooled::new(pooling, place(at), k)));
-                        }
-                        DispersionPrior::Independent(law) => self.prior(move |at| {
-                            let places = (at.place(Role::Mean(j)), place(at));
-                            prior::Dispersion::new(law, narrowing, places, k)
-                        }),
-                    }
-                }
+    fn mean(&mut self, j: usize, spec: &'a PredictorSpec, link: Link, stem: &str) {
+        let mut names = coefficient_names(spec, self.named(stem, j), "mean");
+        let (own, shared) = spec.columns.split_at(spec.columns.len() - spec.shared);
+        let coefficients = Arc::new(Coefficients::new(spec, link));
+        if !shared.is_empty() {
+            let common = Arc::new(Coefficients::shared(spec));
+            self.block(Role::Shared(j), false, common.clone(), names.split_off(own.len()));
+            self.coefficient_priors((Role::Shared(j), 1), &common, shared);
+        }
+        self.block(Role::Mean(j), true, coefficients.clone(), names);
+        self.coefficient_priors((Role::Mean(j), self.k), &coefficients, own);
+    }
+
+    fn gate(&mut self, role: Role, spec: &'a PredictorSpec, part: &'static str, j: Option<usize>) {
+        let coefficients = Arc::new(Coefficients::new(spec, Link::Logit));
+        self.block(role, false, coefficients.clone(), coefficient_names(spec, name(part, j), part));
+        self.coefficient_priors((role, 1), &coefficients, &spec.columns);
+    }
+
+    /// A positive parameter of response `j`.
+    fn dispersion(
+        &mut self,
+        (role, j): (Role, usize),
+        spec: &'a DispersionSpec,
+        narrowing: Option<Narrowing>,
+        name: Name,
+    ) {
+        let (prior, typical, own) = match &spec.form {
+            DispersionForm::Plain { prior, typical, shared } => (prior, *typical, !shared),
+            DispersionForm::Predicted { predictor, extremes } => {
+                let transform = transform::PredictedDispersion::new(predictor, extremes, narrowing);
+                let (coefficients, k) = (transform.coefficients.clone(), self.k);
+                let names = coefficient_names(predictor, name, "dispersion");
+                self.block(role, true, Arc::new(transform), names);
+                return self.coefficient_priors((role, k), &coefficients, &predictor.columns);
             }
-            ComponentSpec::Multinormal(spec) => self.multinormal(spec),
-            ComponentSpec::Categorical { items } => {
-                for (j, ItemSpec { prior, scores }) in items.iter().enumerate() {
-                    let fits = !scores.is_empty() && scores.len() == prior.alpha.len();
-                    ensure(fits, "The fit is damaged: an item has no levels.")?;
-                    let names = (0..scores.len()).map(|level| name("prob", [j, level])).collect();
-                    let simplex = Arc::new(transform::Simplex(scores.len()));
-                    self.block(Role::Mean(j), true, simplex, names);
-                    self.prior(move |at| {
-                        Ok(prior::Dirichlet::new(prior, at.place(Role::Mean(j)), k))
-                    });
+        };
+        let transform = transform::Dispersion::new(typical, narrowing.clone());
+        self.block(role, own, Arc::new(transform), vec![name]);
+        let reads_mean = own && role == Role::Dispersion(j);
+        for (run, prior) in prior.runs(if own { self.k } else { 1 }) {
+            let (first, count, narrowing) = (run.start, run.len(), narrowing.clone());
+            let place = move |layout: &Layout| layout.place(role).from(first);
+            match *prior {
+                DispersionPrior::Pooled(pooling) => {
+                    self.prior(move |at| Ok(prior::Pooled::new(pooling, place(at), count)));
                 }
+                DispersionPrior::Independent(law) => self.prior(move |at| {
+                    let mean = reads_mean.then(|| at.place(Role::Mean(j)).from(first));
+                    let places = (mean.unwrap_or_default(), place(at));
+                    prior::Dispersion::new(law, narrowing, places, count)
+                }),
+            }
+        }
+    }
+
+    fn nu(&mut self, j: usize, spec: &'a Option<DispersionSpec>, name: Name) {
+        if let Some(spec) = spec {
+            self.dispersion((Role::Nu(j), j), spec, spec.rounding.map(Narrowing::above), name);
+        }
+    }
+
+    fn regression(&mut self, spec: &'a ResponseSpec) -> Result<()> {
+        let ResponseSpec { index: j, family, ref mean, ref dispersion, ref nu, ref zeros } = *spec;
+        let parameters = family.description().parameters;
+        let fits = parameters.len() == 1 + dispersion.iter().chain(nu).count();
+        ensure(fits, "The fit is damaged: its parameters do not match its family.")?;
+        self.mean(j, mean, family.link(), parameters[0].name);
+        if let Some(dispersion) = dispersion {
+            let narrowing = dispersion.rounding.map(|by| Narrowing::new(family, mean, by));
+            let name = self.named(parameters[1].name, j);
+            self.dispersion((Role::Dispersion(j), j), dispersion, narrowing, name);
+        }
+        self.nu(j, nu, self.named("nu", j));
+        for (part, gate) in zeros.gates() {
+            self.gate(Role::OwnGate(j), gate, part, Some(j));
+        }
+        Ok(())
+    }
+
+    fn items(&mut self, items: &'a [ItemSpec]) -> Result<()> {
+        for &ItemSpec { index: j, ref prior, ref scores } in items {
+            let names = (0..scores.len()).map(|level| name("prob", [j, level])).collect();
+            self.block(Role::Mean(j), true, Arc::new(transform::Simplex(scores.len())), names);
+            for (run, prior) in prior.runs(self.k) {
+                let fits = !scores.is_empty() && scores.len() == prior.alpha.len();
+                ensure(fits, "The fit is damaged: an item has no levels.")?;
+                self.prior(move |at| {
+                    let place = at.place(Role::Mean(j)).from(run.start);
+                    Ok(prior::Dirichlet::new(prior, place, run.len()))
+                });
             }
         }
         Ok(())
     }
 
-    fn multinormal(&mut self, spec: &'a MultinormalSpec) {
-        let (k, size) = (self.k, spec.measurements.len());
-        for (j, MeasurementSpec { mean, .. }) in spec.measurements.iter().enumerate() {
-            let names = vec![name("mu", [j])];
-            match spec.mean_width {
-                None => self.predictor(Role::Mean(j), mean, Link::Identity, names),
-                Some(_) => _ = self.coefficients(Role::Mean(j), mean, Link::Identity, names),
+    fn multinormal(&mut self, spec: &'a MultinormalSpec) -> Result<()> {
+        let (k, size, first) = (self.k, spec.measurements.len(), spec.first());
+        for &MeasurementSpec { index: j, ref mean, .. } in &spec.measurements {
+            if spec.mean_width.is_none() {
+                self.mean(j, mean, Link::Identity, "mu");
+                continue;
             }
+            ensure(mean.natural, "The fit is damaged: its means do not match their prior.")?;
+            let coefficients = Arc::new(Coefficients::new(mean, Link::Identity));
+            self.block(Role::Mean(j), true, coefficients, vec![name("mu", [j])]);
         }
         if let Some(width) = spec.mean_width {
-            let place = move |layout: &Layout| Place { len: size, ..layout.place(Role::Mean(0)) };
+            let place = move |at: &Layout| Place { len: size, ..at.place(Role::Mean(first)) };
             self.prior(move |layout| prior::JointNormal::new(spec, width, place(layout), k));
         }
-        let sigmas = (0..size).map(|j| name("sigma", [j]));
-        let rhos = (0..size).flat_map(|j| (0..j).map(move |l| name("rho", [l, j])));
+        let index = |j: usize| spec.measurements[j].index;
+        let sigmas = (0..size).map(|j| name("sigma", [index(j)]));
+        let rhos = (0..size).flat_map(|j| (0..j).map(move |l| name("rho", [index(l), index(j)])));
         let is_lkj = matches!(spec.covariance, CovariancePrior::Separate { .. });
         let covariance = Arc::new(transform::Covariance::new(&spec.measurements, is_lkj));
-        self.block(Role::Covariance, !spec.shared, covariance, sigmas.chain(rhos).collect());
+        self.block(Role::Covariance(first), !spec.shared, covariance, sigmas.chain(rhos).collect());
         match &spec.covariance {
             CovariancePrior::Separate { sigma, lkj } => self.prior(move |layout| {
-                let place = layout.place(Role::Covariance);
+                let place = layout.place(Role::Covariance(first));
                 prior::Lkj::new(&spec.measurements, sigma, *lkj, place, k)
             }),
             CovariancePrior::Wishart(wishart) => {
                 if k > 1 && !spec.shared {
-                    self.block(Role::Size, true, Arc::new(transform::Unchanged), Vec::new());
+                    self.block(Role::Size(first), true, Arc::new(transform::Unchanged), Vec::new());
                 }
                 self.prior(move |layout| prior::Wishart::new(spec, *wishart, layout));
             }
         }
+        self.nu(first, &spec.nu, name("nu", None));
+        Ok(())
     }
 
     fn shares(&mut self, spec: &'a SharesSpec) {
@@ -167,11 +244,11 @@ impl<'a> Assembly<'a> {
             SharesSpec::Softmax(mixing) if k > 1 => {
                 let coefficients = Arc::new(Coefficients::new(mixing, Link::Logit));
                 let log_odds = transform::LogOdds { coefficients: coefficients.clone(), k };
-                let names = coefficient_names(mixing, Name::default(), "mixing");
+                let names = coefficient_names(mixing, name("mixing", None), "mixing");
                 self.block(Role::Shares, false, Arc::new(log_odds), names);
                 for (j, column) in mixing.columns.iter().enumerate() {
-                    let coefficients = coefficients.clone();
-                    self.prior(move |at| prior::LogOdds::new(coefficients, (j, column), at));
+                    let (coefficients, law) = (coefficients.clone(), column.prior.common);
+                    self.prior(move |at| prior::LogOdds::new(coefficients, (j, law), at));
                 }
             }
             _ => {}

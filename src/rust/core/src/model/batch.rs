@@ -17,6 +17,8 @@ pub struct Batch {
     /// The covariates of the units' log weights.
     pub shares: Predictor,
     pub gates: Vec<Gate>,
+    /// The units whose class the data give, with that class.
+    pub known: Vec<(usize, usize)>,
 }
 
 impl Batch {
@@ -29,7 +31,16 @@ impl Batch {
             }
             _ => Predictor::intercept(place),
         };
+        let class_of = |unit: usize| {
+            let labels = data.known?;
+            // In a group, a row with no frequency is there only to be predicted.
+            let counts = |row: &usize| block.groups.is_none() || block.rows.frequency[*row] > 0.0;
+            let rows = block.rows_of(unit).filter(counts);
+            let label = rows.map(|row| labels[block.rows.source(row)]).max()?;
+            Some((unit, usize::try_from(label - 1).ok()?))
+        };
         Ok(Self {
+            known: (0..block.units().sources.len()).filter_map(class_of).collect(),
             rows: emission::prepare(spec, layout, data, &block)?,
             gates: zeros::gates(&spec.zeros, layout, data, &block)?,
             shares,
@@ -56,8 +67,8 @@ pub struct Evaluation {
     pub counted: Buffer,
     pub chances: Vec<Chances>,
     pub scratch: Buffer,
-    /// The class of each unit, where the caller knows them.
-    pub(super) known: Vec<u8>,
+    /// The class of each unit, where the search holds them fixed.
+    pub(super) held: Vec<u8>,
     pub(super) by_row: Buffer,
     pub(super) kept: Buffer,
     pub(super) common_weights: Buffer,
@@ -75,10 +86,12 @@ impl Evaluation {
             counted: columns(k),
             chances: batches[0].gates.iter().map(|_| Chances::new(len)).collect(),
             scratch: columns(TEMPORARY_COLUMNS),
-            known: Vec::new(),
+            held: Vec::new(),
             by_row: columns(2),
             common_weights: Buffer::zeros(2 * k.next_multiple_of(LANES)),
-            kept: Buffer::zeros(k * batches[0].rows.kept(len)),
+            kept: Buffer::zeros(
+                k * batches.iter().map(|batch| batch.rows.kept(len)).max().unwrap_or(0),
+            ),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The caller's table of distinct rows, and its division into the blocks that kernels work on.
 
+use super::spec::Spec;
 use crate::error::{Result, ensure};
 use crate::vector::{Buffer, LANES};
 
@@ -17,12 +18,15 @@ pub struct Covariates<'a> {
 pub struct Data<'a> {
     /// How often each row occurs.
     pub frequency: &'a [f64],
-    /// Column-major. A categorical answer is its level from 0, or NaN.
+    /// Column-major. A missing cell is NaN, and a categorical answer is its level from 0.
     pub responses: &'a [f64],
     pub trials: Option<&'a [f64]>,
     /// Rows with one group number share a class. Without groups, a unit is a row.
     pub group: Option<&'a [i32]>,
+    /// Each row's class from 1, or 0 where it is not known.
+    pub known: Option<&'a [i32]>,
     pub mean: Covariates<'a>,
+    pub dispersion: Covariates<'a>,
     pub mixing: Covariates<'a>,
     pub gates: Vec<Covariates<'a>>,
 }
@@ -40,12 +44,19 @@ impl<'a> Data<'a> {
         self.trials.map_or(1.0, |trials| trials[row])
     }
 
-    pub fn check(&self, responses: usize, gates: usize) -> Result<()> {
+    pub fn is_complete(&self, response: usize) -> bool {
+        !self.response(response).iter().any(|y| y.is_nan())
+    }
+
+    pub fn check(&self, spec: &Spec) -> Result<()> {
         let rows = self.rows();
-        let fits = self.responses.len() == rows * responses
+        let fits = self.responses.len() == rows * spec.responses()
             && self.trials.is_none_or(|trials| trials.len() == rows)
             && self.group.is_none_or(|group| group.len() == rows)
-            && self.gates.len() == gates;
+            && self.known.is_none_or(|known| {
+                known.len() == rows && known.iter().all(|&c| (0..=spec.known as i32).contains(&c))
+            })
+            && self.gates.len() >= spec.zeros.gates().len();
         ensure(fits && rows > 0, "The fit is damaged: its data do not match its model.")
     }
 

@@ -16,8 +16,8 @@ const LEAST_SEGMENT_NANOSECONDS: f64 = 100_000.0;
 struct Segment<'a> {
     batches: &'a [Batch],
     evaluation: Evaluation,
-    /// For each batch, its units' classes; empty if they are not known.
-    known: Vec<Vec<u8>>,
+    /// For each batch, its units' classes; empty if they are not held.
+    held: Vec<Vec<u8>>,
     /// One for each point.
     log_lik: Vec<f64>,
     slope: Vec<f64>,
@@ -52,7 +52,7 @@ impl<'a> Evaluator<'a> {
         let segment = |batches| Segment {
             batches,
             evaluation: Evaluation::new(batches, model.k()),
-            known: Vec::new(),
+            held: Vec::new(),
             log_lik: Vec::new(),
             slope: vec![0.0; width],
         };
@@ -75,14 +75,17 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Holds each distinct unit to a class, until this is called with `None`.
-    pub fn know_classes(&mut self, classes: Option<&[u8]>) {
+    pub fn hold_classes(&mut self, classes: Option<&[u8]>) {
         self.wants_exact = classes.is_some();
         let mut classes = classes.map(|classes| classes.iter().copied());
         for segment in &mut self.segments {
             let of_batch = |batch: &Batch| {
-                Some(classes.as_mut()?.take(batch.block.units().sources.len()).collect())
+                let mut held: Vec<u8> =
+                    classes.as_mut()?.take(batch.block.units().sources.len()).collect();
+                batch.known.iter().for_each(|&(unit, class)| held[unit] = class as u8);
+                Some(held)
             };
-            segment.known = segment.batches.iter().filter_map(of_batch).collect();
+            segment.held = segment.batches.iter().filter_map(of_batch).collect();
         }
     }
 
@@ -98,15 +101,15 @@ impl<'a> Evaluator<'a> {
     fn sum_segments(&mut self, with_gradient: bool) {
         let (layout, monitor) = (&self.model.layout, self.monitor);
         let points = self.working.chunks(layout.width());
-        let evaluate = |Segment { batches, evaluation, known, log_lik, slope }: &mut Segment| {
+        let evaluate = |Segment { batches, evaluation, held, log_lik, slope }: &mut Segment| {
             slope.fill(0.0);
             log_lik.clear();
             // NaN makes every caller wind up quickly.
             log_lik.resize(points.len(), monitor.check().map_or(f64::NAN, |()| 0.0));
             for (index, batch) in batches.iter().enumerate().take_while(|_| monitor.check().is_ok())
             {
-                evaluation.known.clear();
-                evaluation.known.extend(known.get(index).into_iter().flatten());
+                evaluation.held.clear();
+                evaluation.held.extend(held.get(index).into_iter().flatten());
                 for (working, log_lik) in points.clone().zip(&mut *log_lik) {
                     *log_lik += batch.evaluate(layout, working, evaluation);
                     if with_gradient {

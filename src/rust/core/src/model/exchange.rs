@@ -1,9 +1,34 @@
-//! The components are exchangeable: how free parameters are relabelled, and read one component at
-//! a time.
+//! Components with no unit of known class are exchangeable: how free parameters are relabelled,
+//! and read one component at a time.
 
 use super::layout::Layout;
+use crate::assignment::{ascending, cheapest};
 
 impl Layout {
+    /// The first so many components keep their labels.
+    pub fn known(&self) -> usize {
+        self.known
+    }
+
+    /// The whole order, given that of the exchangeable components among themselves.
+    pub fn whole_order(&self, order: impl IntoIterator<Item = usize>) -> Vec<usize> {
+        (0..self.known).chain(order.into_iter().map(|c| self.known + c)).collect()
+    }
+
+    /// The order that sorts the exchangeable components by their keys.
+    pub fn sorted_order(&self, keys: &[f64]) -> Vec<usize> {
+        self.whole_order(ascending(&keys[self.known..]))
+    }
+
+    /// The allowed order with the least `cost(label, component)`.
+    pub fn cheapest_order(&self, cost: impl Fn(usize, usize) -> f64) -> Vec<usize> {
+        let (first, count) = (self.known, self.k() - self.known);
+        let costs: Vec<f64> = (0..count * count)
+            .map(|pair| cost(first + pair / count, first + pair % count))
+            .collect();
+        self.whole_order(cheapest(&costs, count))
+    }
+
     pub fn has_shares(&self) -> bool {
         self.shares_free.len > 0
     }

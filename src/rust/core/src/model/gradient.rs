@@ -50,9 +50,15 @@ kernel! {
             claim.iter_mut().zip(&*mass).for_each(|(claim, mass)| *claim *= mass);
             if layout.k() > 1 {
                 let surplus = &mut at.weight[c * units..][..units];
+                let frequency = &batch.block.units().frequency;
+                let told = &mut at.scratch[..batch.known.len()];
+                for (told, &(unit, class)) in told.iter_mut().zip(&batch.known) {
+                    *told = frequency[unit] * (f64::from(class == c) - surplus[unit]);
+                }
                 for ((weight, claim), mass) in surplus.iter_mut().zip(&*claim).zip(&*mass) {
                     *weight = claim - *weight * mass;
                 }
+                batch.known.iter().zip(told).for_each(|(&(unit, _), told)| surplus[unit] = *told);
                 batch.shares.add_gradient(c, surplus, slope);
             }
             if let Some(groups) = groups {

@@ -14,12 +14,17 @@ use std::sync::Arc;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Role {
     Mean(usize),
+    /// The coefficients of a mean that all components share.
+    Shared(usize),
     Dispersion(usize),
-    Covariance,
+    Nu(usize),
+    Covariance(usize),
     /// The hidden factor on the scale matrix of a covariance's prior.
-    Size,
+    Size(usize),
     Shares,
     Gate(usize),
+    /// The gate of one among several responses.
+    OwnGate(usize),
 }
 
 /// Where each component finds some parameters. With a stride of 0, all find the same.
@@ -35,6 +40,11 @@ impl Place {
     pub fn of(self, component: usize) -> Range<usize> {
         let start = self.start + component * self.stride;
         start..start + self.len
+    }
+
+    /// The same for the components from this one on, which are counted from 0 again.
+    pub fn from(self, component: usize) -> Self {
+        Self { start: self.of(component).start, ..self }
     }
 
     /// The first parameter's index for each of `k` components, or just once if they share it.
@@ -87,9 +97,25 @@ struct Instance {
     parent: Range<usize>,
 }
 
+impl Instance {
+    /// Its stretch of a working vector, and its parent's.
+    #[inline(always)]
+    fn with_parent<'a>(&self, all: &'a mut [f64]) -> (&'a mut [f64], &'a mut [f64]) {
+        let (own, parent) = (self.working.clone(), self.parent.clone());
+        if parent.end <= own.start {
+            let (before, rest) = all.split_at_mut(own.start);
+            (&mut rest[..own.len()], &mut before[parent])
+        } else {
+            let (before, rest) = all.split_at_mut(parent.start);
+            (&mut before[own], &mut rest[..parent.len()])
+        }
+    }
+}
+
 #[derive(Clone)]
 pub struct Layout {
     k: usize,
+    pub(super) known: usize,
     /// Each block, with its places among the free and the working parameters.
     blocks: Vec<(Block, Place, Place)>,
     instances: Vec<Instance>,
@@ -104,8 +130,8 @@ pub struct Layout {
 }
 
 impl Layout {
-    /// Lays out `blocks`, of which the components' own come first. The priors are added later.
-    pub(super) fn of_blocks(k: usize, blocks: Vec<Block>) -> Self {
+    /// Lays out `blocks`, with the components' own first. The priors are added later.
+    pub(super) fn of_blocks((k, known): (usize, usize), blocks: Vec<Block>) -> Self {
         let lay_out = |size: fn(&dyn Transform) -> usize| {
             let own = blocks.iter().filter(|block| block.own);
             let stride: usize = own.map(|block| size(&*block.transform)).sum();
@@ -146,6 +172,7 @@ impl Layout {
                 .map(|((b, f), w)| (b, f, w))
                 .collect(),
             k,
+            known,
             instances,
             priors: Vec::new(),
             own_free,
@@ -180,6 +207,17 @@ impl Layout {
         found.map_or_else(Default::default, |&(_, free, working)| (free, working))
     }
 
+    /// The roles of all blocks.
+    pub fn roles(&self) -> impl Iterator<Item = Role> {
+        self.blocks.iter().map(|(block, ..)| block.role)
+    }
+
+    /// The working parameters that users do not see.
+    pub fn hidden(&self) -> Vec<usize> {
+        let hidden = self.blocks.iter().filter(|(block, ..)| block.names.is_empty());
+        hidden.flat_map(|(_, _, working)| working.indices(self.k)).collect()
+    }
+
     /// All of one component's own working parameters, without its share.
     pub fn own(&self, component: usize) -> Range<usize> {
         self.own_working.of(component)
@@ -197,7 +235,8 @@ impl Layout {
         for (block, ..) in &self.blocks {
             let place = self.place(block.role);
             for (entry, name) in block.names.iter().enumerate() {
-                let indexed = self.k > 1 && !matches!(block.role, Role::Gate(_));
+                let indexed = self.k > 1
+                    && (block.own || matches!(block.role, Role::Covariance(_) | Role::Shares));
                 // Log odds are against the first component, which has none.
                 let first = usize::from(block.role == Role::Shares && name.column.is_some());
                 variables.extend((first..if indexed { self.k } else { 1 }).map(|c| Variable {
@@ -208,19 +247,21 @@ impl Layout {
             }
         }
         let mut ranks = foldhash::HashMap::default();
-        let key = |variable: &Variable| (variable.name.stem.clone(), variable.name.column);
         for variable in &variables {
             let next = ranks.len();
-            ranks.entry(key(variable)).or_insert(next);
+            ranks.entry(variable.name.stem.clone()).or_insert(next);
         }
-        variables.sort_by_cached_key(|variable| ranks[&key(variable)]);
+        let response = |name: &Name| name.indices.first().filter(|_| name.stem != "rho").copied();
+        variables.sort_by_cached_key(|Variable { name, .. }| {
+            (ranks[&name.stem], name.column, response(name))
+        });
         variables
     }
 
     pub fn decode(&self, free: &[f64], working: &mut [f64]) {
         for block in &self.instances {
-            let (earlier, own) = working[..block.working.end].split_at_mut(block.working.start);
-            block.transform.decode(&free[block.free.clone()], &earlier[block.parent.clone()], own);
+            let (own, parent) = block.with_parent(working);
+            block.transform.decode(&free[block.free.clone()], parent, own);
         }
     }
 
@@ -253,10 +294,8 @@ impl Layout {
             };
             total.jacobian += block.transform.ln_jacobian(values);
             if slopes.wanted {
-                let so_far = &mut slopes.by_working[..block.working.end];
-                let (earlier, own) = so_far.split_at_mut(block.working.start);
-                let (by_parent, by_free) =
-                    (&mut earlier[block.parent.clone()], &mut slopes.by_free[block.free.clone()]);
+                let (own, by_parent) = block.with_parent(slopes.by_working);
+                let by_free = &mut slopes.by_free[block.free.clone()];
                 block.transform.pull_back(values, own, by_parent, by_free);
             }
         }

@@ -29,7 +29,7 @@ kernel! {
         } else {
             // term_k += ln weight_k
             add_log_weights(batch, layout, working, out);
-            out.rule_out_other_classes(k, units);
+            out.rule_out_other_classes(&batch.known, k, units);
             // ln p(unit) = log_sum_exp(term_1, ..., term_k)
             let [sum] = columns(&mut out.scratch, units);
             log_sum_exp(&mut out.membership[..k * units], &mut out.log_lik[..units], sum);
@@ -67,12 +67,15 @@ kernel! {
 }
 
 impl Evaluation {
-    /// A unit whose class is known keeps only that term.
+    /// A unit whose class is known, or held, keeps only that term.
     #[inline(always)]
-    fn rule_out_other_classes(&mut self, k: usize, units: usize) {
+    fn rule_out_other_classes(&mut self, known: &[(usize, usize)], k: usize, units: usize) {
         for (c, terms) in (0..k as u8).zip(self.membership.chunks_mut(units)) {
-            for (term, &class) in terms.iter_mut().zip(&self.known) {
+            for (term, &class) in terms.iter_mut().zip(&self.held) {
                 *term = select(class == c, *term, f64::MIN);
+            }
+            for &(unit, class) in known {
+                terms[unit] = select(class == usize::from(c), terms[unit], f64::MIN);
             }
         }
     }
@@ -120,10 +123,18 @@ impl Batch {
     #[inline(always)]
     fn add_zero_part(&self, out: &mut Evaluation) {
         let Block { rows, groups } = &self.block;
-        let log_lik = &mut out.log_lik[..self.block.units().padded()];
+        let units = self.block.units().padded();
+        let log_lik = &mut out.log_lik[..units];
         for (gate, chances) in self.gates.iter().zip(&out.chances) {
             match gate.role {
-                Role::InflatesUnits => gate.inflate(chances, log_lik, &mut out.counted),
+                Role::InflatesUnits => {
+                    // A unit of known class has that class's weight even as a structural zero.
+                    let weights =
+                        self.known.iter().map(|&(u, c)| (u, ln(out.weight[c * units + u])));
+                    weights.clone().for_each(|(unit, ln_weight)| log_lik[unit] -= ln_weight);
+                    gate.inflate(chances, log_lik, &mut out.counted);
+                    weights.for_each(|(unit, ln_weight)| log_lik[unit] += ln_weight);
+                }
                 Role::InflatesRows => {}
                 Role::Observed => {
                     let outcome = &mut out.by_row[..rows.padded()];

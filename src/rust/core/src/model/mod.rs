@@ -12,6 +12,8 @@ pub mod layout;
 mod likelihood;
 mod predictor;
 pub mod prior;
+#[cfg(test)]
+mod random_models;
 pub mod spec;
 mod surrogate;
 mod term;
@@ -45,7 +47,7 @@ pub struct Model<'a> {
 
 impl<'a> Model<'a> {
     pub fn new(spec: &'a Spec, data: &'a Data<'a>) -> Result<Self> {
-        data.check(spec.components.responses(), spec.zeros.gates().len())?;
+        data.check(spec)?;
         Self::over(spec, data, &data.all_units())
     }
 

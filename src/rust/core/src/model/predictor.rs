@@ -62,6 +62,12 @@ impl Predictor {
         Ok(Self::new(scaling.base, offset, Term::new(place, columns)))
     }
 
+    /// Divides the offset by `spread`.
+    pub fn in_units(mut self, spread: f64) -> Self {
+        self.offset.iter_mut().for_each(|offset| offset.iter_mut().for_each(|x| *x /= spread));
+        self
+    }
+
     #[inline(always)]
     pub fn is_constant(&self) -> bool {
         self.is_constant

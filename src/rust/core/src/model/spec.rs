@@ -2,38 +2,45 @@
 
 use super::Law;
 use crate::family::Family;
+use std::ops::Range;
 
 #[derive(Clone)]
 pub struct Spec {
     pub k: usize,
-    pub components: ComponentSpec,
+    /// The first so many components have units of known class, and are not exchangeable.
+    pub known: usize,
+    /// Independent within a class. Together they have each response once.
+    pub emissions: Vec<EmissionSpec>,
     pub shares: SharesSpec,
+    /// The zero part of a lone response.
     pub zeros: ZeroSpec,
     pub prior_only: bool,
 }
 
 #[derive(Clone)]
-pub enum ComponentSpec {
-    /// One family for each response; responses are independent within a class.
-    Regression {
-        family: &'static dyn Family,
-        responses: Vec<ResponseSpec>,
-    },
+pub enum EmissionSpec {
+    Regression(Box<ResponseSpec>),
     Multinormal(MultinormalSpec),
-    Categorical {
-        items: Vec<ItemSpec>,
-    },
+    Categorical(Vec<ItemSpec>),
 }
 
 #[derive(Clone)]
 pub struct ResponseSpec {
+    /// Its place among all responses.
+    pub index: usize,
+    pub family: &'static dyn Family,
     pub mean: PredictorSpec,
     pub dispersion: Option<DispersionSpec>,
+    pub nu: Option<DispersionSpec>,
+    /// Its own zero part, where there are several responses.
+    pub zeros: ZeroSpec,
 }
 
+/// Correlated normal measurements or, with `nu`, a multivariate t.
 #[derive(Clone)]
 pub struct MultinormalSpec {
     pub measurements: Vec<MeasurementSpec>,
+    pub nu: Option<DispersionSpec>,
     pub shared: bool,
     /// The covariance of the standardised measurements over all rows, which the joint priors follow.
     pub overall: Vec<f64>,
@@ -44,6 +51,7 @@ pub struct MultinormalSpec {
 
 #[derive(Clone)]
 pub struct MeasurementSpec {
+    pub index: usize,
     pub mean: PredictorSpec,
     /// For a tied measurement, the standard deviation of its rounding error.
     pub rounding: Option<f64>,
@@ -83,7 +91,8 @@ pub struct DirichletSpec {
 /// One question of a latent class analysis.
 #[derive(Clone)]
 pub struct ItemSpec {
-    pub prior: DirichletSpec,
+    pub index: usize,
+    pub prior: Priors<DirichletSpec>,
     /// The number that stands for each level in predictions.
     pub scores: Vec<f64>,
 }
@@ -92,6 +101,8 @@ pub struct ItemSpec {
 #[derive(Clone)]
 pub struct PredictorSpec {
     pub columns: Vec<ColumnSpec>,
+    /// The last so many columns have one coefficient for all components.
+    pub shared: usize,
     /// Whether the first column is an intercept.
     pub intercept: bool,
     /// Whether the intercept stands alone, and is reported on its natural scale.
@@ -112,10 +123,22 @@ pub struct ColumnSpec {
     pub scale: f64,
     /// The scale of what the earlier columns leave of this one.
     pub orthogonal_scale: f64,
-    pub prior: Law,
-    /// Whether the prior is on the coefficient of the orthogonalised column. For the intercept,
-    /// that is the predictor at the covariates' means.
-    pub orthogonal_prior: bool,
+    pub prior: Priors<CoefficientLaw>,
+}
+
+/// The prior of all components, but for those of known class that have their `own`.
+#[derive(Clone)]
+pub struct Priors<P> {
+    pub common: P,
+    pub own: Vec<(usize, P)>,
+}
+
+#[derive(Clone, Copy)]
+pub struct CoefficientLaw {
+    pub law: Law,
+    /// Whether it is on the coefficient of the orthogonalised column. For the intercept, that is
+    /// the predictor at the covariates' means.
+    pub orthogonal: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -141,16 +164,23 @@ pub enum DispersionPrior {
 
 #[derive(Clone)]
 pub struct DispersionSpec {
-    pub prior: DispersionPrior,
-    /// The dispersion of the data as a whole.
-    pub typical: f64,
-    /// For a tied response, the standard deviation of its rounding error.
+    pub form: DispersionForm,
+    /// For a tied response, the standard deviation of its rounding error. For `nu`, its least value.
     pub rounding: Option<f64>,
 }
 
 #[derive(Clone)]
+pub enum DispersionForm {
+    /// One number for each component or, if `shared`, for all. `typical` is that of the whole data.
+    Plain { prior: Priors<DispersionPrior>, typical: f64, shared: bool },
+    /// A predictor with a log link. `extremes` holds, row after row, the columns and the offset of
+    /// the rows that can be the narrowest.
+    Predicted { predictor: PredictorSpec, extremes: Vec<f64> },
+}
+
+#[derive(Clone)]
 pub enum SharesSpec {
-    /// A simplex with a symmetric Dirichlet prior.
+    /// A simplex with a Dirichlet prior.
     Dirichlet(DirichletSpec),
     /// A softmax of covariates.
     Softmax(PredictorSpec),
@@ -176,13 +206,64 @@ pub enum ZeroSpec {
     },
 }
 
-impl ComponentSpec {
+impl Spec {
     pub fn responses(&self) -> usize {
+        self.emissions.iter().map(|emission| emission.responses().len()).sum()
+    }
+
+    /// The response, if there is only one and it is not categorical.
+    pub fn lone_response(&self) -> Option<&ResponseSpec> {
+        if let [EmissionSpec::Regression(only)] = &self.emissions[..] { Some(only) } else { None }
+    }
+
+    /// Whether any response is continuous.
+    pub fn is_continuous(&self) -> bool {
+        self.emissions.iter().any(EmissionSpec::is_continuous)
+    }
+}
+
+impl EmissionSpec {
+    pub fn responses(&self) -> Vec<usize> {
         match self {
-            Self::Regression { responses, .. } => responses.len(),
-            Self::Multinormal(spec) => spec.measurements.len(),
-            Self::Categorical { items } => items.len(),
+            Self::Regression(response) => vec![response.index],
+            Self::Multinormal(spec) => spec.measurements.iter().map(|own| own.index).collect(),
+            Self::Categorical(items) => items.iter().map(|item| item.index).collect(),
         }
+    }
+
+    fn is_continuous(&self) -> bool {
+        match self {
+            Self::Regression(response) => !response.family.is_discrete(),
+            other => matches!(other, Self::Multinormal(_)),
+        }
+    }
+}
+
+impl MultinormalSpec {
+    /// The response by which its blocks are known.
+    pub fn first(&self) -> usize {
+        self.measurements[0].index
+    }
+}
+
+impl<P> From<P> for Priors<P> {
+    fn from(common: P) -> Self {
+        Self { common, own: Vec::new() }
+    }
+}
+
+impl<P> Priors<P> {
+    /// The runs of `count` components that have one prior.
+    pub fn runs(&self, count: usize) -> Vec<(Range<usize>, &P)> {
+        let own = |c: usize| self.own.iter().find(|own| own.0 == c).map(|own| &own.1);
+        let mut runs: Vec<(Range<usize>, &P)> = Vec::new();
+        for c in 0..count {
+            match runs.last_mut() {
+                Some((run, _)) if own(c).is_none() && own(c - 1).is_none() => run.end += 1,
+                _ => runs.push((c..c + 1, own(c).unwrap_or(&self.common))),
+            }
+        }
+        runs
     }
 }
 

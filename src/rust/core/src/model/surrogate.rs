@@ -3,7 +3,7 @@
 //! likelihood of components that are wider than a bin is then nearly exact.
 
 use super::data::{Covariates, Data};
-use super::spec::{ComponentSpec, SharesSpec};
+use super::spec::{DispersionForm, ResponseSpec, SharesSpec};
 use super::{Batch, Class, Model};
 use crate::Result;
 
@@ -46,7 +46,7 @@ impl Model<'_> {
     /// Lets evaluators use a surrogate, if the model is a mixture of one measurement with no covariates.
     pub fn with_surrogate(&self) -> Result<Self> {
         let Model { spec, data, .. } = *self;
-        let ComponentSpec::Regression { family, responses } = &spec.components else {
+        let Some(ResponseSpec { family, mean, dispersion, .. }) = spec.lone_response() else {
             return Ok(self.clone());
         };
         let is_plain = |x: &Covariates| x.values.len() <= data.rows() && x.offset.is_none();
@@ -55,7 +55,9 @@ impl Model<'_> {
             && !(family.is_discrete()
                 || spec.prior_only
                 || matches!(spec.shares, SharesSpec::Softmax(_)))
-            && matches!(&responses[..], [only] if only.mean.natural)
+            && mean.natural
+            && spec.known == 0
+            && dispersion.iter().all(|own| matches!(own.form, DispersionForm::Plain { .. }))
             && spec.zeros.gates().iter().all(|(_, gate)| gate.natural)
             && data.group.is_none()
             && data.gates.iter().chain([&data.mean]).all(is_plain);

@@ -89,7 +89,7 @@ pub fn gates(spec: &ZeroSpec, layout: &Layout, data: &Data, block: &Block) -> Re
 }
 
 kernel! {
-    fn chances(logit: &Predictor, all: Class, p: &mut [f64], ln_p: &mut [f64], ln_q: &mut [f64]) {
+    pub(super) fn chances(logit: &Predictor, all: Class, p: &mut [f64], ln_p: &mut [f64], ln_q: &mut [f64]) {
         if logit.is_constant() {
             let chance = logistic(logit.level(all));
             p.fill(chance.p);
@@ -104,7 +104,7 @@ kernel! {
         }
     }
 
-    fn inflate(zero: &[f64], ln_p: &[f64], ln_q: &[f64], density: &mut [f64], counted: &mut [f64]) {
+    pub(super) fn inflate(zero: &[f64], ln_p: &[f64], ln_q: &[f64], density: &mut [f64], counted: &mut [f64]) {
         let len = zero.len();
         let (ln_p, ln_q, counted) = (&ln_p[..len], &ln_q[..len], &mut counted[..len]);
         for (i, density) in density[..len].iter_mut().enumerate() {

@@ -41,7 +41,7 @@ pub fn fill(
     array: &mut [f64],
 ) -> Result<()> {
     let &ArrayRequest { quantity, ref rows, .. } = request;
-    data.check(spec.components.responses(), spec.zeros.gates().len())?;
+    data.check(spec)?;
     let draws = &request.draws.working(&Layout::new(spec)?)?;
     let (count, columns) = (draws.len(), quantity.columns(spec));
     let sound = array.len() == count * rows.len() * columns
@@ -49,7 +49,7 @@ pub fn fill(
     ensure(sound, "The fit is damaged: its parts disagree in size.")?;
 
     // Equal rows are evaluated once, but each has replicates of its own.
-    let replicate = matches!(quantity, Quantity::Replicate(_));
+    let replicate = matches!(quantity, Quantity::Replicate(..));
     let lot = if data.group.is_none() && (replicate || data.rows() < LOT / 16) {
         LOT
     } else {
@@ -86,7 +86,7 @@ fn replicated_units(data: &Data, quantity: Quantity, slots: &[Slot]) -> Units {
         slots.iter().filter(|slot| slot.column == 0).map(|slot| slot.row).collect();
     // A group's class depends on its history: the rows that have a frequency.
     let informed =
-        matches!(quantity, Quantity::Replicate(Classes::Conditional | Classes::Individual));
+        matches!(quantity, Quantity::Replicate(Classes::Conditional | Classes::Individual, _));
     if data.group.is_some() && informed {
         wanted.extend((0..data.rows()).filter(|&row| data.frequency[row] > 0.0));
         wanted.sort_unstable();
@@ -103,7 +103,7 @@ fn fill_slots(
     let (spec, count) = (prediction.model.spec, prediction.draws.len());
     let columns = request.quantity.columns(spec);
     let most =
-        if matches!(request.quantity, Quantity::Replicate(_)) { columns } else { usize::MAX };
+        if matches!(request.quantity, Quantity::Replicate(..)) { columns } else { usize::MAX };
     let mut sinks = Vec::new();
     for source in prediction.sources() {
         let taken = slots.iter().take(most).take_while(|slot| slot.row == source).count();

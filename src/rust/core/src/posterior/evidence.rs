@@ -70,8 +70,8 @@ pub fn log_evidence(
     let mut evidence = solve(&at_draws, half, &at_proposals);
     let found = evidence.estimate.is_finite() && evidence.standard_error.is_finite();
     ensure(found, "The evidence cannot be estimated from draws that have mixed so poorly.")?;
-    // The ordering keeps one of the k! equal copies of the posterior.
-    evidence.estimate += (1..=model.k()).map(|c| (c as f64).ln()).sum::<f64>();
+    // The ordering keeps one of the equal copies of the posterior that relabelling gives.
+    evidence.estimate += (1..=model.k() - model.spec.known).map(|c| (c as f64).ln()).sum::<f64>();
     Ok(evidence)
 }
 

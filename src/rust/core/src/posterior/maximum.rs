@@ -3,7 +3,6 @@
 use super::Stored;
 use crate::mcmc::{Target, climb};
 use crate::model::prior::{Slopes, State};
-use crate::model::spec::ComponentSpec;
 use crate::model::{Evaluator, Model};
 use crate::{Monitor, Result};
 use rayon::prelude::*;
@@ -37,15 +36,10 @@ impl Target for Likelihood<'_> {
 
 /// Whether a continuous component has shrunk onto a few rows, where the likelihood has no bound.
 fn has_collapsed(model: &Model, free: &[f64]) -> bool {
-    let continuous = match &model.spec.components {
-        ComponentSpec::Regression { family, .. } => !family.is_discrete(),
-        ComponentSpec::Multinormal(_) => true,
-        ComponentSpec::Categorical { .. } => false,
-    };
-    if !continuous || model.k() == 1 || model.data.group.is_some() {
+    if !model.spec.is_continuous() || model.k() == 1 || model.data.group.is_some() {
         return false;
     }
-    let needed = model.layout.own(0).len() as f64 - 0.5;
+    let needed = model.layout.own_free(0).len() as f64 - 0.5;
     model.claimed(&model.layout.decoded(free)).iter().any(|rows| (0.5..needed).contains(rows))
 }
 

@@ -85,19 +85,27 @@ impl<'a> SoftOrdering<'a> {
         ordering
     }
 
+    /// The number of components that can change their labels. Costs and weights are of those only.
+    fn count(&self) -> usize {
+        self.layout.k() - self.layout.known()
+    }
+
     /// Prices every order; true if the present one is the only one that counts.
     fn price(&mut self, free: &[f64]) -> bool {
-        let (k, width) = (self.layout.k(), self.layout.component_dimension());
-        if k == 1 {
+        let (k, width) = (self.count(), self.layout.component_dimension());
+        if k <= 1 {
             return true;
         }
         self.layout.features(free, &mut self.features);
         self.cost.clear();
-        for (means, precisions) in self.means.chunks(width).zip(self.precisions.chunks(width)) {
-            self.cost.extend(self.features.chunks(width).map(|features| {
-                let terms = features.iter().zip(means).zip(precisions);
-                terms.map(|((x, mean), precision)| precision * (x - mean).powi(2)).sum::<f64>()
-            }));
+        let labels = self.means.chunks(width).zip(self.precisions.chunks(width));
+        for (means, precisions) in labels.skip(self.layout.known()) {
+            self.cost.extend(self.features.chunks(width).skip(self.layout.known()).map(
+                |features| {
+                    let terms = features.iter().zip(means).zip(precisions);
+                    terms.map(|((x, mean), precision)| precision * (x - mean).powi(2)).sum::<f64>()
+                },
+            ));
         }
         let clear = |(label, costs): (usize, &[f64])| {
             (0..k).all(|other| other == label || costs[other] > costs[label] + DECISIVE)
@@ -107,7 +115,7 @@ impl<'a> SoftOrdering<'a> {
 
     /// Sums the weights of all orders; None where the best one takes all. Rescales the costs.
     fn sum_orders(&mut self) -> Option<f64> {
-        let k = self.layout.k();
+        let k = self.count();
         if k > MOST_SUMMED {
             return None;
         }
@@ -139,7 +147,7 @@ impl<'a> SoftOrdering<'a> {
         if self.price(free) {
             return 0.0;
         }
-        let k = self.layout.k();
+        let k = self.count();
         match self.sum_orders() {
             Some(total) => -(0..k).map(|c| self.cost[c * k + c]).sum::<f64>() - total.ln(),
             None if cheapest(&self.cost, k).is_sorted() => 0.0,
@@ -149,13 +157,14 @@ impl<'a> SoftOrdering<'a> {
 
     /// The likeliest order: the component for each label.
     pub fn best(&mut self, free: &[f64]) -> Vec<usize> {
-        let k = self.layout.k();
-        if self.price(free) { (0..k).collect() } else { cheapest(&self.cost, k) }
+        let k = self.count();
+        let order = if self.price(free) { (0..k).collect() } else { cheapest(&self.cost, k) };
+        self.layout.whole_order(order)
     }
 
     /// An order drawn by its probability.
     pub fn draw(&mut self, free: &[f64], rng: &mut Rng) -> Vec<usize> {
-        let k = self.layout.k();
+        let k = self.count();
         if self.price(free) || self.sum_orders().is_none() {
             return self.best(free);
         }
@@ -172,7 +181,7 @@ impl<'a> SoftOrdering<'a> {
             order[label] = categorical(&weights, rng);
             set ^= 1 << order[label];
         }
-        order
+        self.layout.whole_order(order)
     }
 
     /// The normal, relabelled so that its centre is ordered best.

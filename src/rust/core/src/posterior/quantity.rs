@@ -1,6 +1,6 @@
 //! What can be asked of a draw about each row, or each unit.
 
-use crate::model::emission::Property;
+use crate::model::emission::{Cells, Property};
 use crate::model::spec::Spec;
 
 /// Which class probabilities a prediction uses.
@@ -43,7 +43,7 @@ pub enum Quantity {
     /// Per row and value, for the whole model.
     Probabilities(Classes, Values),
     /// Per row and response: a new observation.
-    Replicate(Classes),
+    Replicate(Classes, Cells),
 }
 
 impl Quantity {
@@ -56,7 +56,7 @@ impl Quantity {
             Self::LogLikelihood | Self::Structural(_) | Self::Gate { .. } => 1,
             Self::Probabilities(_, values) => values.count,
             Self::Membership(_) => spec.k + 1,
-            _ => spec.components.responses(),
+            _ => spec.responses(),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! What one draw says about each row, or each unit, of a batch.
 
 use super::{Classes, Quantity, Values};
-use crate::model::emission::{Masses, Property};
+use crate::model::emission::{Cells, Masses, Property};
 use crate::model::spec::{SharesSpec, ZeroSpec};
 use crate::model::zeros::Role;
 use crate::model::{Batch, Class, Evaluation, Model};
@@ -109,9 +109,9 @@ impl<'a> Reader<'a> {
                 self.values.copy_from_slice(structural);
                 add_scaled(&mut self.values, 1.0, &self.edges[0]);
             }
-            Quantity::Replicate(classes) => {
+            Quantity::Replicate(classes, cells) => {
                 self.classify(classes, working);
-                self.replicate(working, rng);
+                self.replicate(cells, working, rng);
             }
         }
     }
@@ -255,7 +255,7 @@ impl<'a> Reader<'a> {
         count_passed(&self.classes, luck, drawn);
     }
 
-    fn replicate(&mut self, working: &[f64], rng: &mut Rng) {
+    fn replicate(&mut self, cells: Cells, working: &[f64], rng: &mut Rng) {
         self.draw_classes(rng);
         self.find_edges();
         let Self { model, batch, values, members, untried, edges: [zero, one], .. } = self;
@@ -275,7 +275,13 @@ impl<'a> Reader<'a> {
                 members[count] = row;
                 count += usize::from(class == c as f64);
             }
-            batch.rows.draw(Class::new(working, c), &members[..count], values, scratch, rng);
+            batch.rows.draw(
+                Class::new(working, c),
+                (&members[..count], cells),
+                values,
+                scratch,
+                rng,
+            );
         }
     }
 }

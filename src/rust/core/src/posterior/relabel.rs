@@ -1,8 +1,6 @@
 //! Gives the components the same labels in every draw.
 
-use crate::assignment::{ascending, cheapest};
 use crate::model::layout::Role;
-use crate::model::spec::ComponentSpec;
 use crate::model::transform::Scaling;
 use crate::model::{Evaluation, Model};
 use crate::vector::{add_scaled, dot, sum};
@@ -38,17 +36,19 @@ pub fn relabel(
 ) -> Result<()> {
     let (layout, k) = (&model.layout, model.k());
     match labelling {
-        _ if k == 1 => {}
+        _ if k <= layout.known() + 1 => {}
         Labelling::None => {}
         Labelling::Sorted => {
             // The free parameter rises with the reported one.
-            draws.iter_mut().for_each(|draw| layout.permute(&ascending(&draw[..k]), draw));
+            draws
+                .iter_mut()
+                .for_each(|draw| layout.permute(&layout.sorted_order(&draw[..k]), draw));
         }
         Labelling::Aligned => {
             if !consistent {
                 align(model, monitor, draws)?;
             }
-            let order = ascending(&numbering_keys(model, draws)?);
+            let order = layout.sorted_order(&numbering_keys(model, draws)?);
             draws.iter_mut().for_each(|draw| layout.permute(&order, draw));
         }
     }
@@ -59,18 +59,16 @@ pub fn relabel(
 fn numbering_keys(model: &Model, draws: &[Vec<f64>]) -> Result<Vec<f64>> {
     let (layout, mut keys) = (&model.layout, vec![0.0; model.k()]);
     let mut working = vec![0.0; layout.width()];
-    if let ComponentSpec::Regression { responses, family } = &model.spec.components {
-        if let [response] = &responses[..] {
-            let mean = Scaling::new(&response.mean, family.link());
-            let place = layout.place(Role::Mean(0));
-            for draw in draws {
-                layout.decode(draw, &mut working);
-                keys.iter_mut()
-                    .enumerate()
-                    .for_each(|(c, key)| *key += mean.average(&working[place.of(c)]));
+    if let Some(response) = model.spec.lone_response() {
+        let mean = Scaling::new(&response.mean, response.family.link());
+        let place = layout.place(Role::Mean(0));
+        for draw in draws {
+            layout.decode(draw, &mut working);
+            for (c, key) in keys.iter_mut().enumerate() {
+                *key += mean.average(&working[place.of(c)]);
             }
-            return Ok(keys);
         }
+        return Ok(keys);
     }
     // Weights that vary over many rows are averaged over fewer draws; else one row stands for all.
     let varying = model.batches.iter().any(|batch| !batch.shares.is_constant());
@@ -146,9 +144,9 @@ fn align(model: &Model, monitor: &Monitor, draws: &mut [Vec<f64>]) -> Result<()>
         average.iter().zip(frequency.iter().cycle()).map(|(p, f)| -f * (p + 1e-6).ln()).collect()
     };
     let matching = |surprise: &[f64], claims: &[f64]| {
-        let costs =
-            surprise.chunks(count).flat_map(|slot| claims.chunks(count).map(move |c| dot(slot, c)));
-        cheapest(&costs.collect::<Vec<_>>(), k)
+        let cost =
+            |label: usize, c: usize| dot(&surprise[label * count..][..count], &claims[c * count..]);
+        model.layout.cheapest_order(cost)
     };
 
     let thinned = draws.par_iter().step_by(draws.len().div_ceil(REFERENCE_DRAWS));

@@ -135,6 +135,17 @@ pub fn stirling_rest(x: f64) -> (f64, f64) {
     (series + select(small, recurrence, 0.0), slope + select(small, recurrence_slope, 0.0))
 }
 
+/// `ln(Gamma(x + n) / Gamma(x) / x^n)`, which tends to 0 at huge `x`, and its derivative by `ln x`.
+#[inline(always)]
+pub fn ln_rising(x: f64, n: f64) -> (f64, f64) {
+    let ln_growth = ln_1p(n / x);
+    let ((rest, slope), (rest_at_0, slope_at_0)) = (stirling_rest(x + n), stirling_rest(x));
+    (
+        (x + n - 0.5) * ln_growth - n + (rest - rest_at_0),
+        x * (ln_growth + (slope - slope_at_0)) - n + 0.5 * n / (x + n),
+    )
+}
+
 /// ln(sum of e^x), safe from overflow and underflow.
 pub fn log_sum_exp(values: &[f64]) -> f64 {
     let largest = values.iter().copied().fold(f64::NEG_INFINITY, f64::max);

@@ -22,6 +22,7 @@ pub mod square;
 
 pub use buffer::Buffer;
 pub use matrix::PackedMatrix;
+use std::ops::Deref;
 
 /// Rows are padded to a multiple of this, so that loops have no scalar remainder.
 pub const LANES: usize = 8;
@@ -52,7 +53,7 @@ pub fn dot(a: &[f64], b: &[f64]) -> f64 {
 
 /// Adds to each of `totals` the dot product of `weights` with its column. Padded columns only.
 #[inline(always)]
-pub fn add_dots(totals: &mut [f64], weights: &[f64], columns: &[Buffer]) {
+pub fn add_dots(totals: &mut [f64], weights: &[f64], columns: &[impl Deref<Target = [f64]>]) {
     // One sum waits on its own additions, so several run side by side.
     for (totals, columns) in totals.chunks_mut(4).zip(columns.chunks(4)) {
         match columns.len() {
@@ -65,7 +66,11 @@ pub fn add_dots(totals: &mut [f64], weights: &[f64], columns: &[Buffer]) {
 }
 
 #[inline(always)]
-fn add_some_dots<const N: usize>(totals: &mut [f64], weights: &[f64], buffers: &[Buffer]) {
+fn add_some_dots<const N: usize>(
+    totals: &mut [f64],
+    weights: &[f64],
+    buffers: &[impl Deref<Target = [f64]>],
+) {
     let mut columns = [weights; N];
     for (column, buffer) in columns.iter_mut().zip(buffers) {
         *column = &buffer[..weights.len()];

@@ -30,7 +30,7 @@ impl<'a> Categorical<'a> {
         let first = model.layout.place(Role::Mean(0)).start;
         let item = |(j, spec): (usize, &'a ItemSpec)| {
             let place = model.layout.place(Role::Mean(j));
-            Item { alpha: &spec.prior.alpha, place, start: 1 + place.start - first }
+            Item { alpha: &spec.prior.common.alpha, place, start: 1 + place.start - first }
         };
         Self { items: specs.iter().enumerate().map(item).collect(), data: model.data }
     }

@@ -5,7 +5,7 @@ mod categorical;
 mod multinormal;
 
 use super::Model;
-use super::spec::{ComponentSpec, SharesSpec};
+use super::spec::{EmissionSpec, SharesSpec};
 use crate::random::{self, Rng};
 use crate::vector::math::log_sum_exp;
 
@@ -68,13 +68,11 @@ pub trait Conjugate: Send {
 /// The conjugate form of a mixture, and the concentration of its weights' prior, if it has one.
 pub fn of<'a>(model: &Model<'a>) -> Option<(Box<dyn Conjugate + 'a>, f64)> {
     let SharesSpec::Dirichlet(weights) = &model.spec.shares else { return None };
-    let form: Box<dyn Conjugate> = match &model.spec.components {
-        _ if model.k() == 1 || model.spec.prior_only => return None,
-        ComponentSpec::Multinormal(spec) => Box::new(multinormal::Multinormal::new(spec, model)?),
-        ComponentSpec::Categorical { items } => {
-            Box::new(categorical::Categorical::new(items, model))
-        }
-        ComponentSpec::Regression { .. } => return None,
+    let form: Box<dyn Conjugate> = match &model.spec.emissions[..] {
+        _ if model.k() == 1 || model.spec.prior_only || model.spec.known > 0 => return None,
+        [EmissionSpec::Multinormal(spec)] => Box::new(multinormal::Multinormal::new(spec, model)?),
+        [EmissionSpec::Categorical(items)] => Box::new(categorical::Categorical::new(items, model)),
+        _ => return None,
     };
     Some((form, weights.alpha[0]))
 }

@@ -46,6 +46,9 @@ impl<'a> Multinormal<'a> {
     pub fn new(spec: &'a MultinormalSpec, model: &Model<'a>) -> Option<Self> {
         let CovariancePrior::Wishart(prior) = spec.covariance else { return None };
         let (size, width, layout) = (spec.measurements.len(), spec.mean_width?, &model.layout);
+        if spec.nu.is_some() || !(0..size).all(|j| model.data.is_complete(j)) {
+            return None;
+        }
         let mut whitener: Scratch =
             spec.overall.iter().map(|entry| width * width * entry).collect();
         let ln_peak = -0.5 * square::cholesky(&mut whitener, size)? - size as f64 * HALF_LN_TAU;
@@ -59,8 +62,8 @@ impl<'a> Multinormal<'a> {
             size,
             k: model.k(),
             mu: Place { len: size, ..layout.place(Role::Mean(0)) },
-            covariance: layout.place(Role::Covariance),
-            sizes: layout.place(Role::Size),
+            covariance: layout.place(Role::Covariance(0)),
+            sizes: layout.place(Role::Size(0)),
             least_pivot: (RESOLUTION * sum(model.data.frequency)).sqrt(),
             ln_cuts: cuts.collect(),
             mean_prior: (whitener, ln_peak),

@@ -1,6 +1,6 @@
 //! Answers to several questions, independent within a class. A missing answer is summed out.
 
-use super::{Class, Masses, Property, Rows};
+use super::{Cells, Class, Masses, Property, Rows};
 use crate::model::data::{Block, Data};
 use crate::model::layout::{Layout, Place, Role};
 use crate::model::predictor::Predictor;
@@ -11,6 +11,7 @@ use crate::vector::{Buffer, add_scaled, dot};
 use std::ops::Range;
 
 struct Item {
+    index: usize,
     answers: Buffer,
     scores: Vec<f64>,
     /// Its log probabilities.
@@ -32,8 +33,10 @@ pub struct Categorical {
 impl Categorical {
     pub fn new(specs: &[ItemSpec], layout: &Layout, data: &Data, block: &Block) -> Self {
         let mut items: Vec<Item> = Vec::new();
-        for (j, spec) in specs.iter().enumerate() {
+        for spec in specs {
+            let j = spec.index;
             items.push(Item {
+                index: j,
                 answers: block.rows.gather(|row| data.response(j)[row]),
                 scores: spec.scores.clone(),
                 levels: layout.place(Role::Mean(j)),
@@ -46,6 +49,10 @@ impl Categorical {
         });
         let all = Place { len: items.iter().map(|item| item.levels.len).sum(), ..items[0].levels };
         Self { indicators: Predictor::new(0.0, None, Term::new(all, indicators)), items }
+    }
+
+    fn item(&self, response: usize) -> &Item {
+        &self.items[self.items.partition_point(|item| item.index < response)]
     }
 }
 
@@ -84,13 +91,13 @@ impl Rows for Categorical {
     }
 
     fn describe(&self, class: Class, j: usize, property: Property, out: &mut [f64], _: &mut [f64]) {
-        let item = &self.items[j];
+        let item = self.item(j);
         let p = item.probabilities(class);
         match property {
-            Property::LinearPredictor | Property::Location | Property::Mean => {
-                out.fill(dot(&p, &item.scores))
-            }
-            Property::Dispersion | Property::LogDispersion => out.fill(f64::NAN),
+            Property::LinearPredictor
+            | Property::Location
+            | Property::Mean
+            | Property::FilledMean => out.fill(dot(&p, &item.scores)),
             Property::Zero => {
                 out.fill(item.scores.iter().position(|&score| score == 0.0).map_or(0.0, |l| p[l]));
             }
@@ -100,11 +107,12 @@ impl Rows for Categorical {
                     *out = p.iter().take(answer as usize + own).sum();
                 }
             }
+            _ => out.fill(f64::NAN),
         }
     }
 
     fn masses(&self, j: usize, levels: Range<usize>) -> Option<Masses<'_>> {
-        let item = self.items.get(j)?;
+        let item = self.items.iter().find(|item| item.index == j)?;
         Some(Box::new(move |class, shares, _, totals| {
             let p = item.probabilities(class).into_iter().skip(levels.start);
             totals.chunks_mut(shares.len()).zip(p).for_each(|(to, p)| add_scaled(to, p, shares));
@@ -119,9 +127,16 @@ impl Rows for Categorical {
         self.items.iter().map(|item| -overlap(item).ln()).sum()
     }
 
-    fn draw(&self, class: Class, rows: &[usize], out: &mut [f64], _: &mut [f64], rng: &mut Rng) {
-        for (item, out) in self.items.iter().zip(out.chunks_mut(self.items[0].answers.len())) {
-            let p = item.probabilities(class);
+    fn draw(
+        &self,
+        class: Class,
+        (rows, _): (&[usize], Cells),
+        out: &mut [f64],
+        _: &mut [f64],
+        rng: &mut Rng,
+    ) {
+        for item in &self.items {
+            let (p, out) = (item.probabilities(class), &mut out[item.index * item.answers.len()..]);
             rows.iter().for_each(|&row| out[row] = item.scores[categorical(&p, rng)]);
         }
     }

@@ -1,13 +1,16 @@
 //! The distribution of a row within one class.
 
 mod categorical;
+mod gated;
+mod holes;
 mod multinormal;
+mod product;
 mod regression;
 
 use super::Class;
 use super::data::{Block, Data};
 use super::layout::Layout;
-use super::spec::{ComponentSpec, Spec};
+use super::spec::{EmissionSpec, Spec, ZeroSpec};
 use crate::error::Result;
 use crate::random::Rng;
 use std::ops::Range;
@@ -20,7 +23,14 @@ pub enum Property {
     Location,
     Dispersion,
     LogDispersion,
+    Nu,
+    LogNu,
+    /// The probability at the gate of one among several responses, and its log odds.
+    Gate,
+    GateLogit,
     Mean,
+    /// The same, but that of a missing cell is given the rest of its row.
+    FilledMean,
     /// P(Y = 0).
     Zero,
     /// P(Y <= y) at the observed y.
@@ -29,12 +39,20 @@ pub enum Property {
     Below,
 }
 
+/// How missing cells are drawn.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Cells {
+    Afresh,
+    /// Given the rest of their rows.
+    Filled,
+}
+
 /// Given a class, each row's share in it and scratch space, adds the rows' probabilities of some
 /// values to `totals`, which has a column for each: `(class, shares, scratch, totals)`.
 pub type Masses<'a> = Box<dyn Fn(Class, &[f64], &mut [f64], &mut [f64]) + 'a>;
 
 /// Columns of scratch space that any method may overwrite.
-pub const TEMPORARY_COLUMNS: usize = 6;
+pub const TEMPORARY_COLUMNS: usize = 12;
 
 /// A block of rows, ready to be evaluated under any component.
 pub trait Rows: Send + Sync {
@@ -78,11 +96,11 @@ pub trait Rows: Send + Sync {
     /// The Bhattacharyya distance between two components, averaged over the rows.
     fn distance(&self, a: Class, b: Class) -> f64;
 
-    /// Draws every response of the chosen rows into `out`, which has a column per response.
+    /// Draws its responses in the chosen rows into `out`, which has a column for every response.
     fn draw(
         &self,
         class: Class,
-        rows: &[usize],
+        rows: (&[usize], Cells),
         out: &mut [f64],
         scratch: &mut [f64],
         rng: &mut Rng,
@@ -93,20 +111,27 @@ pub trait Rows: Send + Sync {
 }
 
 pub fn prepare(spec: &Spec, layout: &Layout, data: &Data, block: &Block) -> Result<Box<dyn Rows>> {
-    Ok(match &spec.components {
-        ComponentSpec::Regression { family, responses } => Box::new(regression::Regression::new(
-            *family,
-            responses,
-            &spec.zeros,
-            layout,
-            data,
-            block,
-        )?),
-        ComponentSpec::Multinormal(spec) => {
-            Box::new(multinormal::Multinormal::new(&spec.measurements, layout, data, block))
+    let prepare = |emission: &EmissionSpec| -> Result<Box<dyn Rows>> {
+        Ok(match emission {
+            EmissionSpec::Regression(response) if matches!(response.zeros, ZeroSpec::None) => {
+                Box::new(regression::Regression::new(response, &spec.zeros, layout, data, block)?)
+            }
+            EmissionSpec::Regression(response) => {
+                Box::new(gated::Gated::new(response, layout, data, block)?)
+            }
+            EmissionSpec::Multinormal(spec) => {
+                Box::new(multinormal::Multinormal::new(spec, layout, data, block)?)
+            }
+            EmissionSpec::Categorical(items) => {
+                Box::new(categorical::Categorical::new(items, layout, data, block))
+            }
+        })
+    };
+    match &spec.emissions[..] {
+        [only] => prepare(only),
+        all => {
+            let factors = all.iter().map(prepare).collect::<Result<_>>()?;
+            Ok(Box::new(product::Product::new(spec, factors)))
         }
-        ComponentSpec::Categorical { items } => {
-            Box::new(categorical::Categorical::new(items, layout, data, block))
-        }
-    })
+    }
 }

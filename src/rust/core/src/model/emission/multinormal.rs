@@ -1,24 +1,45 @@
-//! Correlated normal measurements, as a chain of regressions on the earlier ones.
+//! Correlated normal measurements, as a chain of regressions on the earlier ones; or a multivariate
+//! t, whose density depends on a row only through the same sum of squares.
 
-use super::{Class, Property, Rows};
+use super::holes::{self, Pattern};
+use super::{Cells, Class, Property, Rows};
+use crate::error::Result;
+use crate::family::student::{self, Student};
 use crate::family::{Family, Gaussian, Link, Setting};
 use crate::model::data::{Block, Data};
 use crate::model::layout::{Layout, Place, Role};
-use crate::model::spec::MeasurementSpec;
-use crate::model::transform::{Scaling, expand, lower_index};
+use crate::model::predictor::Predictor;
+use crate::model::spec::MultinormalSpec;
+use crate::model::transform::{Scaling, expand, lower_index, write_whitener};
 use crate::random::{Rng, normal};
 use crate::vector::math::HALF_LN_TAU;
-use crate::vector::square::{cholesky, invert_lower, short_dot};
-use crate::vector::{Buffer, LANES, add_dots, dot, sum, total};
+use crate::vector::square::{Scratch, cholesky, invert_lower, short_dot};
+use crate::vector::{Buffer, LANES, add_dots, add_scaled, dot, multiply, sum, total};
+use smallvec::{SmallVec, smallvec};
+
+struct Measurement {
+    index: usize,
+    /// Standardised by these two. A missing cell is NaN.
+    y: Buffer,
+    location: f64,
+    spread: f64,
+    /// On the same scale.
+    mean: Predictor,
+    scaling: Scaling,
+    place: Place,
+}
 
 pub struct Multinormal {
-    /// The standardised measurements.
-    y: Vec<Buffer>,
-    /// The location and spread that standardised each.
-    scales: Vec<(f64, f64)>,
-    constant: f64,
+    measurements: Vec<Measurement>,
+    /// Each with the part of its log density that no parameter touches.
+    patterns: Vec<Pattern>,
+    constants: Vec<f64>,
+    has_holes: bool,
+    /// If set, the means are taken off the rows first, and `mu` is these zeros.
+    no_mu: Option<Vec<f64>>,
     mu: Place,
     covariance: Place,
+    nu: Place,
 }
 
 /// A component's parameters, taken apart.
@@ -26,6 +47,17 @@ struct Normal<'a> {
     mu: &'a [f64],
     ln_tau: &'a [f64],
     slopes: &'a [f64],
+    nu: Option<f64>,
+}
+
+/// What `log_density` leaves for the gradient.
+struct Kept<T> {
+    residuals: T,
+    /// The measurements, less any covariates' part and with their holes filled; or nothing.
+    adjusted: T,
+    /// For a t: each row's pull, and then its derivative by `ln nu`.
+    tails: T,
+    lines: T,
 }
 
 impl Normal<'_> {
@@ -53,23 +85,130 @@ impl Normal<'_> {
 }
 
 impl Multinormal {
-    pub fn new(responses: &[MeasurementSpec], layout: &Layout, data: &Data, block: &Block) -> Self {
-        let (mut y, mut scales) = (Vec::new(), Vec::new());
-        for (j, response) in responses.iter().enumerate() {
-            let location = Scaling::new(&response.mean, Link::Identity).base;
-            let spread = response.mean.spread;
-            y.push(block.rows.gather(|row| (data.response(j)[row] - location) / spread));
-            scales.push((location, spread));
+    pub fn new(
+        spec: &MultinormalSpec,
+        layout: &Layout,
+        data: &Data,
+        block: &Block,
+    ) -> Result<Self> {
+        let (rows, mut measurements) = (&block.rows, Vec::new());
+        for own in &spec.measurements {
+            let (scaling, place) =
+                (Scaling::new(&own.mean, Link::Identity), layout.place(Role::Mean(own.index)));
+            let (index, location, spread) = (own.index, scaling.base, own.mean.spread);
+            let scaling = scaling.in_units(spread);
+            let mean = Predictor::standardised((place, &scaling), data.mean, data.rows(), rows)?;
+            let y = rows.gather(|row| (data.response(index)[row] - location) / spread);
+            let mean = mean.in_units(spread);
+            measurements.push(Measurement { index, y, location, spread, mean, scaling, place });
         }
-        let constant = scales.iter().map(|(_, spread)| -HALF_LN_TAU - spread.ln()).sum();
-        let mu = Place { len: y.len(), ..layout.place(Role::Mean(0)) };
-        Self { y, scales, constant, mu, covariance: layout.place(Role::Covariance) }
+        let size = measurements.len();
+        let patterns =
+            holes::patterns(&measurements.iter().map(|own| &own.y[..]).collect::<Vec<_>>());
+        let constant = |Pattern { observed, .. }: &Pattern| {
+            observed.iter().map(|&j| -HALF_LN_TAU - measurements[j].spread.ln()).sum()
+        };
+        let is_plain = spec.measurements[0].mean.natural && data.mean.offset.is_none();
+        Ok(Self {
+            constants: patterns.iter().map(constant).collect(),
+            has_holes: patterns.iter().any(|pattern| !pattern.missing.is_empty()),
+            patterns,
+            no_mu: (!is_plain).then(|| vec![0.0; size]),
+            mu: Place { len: size, ..measurements[0].place },
+            covariance: layout.place(Role::Covariance(spec.first())),
+            nu: layout.place(Role::Nu(spec.first())),
+            measurements,
+        })
     }
 
     #[inline(always)]
-    fn normal<'a>(&self, class: Class<'a>) -> Normal<'a> {
-        let (ln_tau, slopes) = class.read(self.covariance).split_at(self.y.len());
-        Normal { mu: class.read(self.mu), ln_tau, slopes }
+    fn size(&self) -> usize {
+        self.measurements.len()
+    }
+
+    #[inline(always)]
+    fn normal<'a>(&'a self, class: Class<'a>) -> Normal<'a> {
+        let (ln_tau, slopes) = class.read(self.covariance).split_at(self.size());
+        let mu = self.no_mu.as_deref().unwrap_or_else(|| class.read(self.mu));
+        Normal { mu, ln_tau, slopes, nu: class.read(self.nu).first().map(|ln| ln.exp()) }
+    }
+
+    fn whitener(&self, class: Class) -> Scratch {
+        let mut whitener = smallvec![0.0; self.size() * self.size()];
+        write_whitener(class.read(self.covariance), self.size(), &mut whitener);
+        whitener
+    }
+
+    /// The lengths of the first three fields of `Kept`.
+    #[inline(always)]
+    fn lengths(&self, rows: usize) -> [usize; 3] {
+        let is_adjusted = self.has_holes || self.no_mu.is_some();
+        [self.size(), self.size() * usize::from(is_adjusted), 2 * self.nu.len].map(|n| n * rows)
+    }
+
+    /// Splits what is kept, for either kind of slice.
+    #[inline(always)]
+    fn parts<T>(&self, kept: T, rows: usize, split: impl Fn(T, usize) -> (T, T)) -> Kept<T> {
+        let lengths = self.lengths(rows);
+        let (residuals, rest) = split(kept, lengths[0]);
+        let (adjusted, rest) = split(rest, lengths[1]);
+        let (tails, lines) = split(rest, lengths[2]);
+        Kept { residuals, adjusted, tails, lines }
+    }
+
+    #[inline(always)]
+    fn columns<'a>(&'a self, adjusted: &'a [f64]) -> SmallVec<[&'a [f64]; 16]> {
+        match adjusted.len() / self.size() {
+            0 => self.measurements.iter().map(|own| &own.y[..]).collect(),
+            len => adjusted.chunks(len).collect(),
+        }
+    }
+
+    /// Each standardised measurement's mean in every row.
+    fn means(&self, class: Class) -> Vec<f64> {
+        let len = self.measurements[0].y.len();
+        let mut means = vec![0.0; self.size() * len];
+        for (own, means) in self.measurements.iter().zip(means.chunks_mut(len)) {
+            own.mean.predict(class, means);
+        }
+        means
+    }
+
+    /// Each row's deviations from its means, with the holes at their conditional means.
+    fn deviations(&self, class: Class) -> Vec<f64> {
+        let (mut adjusted, len) = (self.means(class), self.measurements[0].y.len());
+        adjust(self, class, &mut adjusted, &mut vec![0.0; len]);
+        for (column, mu) in adjusted.chunks_mut(len).zip(self.normal(class).mu) {
+            column.iter_mut().for_each(|x| *x -= mu);
+        }
+        adjusted
+    }
+
+    /// Adds to the missing cells of some rows their deviations given the rest, in place of any others.
+    fn draw_holes(&self, class: Class, rows: &[usize], drawn: &mut [f64], rng: &mut Rng) {
+        let (size, whitener, deviations) =
+            (self.size(), self.whitener(class), self.deviations(class));
+        let (len, precision) = (deviations.len() / size, holes::precision(&whitener, size));
+        for pattern @ Pattern { missing, .. } in
+            self.patterns.iter().filter(|own| !own.missing.is_empty())
+        {
+            let (mut factor, _) = pattern.conditional(&precision);
+            cholesky(&mut factor, missing.len());
+            let is_chosen = |row: &usize| rows.binary_search(row).is_ok();
+            for row in pattern.runs.iter().cloned().flatten().filter(is_chosen) {
+                let own: Scratch = deviations[row..].iter().step_by(len).copied().collect();
+                let stretch = self.normal(class).nu.map_or(1.0, |nu| {
+                    let squares: f64 =
+                        whitener.chunks(size).map(|w| short_dot(w, &own).powi(2)).sum();
+                    let freedom = nu + pattern.observed.len() as f64;
+                    ((nu + squares) / freedom).sqrt() * student::draw_stretch(freedom, rng)
+                });
+                let z: Scratch = missing.iter().map(|_| normal(rng)).collect();
+                for (&j, loadings) in missing.iter().zip(factor.chunks(missing.len())) {
+                    drawn[j * len + row] = own[j] + stretch * short_dot(loadings, &z);
+                }
+            }
+        }
     }
 }
 
@@ -79,7 +218,7 @@ const TILE: usize = 4 * LANES;
 /// Keeps the residuals of `N` rows from `start`, and takes half their squares off `out`.
 #[inline(always)]
 fn whiten<const N: usize>(
-    y: &[Buffer],
+    y: &[&[f64]],
     lines: &[f64],
     start: usize,
     out: &mut [f64],
@@ -107,9 +246,28 @@ fn whiten<const N: usize>(
 }
 
 kernel! {
-    fn log_density(rows: &Multinormal, normal: &Normal, out: &mut [f64], kept: &mut [f64]) {
-        let (size, len) = (rows.y.len(), out.len());
-        let (kept, lines) = kept.split_at_mut(size * len);
+    /// Writes the `adjusted` measurements, and adds to `out` what filling their holes calls for.
+    fn adjust(rows: &Multinormal, class: Class, adjusted: &mut [f64], out: &mut [f64]) {
+        for (own, column) in rows.measurements.iter().zip(adjusted.chunks_mut(out.len())) {
+            if rows.no_mu.is_some() {
+                own.mean.predict(class, column);
+                column.iter_mut().zip(own.y.iter()).for_each(|(mean, y)| *mean = y - *mean);
+            } else {
+                column.copy_from_slice(&own.y);
+            }
+        }
+        if rows.has_holes {
+            let precision = holes::precision(&rows.whitener(class), rows.size());
+            for pattern in rows.patterns.iter().filter(|pattern| !pattern.missing.is_empty()) {
+                let term = 0.5 * pattern.fill(&precision, rows.normal(class).mu, adjusted);
+                pattern.runs.iter().for_each(|run| out[run.clone()].iter_mut().for_each(|x| *x += term));
+            }
+        }
+    }
+
+    fn log_density(rows: &Multinormal, class: Class, out: &mut [f64], kept: &mut [f64]) {
+        let (size, len, normal) = (rows.size(), out.len(), rows.normal(class));
+        let Kept { residuals, adjusted, tails, lines } = rows.parts(kept, len, <[f64]>::split_at_mut);
         // Each residual is a constant plus multiples of the measurements so far.
         let mut rest = &mut *lines;
         for j in 0..size {
@@ -120,12 +278,35 @@ kernel! {
             line[j + 1] = precision;
             rest = later;
         }
-        out.fill(rows.constant - normal.ln_tau.iter().sum::<f64>());
+        let ln_volume: f64 = normal.ln_tau.iter().sum();
+        for (pattern, constant) in rows.patterns.iter().zip(&rows.constants) {
+            pattern.runs.iter().for_each(|run| out[run.clone()].fill(constant - ln_volume));
+        }
+        if !adjusted.is_empty() {
+            adjust(rows, class, adjusted, out);
+        }
+        // A t's sums of squares wait where its pulls will be.
+        tails.fill(0.0);
+        let (y, sums) = (rows.columns(adjusted), if tails.is_empty() { &mut *out } else { &mut tails[..len] });
         for start in (0..len - len % TILE).step_by(TILE) {
-            whiten::<TILE>(&rows.y, lines, start, out, kept);
+            whiten::<TILE>(&y, lines, start, sums, residuals);
         }
         for start in (len - len % TILE..len).step_by(LANES) {
-            whiten::<LANES>(&rows.y, lines, start, out, kept);
+            whiten::<LANES>(&y, lines, start, sums, residuals);
+        }
+        let Some(nu) = normal.nu else { return };
+        let (pulls, by_nu) = tails.split_at_mut(len);
+        for pattern in &rows.patterns {
+            let dimensions = pattern.observed.len() as f64;
+            let constant = student::ln_constant(dimensions, nu);
+            for run in &pattern.runs {
+                let tails = pulls[run.clone()].iter_mut().zip(&mut by_nu[run.clone()]);
+                for (out, (pull, by_nu)) in out[run.clone()].iter_mut().zip(tails) {
+                    let radial = student::radial(-2.0 * *pull, dimensions, nu);
+                    *out += radial.value + constant.0;
+                    (*pull, *by_nu) = (radial.pull, radial.by_ln_nu + constant.1);
+                }
+            }
         }
     }
 
@@ -137,24 +318,42 @@ kernel! {
         scratch: &mut [f64],
         slope: &mut [f64],
     ) {
-        let (size, len) = (rows.y.len(), weight.len());
-        let (normal, covariance) = (rows.normal(class), rows.covariance.of(class.index));
-        let (earlier, by_covariance) = slope.split_at_mut(covariance.start);
-        let (by_mu, (by_tau, by_slopes)) =
-            (&mut earlier[rows.mu.of(class.index)], by_covariance.split_at_mut(size));
-        let (weighted, (kept, lines)) = (&mut scratch[..len], kept.split_at(size * len));
-        let count = sum(weight);
-        for (j, z) in kept.chunks(len).enumerate() {
-            let precision = lines[lower_index(j + 2, j)];
-            let (pull, squares) = weigh(weight, z, precision, weighted);
+        let (size, len, normal) = (rows.size(), weight.len(), rows.normal(class));
+        let Kept { residuals, adjusted, tails, lines } = rows.parts(kept, len, <[f64]>::split_at);
+        let ([weighted, pulls], y) = (crate::vector::columns(scratch, len), rows.columns(adjusted));
+        let (count, mut by_mu): (f64, SmallVec<[f64; 16]>) = (sum(weight), smallvec![0.0; size]);
+        for at in rows.nu.of(class.index) {
+            multiply(pulls, weight, tails);
+            slope[at] += dot(weight, &tails[len..]);
+        }
+        let pulls = if tails.is_empty() { weight } else { pulls };
+        let by_covariance = &mut slope[rows.covariance.of(class.index)];
+        let (by_tau, by_slopes) = by_covariance.split_at_mut(size);
+        for (j, z) in residuals.chunks(len).enumerate() {
+            let (pull, squares) = weigh(pulls, z, lines[lower_index(j + 2, j)], weighted);
             by_tau[j] += squares - count;
             by_mu[j] += pull;
             let by_slopes = &mut by_slopes[lower_index(j, 0)..][..j];
-            add_dots(by_slopes, weighted, &rows.y[..j]);
+            add_dots(by_slopes, weighted, &y[..j]);
             for (l, slope) in normal.slopes(j).iter().enumerate() {
                 by_slopes[l] -= normal.mu[l] * pull;
                 by_mu[l] -= slope * pull;
             }
+        }
+        if rows.has_holes {
+            let whitener = rows.whitener(class);
+            holes::add_determinant_gradient(&rows.patterns, (&whitener, size), weight, by_covariance);
+        }
+        if rows.no_mu.is_none() {
+            return add_scaled(&mut slope[rows.mu.of(class.index)], 1.0, &by_mu);
+        }
+        for (l, own) in rows.measurements.iter().enumerate() {
+            weighted.fill(0.0);
+            for (j, z) in residuals.chunks(len).enumerate().skip(l) {
+                add_scaled(weighted, lines[lower_index(j + 2, l)], z);
+            }
+            weighted.iter_mut().zip(pulls).for_each(|(by_mean, pull)| *by_mean *= pull);
+            own.mean.add_gradient(class.index, weighted, slope);
         }
     }
 }
@@ -179,20 +378,24 @@ fn weigh(weight: &[f64], z: &[f64], precision: f64, out: &mut [f64]) -> (f64, f6
 
 impl Rows for Multinormal {
     fn kept(&self, rows: usize) -> usize {
-        (self.y.len() * rows + lower_index(self.y.len() + 2, 0)).next_multiple_of(LANES)
+        let columns: usize = self.lengths(rows).iter().sum();
+        (columns + lower_index(self.size() + 2, 0)).next_multiple_of(LANES)
     }
 
     fn ln_width(&self, class: Class) -> f64 {
-        sum(self.normal(class).ln_tau)
+        self.measurements[0].scaling.count() as f64 * sum(self.normal(class).ln_tau)
     }
 
     fn cost(&self) -> f64 {
-        let size = self.y.len() as f64;
-        0.25 * size + 0.035 * size * size
+        let (size, first) = (self.size() as f64, &self.measurements[0]);
+        let holes = 300.0 * (self.patterns.len() - 1) as f64 / first.y.len() as f64;
+        let passes = if self.lengths(1)[1] > 0 { 1.6 } else { 1.0 };
+        let covariates = 0.2 * size * first.mean.varying_columns() as f64;
+        passes * (0.25 * size + 0.035 * size * size) + covariates + holes + self.nu.len as f64
     }
 
     fn log_density(&self, class: Class, out: &mut [f64], kept: &mut [f64], _: &mut [f64]) {
-        log_density(self, &self.normal(class), out, kept);
+        log_density(self, class, out, kept);
     }
 
     fn add_gradient(
@@ -206,57 +409,114 @@ impl Rows for Multinormal {
         add_gradient(self, class, weight, kept, scratch, slope);
     }
 
-    fn describe(&self, class: Class, j: usize, property: Property, out: &mut [f64], _: &mut [f64]) {
-        let (normal, (location, spread)) = (self.normal(class), self.scales[j]);
-        match property {
-            Property::LinearPredictor | Property::Location | Property::Mean => {
-                out.fill(location + spread * normal.mu[j])
+    fn describe(
+        &self,
+        class: Class,
+        response: usize,
+        of: Property,
+        out: &mut [f64],
+        _: &mut [f64],
+    ) {
+        let j = self.measurements.partition_point(|own| own.index < response);
+        let (own, normal, len) = (&self.measurements[j], self.normal(class), out.len());
+        own.mean.predict(class, out);
+        let is_missing = |pattern: &&Pattern| pattern.missing.contains(&j);
+        if of == Property::FilledMean && self.patterns.iter().any(|own| is_missing(&own)) {
+            let deviations = &self.deviations(class)[j * len..];
+            for run in self.patterns.iter().filter(is_missing).flat_map(|pattern| &pattern.runs) {
+                add_scaled(&mut out[run.clone()], 1.0, &deviations[run.clone()]);
             }
-            Property::Dispersion => out.fill(spread * normal.standard_deviation(j)),
-            Property::LogDispersion => out.fill((spread * normal.standard_deviation(j)).ln()),
-            Property::Zero => out.fill(0.0),
-            Property::AtMost | Property::Below => {
-                let dispersion = normal.standard_deviation(j);
-                let at = Setting { eta: normal.mu[j], dispersion, trials: 1.0 };
-                for (out, &y) in out.iter_mut().zip(self.y[j].iter()) {
-                    *out = 1.0 - Gaussian.survival(y, at);
+        }
+        match (of, normal.nu) {
+            (
+                Property::LinearPredictor
+                | Property::Location
+                | Property::Mean
+                | Property::FilledMean,
+                _,
+            ) => {
+                out.iter_mut().for_each(|mean| *mean = own.location + own.spread * *mean);
+            }
+            (Property::Dispersion, _) => out.fill(own.spread * normal.standard_deviation(j)),
+            (Property::LogDispersion, _) => {
+                out.fill((own.spread * normal.standard_deviation(j)).ln())
+            }
+            (Property::Nu, Some(nu)) => out.fill(nu),
+            (Property::LogNu, Some(nu)) => out.fill(nu.ln()),
+            (Property::Zero, _) => out.fill(0.0),
+            (Property::AtMost | Property::Below, nu) => {
+                let family: &dyn Family = if nu.is_some() { &Student } else { &Gaussian };
+                let (dispersion, nu) = (normal.standard_deviation(j), nu.unwrap_or(f64::INFINITY));
+                for (out, &y) in out.iter_mut().zip(own.y.iter()).filter(|(_, y)| !y.is_nan()) {
+                    *out = 1.0
+                        - family.survival(y, Setting { eta: *out, dispersion, nu, trials: 1.0 });
                 }
             }
+            _ => out.fill(f64::NAN),
         }
     }
 
     fn distance(&self, a: Class, b: Class) -> f64 {
-        let size = self.y.len();
+        let size = self.size();
         let mut average = vec![0.0; size * size];
         for class in [a, b] {
             expand(class.read(self.covariance), size, true, |j, _, _, covariances| {
-                crate::vector::add_scaled(&mut average[j * size..], 0.5, &covariances[..=j]);
+                add_scaled(&mut average[j * size..], 0.5, &covariances[..=j]);
             });
         }
         let ln_determinant = cholesky(&mut average, size).unwrap_or(f64::NAN);
         invert_lower(&mut average, size);
+        let mut gaps = self.means(a);
+        add_scaled(&mut gaps, -1.0, &self.means(b));
+        let len = gaps.len() / size;
+        let squares = |row: usize| {
+            let gap: Scratch = gaps[row..].iter().step_by(len).copied().collect();
+            average.chunks(size).map(|whitener| short_dot(whitener, &gap).powi(2)).sum::<f64>()
+        };
+        let rows = if self.no_mu.is_some() { len } else { 1 };
         let (a, b) = (self.normal(a), self.normal(b));
-        let gap: Vec<f64> = a.mu.iter().zip(b.mu).map(|(a, b)| a - b).collect();
-        let squares: f64 = average.chunks(size).map(|row| short_dot(row, &gap).powi(2)).sum();
-        0.125 * squares + 0.5 * (ln_determinant - sum(a.ln_tau) - sum(b.ln_tau))
+        let distance = 0.125 * (0..rows).map(squares).sum::<f64>() / rows as f64
+            + 0.5 * (ln_determinant - sum(a.ln_tau) - sum(b.ln_tau));
+        a.nu.zip(b.nu).map_or(distance, |nu| student::soften(distance, nu.into()))
     }
 
-    fn draw(&self, class: Class, rows: &[usize], out: &mut [f64], _: &mut [f64], rng: &mut Rng) {
-        let (parameters, len) = (self.normal(class), self.y[0].len());
-        let mut z = vec![0.0; self.y.len()];
+    fn draw(
+        &self,
+        class: Class,
+        (rows, cells): (&[usize], Cells),
+        out: &mut [f64],
+        _: &mut [f64],
+        rng: &mut Rng,
+    ) {
+        let (parameters, means) = (self.normal(class), self.means(class));
+        let (mut z, mut drawn) = (vec![0.0; self.size()], vec![0.0; means.len()]);
+        let len = means.len() / self.size();
         for &row in rows {
-            z.fill_with(|| normal(rng));
+            let stretch = parameters.nu.map_or(1.0, |nu| student::draw_stretch(nu, rng));
+            z.fill_with(|| stretch * normal(rng));
             parameters.colour(&mut z);
-            for (j, (location, spread)) in self.scales.iter().enumerate() {
-                out[j * len + row] = location + spread * (parameters.mu[j] + z[j]);
+            drawn[row..].iter_mut().step_by(len).zip(&z).for_each(|(drawn, z)| *drawn = *z);
+        }
+        if cells == Cells::Filled && self.has_holes {
+            self.draw_holes(class, rows, &mut drawn, rng);
+        }
+        for (j, Measurement { index, location, spread, .. }) in self.measurements.iter().enumerate()
+        {
+            for &row in rows {
+                let at = j * len + row;
+                out[index * len + row] = location + spread * (means[at] + drawn[at]);
             }
         }
     }
 
     fn centre_on(&self, row: usize, narrowing: f64, component: usize, working: &mut [f64]) {
-        self.mu.of(component).zip(&self.y).for_each(|(mu, y)| working[mu] = y[row]);
+        let deviations = self.deviations(Class::new(working, component));
+        let changes = deviations[row..].iter().step_by(deviations.len() / self.size());
+        for (own, change) in self.measurements.iter().zip(changes).filter(|(_, x)| x.is_finite()) {
+            own.scaling.shift(*change, &mut working[own.place.of(component)]);
+        }
         // In several dimensions a narrow component would claim no other row.
-        let own = self.covariance.of(component).take(self.y.len().min(self.covariance.stride));
+        let own = self.covariance.of(component).take(self.size().min(self.covariance.stride));
         own.for_each(|ln_tau| working[ln_tau] -= 0.3 * narrowing);
     }
 }

@@ -1,99 +1,126 @@
-//! Responses that follow one family, each with its own linear predictor. Behind a hurdle, counts
-//! are truncated at zero, and the rows that the zero part accounts for are left out.
+//! One response that follows a family, with a predictor for each parameter. Behind a hurdle, counts
+//! are truncated at zero. Missing cells, and the rows that a zero part accounts for, are left out.
 
-use super::{Class, Masses, Property, Rows};
+use super::{Cells, Class, Masses, Property, Rows};
 use crate::error::Result;
-use crate::family::{Dispersion, Family, Observations, Setting, Support, Terms};
+use crate::family::{Dispersions, Family, Link, Observations, Setting, Support, Terms};
 use crate::model::data::{Block, Data};
 use crate::model::layout::{Layout, Place, Role};
 use crate::model::predictor::Predictor;
-use crate::model::spec::{ResponseSpec, ZeroSpec};
+use crate::model::spec::{DispersionForm, ResponseSpec, ZeroSpec};
 use crate::model::transform::Scaling;
 use crate::random::Rng;
 use crate::vector::math::{exp, exp_m1, ln, select};
-use crate::vector::{Buffer, add_scaled, columns, dot, multiply};
+use crate::vector::{Buffer, columns, dot, multiply};
 use std::ops::Range;
 use std::sync::OnceLock;
 
-struct Response {
+pub struct Regression {
+    family: &'static dyn Family,
+    index: usize,
     y: Buffer,
+    trials: Buffer,
     /// Made on first use, since predictions do without.
     observations: OnceLock<Observations>,
+    /// The same rows, had each been 0.
+    zeros: OnceLock<Observations>,
     mean: Predictor,
     /// On the log scale. It is 0 for a family that has none.
     dispersion: Predictor,
-    scaling: Scaling,
-    /// The coefficients of those two.
+    /// The coefficients of those two, and their scalings if they have covariates.
     places: [Place; 2],
-}
-
-pub struct Regression {
-    family: &'static dyn Family,
-    responses: Vec<Response>,
-    trials: Buffer,
+    scalings: (Scaling, Option<Scaling>),
+    nu: Place,
     truncated: bool,
     /// 1 for rows that reach the components, if any do not.
     included: Option<Buffer>,
-    /// The same rows, had each been 0.
-    zeros: OnceLock<Observations>,
+}
+
+/// One component's distribution of every row.
+#[derive(Clone, Copy)]
+struct Settings<'a> {
+    eta: &'a [f64],
+    dispersions: Dispersions<'a>,
+    trials: &'a [f64],
+}
+
+impl Settings<'_> {
+    #[inline(always)]
+    fn of(self, row: usize) -> Setting {
+        let (eta, dispersion) = (self.eta[row.min(self.eta.len() - 1)], self.dispersions.of(row));
+        Setting { eta, dispersion: dispersion.value, nu: dispersion.nu, trials: self.trials[row] }
+    }
 }
 
 impl Regression {
     pub fn new(
-        family: &'static dyn Family,
-        specs: &[ResponseSpec],
+        spec: &ResponseSpec,
         zeros: &ZeroSpec,
         layout: &Layout,
         data: &Data,
         Block { rows, .. }: &Block,
     ) -> Result<Self> {
-        let trials = rows.gather(|row| data.trials(row));
+        let (family, index, y) = (spec.family, spec.index, data.response(spec.index));
         let included =
-            rows.gather(|row| f64::from(zeros.reaches_components(data.response(0)[row])));
-        let mut responses: Vec<Response> = Vec::new();
-        for (index, spec) in specs.iter().enumerate() {
-            let scaling = Scaling::new(&spec.mean, family.link());
-            let places =
-                [Role::Mean(index), Role::Dispersion(index)].map(|role| layout.place(role));
-            responses.push(Response {
-                y: rows.gather(|row| data.response(index)[row]),
-                observations: OnceLock::new(),
-                mean: Predictor::standardised((places[0], &scaling), data.mean, data.rows(), rows)?,
-                dispersion: Predictor::intercept(places[1]),
-                scaling,
-                places,
-            });
-        }
+            rows.gather(|row| f64::from(!y[row].is_nan() && zeros.reaches_components(y[row])));
+        let places = [Role::Mean(index), Role::Dispersion(index)].map(|role| layout.place(role));
+        let of_dispersion = spec.dispersion.as_ref().and_then(|own| match &own.form {
+            DispersionForm::Predicted { predictor, .. } => Some(Scaling::new(predictor, Link::Log)),
+            DispersionForm::Plain { .. } => None,
+        });
+        let scalings = (Scaling::new(&spec.mean, family.link()), of_dispersion);
+        let standardised = |place, scaling, covariates| {
+            Predictor::standardised((place, scaling), covariates, data.rows(), rows)
+        };
         Ok(Self {
             family,
-            responses,
-            trials,
+            index,
+            y: rows.gather(|row| if y[row].is_nan() { 0.0 } else { y[row] }),
+            trials: rows.gather(|row| data.trials(row)),
+            observations: OnceLock::new(),
+            zeros: OnceLock::new(),
+            mean: standardised(places[0], &scalings.0, data.mean)?,
+            dispersion: match &scalings.1 {
+                Some(scaling) => standardised(places[1], scaling, data.dispersion)?,
+                None => Predictor::intercept(places[1]),
+            },
+            places,
+            scalings,
+            nu: layout.place(Role::Nu(index)),
             truncated: family.is_discrete() && !zeros.reaches_components(0.0),
             included: included.contains(&0.0).then_some(included),
-            zeros: OnceLock::new(),
         })
     }
 
+    /// The settings, and the scratch space that they leave. If `compact`, a linear predictor that
+    /// all rows share may be a single number.
     #[inline(always)]
-    fn terms_at_zero(&self, eta: &[f64], dispersion: Dispersion, out: Terms) {
-        let zeros = || Observations::new(self.family, &vec![0.0; self.trials.len()], &self.trials);
-        self.family.terms(self.zeros.get_or_init(zeros), eta, dispersion, out);
-    }
-}
-
-impl Response {
-    #[inline(always)]
-    fn is_dispersed(&self) -> bool {
-        self.places[1].len > 0
-    }
-
-    #[inline(always)]
-    fn dispersion(&self, class: Class) -> Dispersion {
-        if self.is_dispersed() {
-            Dispersion::from_ln(self.dispersion.level(class))
+    fn settings<'a>(
+        &'a self,
+        class: Class,
+        compact: bool,
+        scratch: &'a mut [f64],
+    ) -> (Settings<'a>, &'a mut [f64]) {
+        let (own, scratch) = scratch.split_at_mut(2 * self.y.len());
+        let [eta, ln] = columns(own, self.y.len());
+        let ln = self.dispersion.predict_compact(class, ln);
+        let eta = if compact && ln.len() == 1 {
+            self.mean.predict_compact(class, eta)
         } else {
-            Dispersion { value: 1.0, ln: 0.0 }
-        }
+            self.mean.predict(class, eta);
+            eta
+        };
+        let nu = class.read(self.nu).first().map_or(f64::INFINITY, |&ln| exp(ln));
+        (Settings { eta, dispersions: Dispersions { ln, nu }, trials: &self.trials }, scratch)
+    }
+
+    #[inline(always)]
+    fn terms_at_zero<'a>(&self, at: Settings, scratch: &'a mut [f64]) -> Terms<'a> {
+        let zeros = || Observations::new(self.family, &vec![0.0; self.y.len()], &self.trials);
+        let [value, by_eta, by_dispersion] = columns(scratch, self.y.len());
+        let mut terms = Terms { value, by_eta, by_dispersion, by_nu: &mut [] };
+        self.family.terms(self.zeros.get_or_init(zeros), at.eta, at.dispersions, terms.reborrow());
+        terms
     }
 }
 
@@ -121,29 +148,21 @@ kernel! {
         scratch: &mut [f64],
     ) {
         let len = out.len();
-        let [eta, further, value, by_eta, by_dispersion] = columns(scratch, len);
-        let mut at_zero = Terms { value, by_eta, by_dispersion };
-        for (index, response) in rows.responses.iter().enumerate() {
-            let [by_eta, by_dispersion] = columns(&mut kept[2 * index * len..], len);
-            let value = if index == 0 { &mut *out } else { &mut *further };
-            let mut terms = Terms { value, by_eta, by_dispersion };
-            let eta = response.mean.predict_compact(class, eta);
-            let dispersion = response.dispersion(class);
-            let observe = || Observations::new(rows.family, &response.y, &rows.trials);
-            rows.family.terms(response.observations.get_or_init(observe), eta, dispersion, terms.reborrow());
-            if rows.truncated {
-                rows.terms_at_zero(eta, dispersion, at_zero.reborrow());
-                truncate(&mut terms, &at_zero);
-            }
-            if let Some(included) = &rows.included {
-                for column in [terms.value, terms.by_eta, terms.by_dispersion] {
-                    for (term, &included) in column.iter_mut().zip(included.iter()) {
-                        *term = select(included > 0.0, *term, 0.0);
-                    }
+        let (at, scratch) = rows.settings(class, true, scratch);
+        let (kept, by_nu) = kept[..rows.kept(len)].split_at_mut(2 * len);
+        let [by_eta, by_dispersion] = columns(kept, len);
+        let mut terms = Terms { value: out, by_eta, by_dispersion, by_nu };
+        let observe = || Observations::new(rows.family, &rows.y, &rows.trials);
+        let observations = rows.observations.get_or_init(observe);
+        rows.family.terms(observations, at.eta, at.dispersions, terms.reborrow());
+        if rows.truncated {
+            truncate(&mut terms, &rows.terms_at_zero(at, scratch));
+        }
+        if let Some(included) = &rows.included {
+            for column in [terms.value, terms.by_eta, terms.by_dispersion, terms.by_nu] {
+                for (term, &included) in column.iter_mut().zip(included.iter()) {
+                    *term = select(included > 0.0, *term, 0.0);
                 }
-            }
-            if index > 0 {
-                add_scaled(out, 1.0, further);
             }
         }
     }
@@ -158,13 +177,16 @@ kernel! {
     ) {
         let len = weight.len();
         let [weighted] = columns(scratch, len);
-        for (index, response) in rows.responses.iter().enumerate() {
-            let (by_eta, by_dispersion) = kept[2 * index * len..].split_at(len);
-            multiply(weighted, weight, by_eta);
-            response.mean.add_gradient(component, weighted, slope);
-            if response.is_dispersed() {
-                response.dispersion.add_gradient(component, &[dot(weight, by_dispersion)], slope);
+        for (i, predictor) in [&rows.mean, &rows.dispersion].into_iter().enumerate() {
+            if predictor.varying_columns() > 0 {
+                multiply(weighted, weight, &kept[i * len..]);
+                predictor.add_gradient(component, weighted, slope);
+            } else if rows.places[i].len > 0 {
+                predictor.add_gradient(component, &[dot(weight, &kept[i * len..])], slope);
             }
+        }
+        for at in rows.nu.of(component) {
+            slope[at] += dot(weight, &kept[2 * len..]);
         }
     }
 
@@ -172,28 +194,28 @@ kernel! {
     fn add_masses(
         rows: &Regression,
         class: Class,
-        response: &Response,
         values: &[(f64, Observations)],
         shares: &[f64],
         scratch: &mut [f64],
         totals: &mut [f64],
     ) {
         let len = shares.len();
-        let [eta, scale, value, by_eta, by_dispersion] = columns(scratch, len);
-        let mut terms = Terms { value, by_eta, by_dispersion };
-        let (eta, dispersion) = (response.mean.predict_compact(class, eta), response.dispersion(class));
+        let (at, scratch) = rows.settings(class, true, scratch);
+        let (scale, scratch) = scratch.split_at_mut(len);
         scale.copy_from_slice(shares);
         if rows.truncated {
-            rows.terms_at_zero(eta, dispersion, terms.reborrow());
-            scale.iter_mut().zip(&*terms.value).for_each(|(scale, ln)| *scale /= -exp_m1(*ln));
+            let at_zero = rows.terms_at_zero(at, scratch);
+            scale.iter_mut().zip(&*at_zero.value).for_each(|(scale, ln)| *scale /= -exp_m1(*ln));
         }
+        let [value, by_eta, by_dispersion] = columns(scratch, len);
+        let mut terms = Terms { value, by_eta, by_dispersion, by_nu: &mut [] };
         let (scale, trials) = (&scale[..len], &rows.trials[..len]);
         let bounded = rows.family.description().support == Support::Successes;
         for (&(y, ref observations), totals) in values.iter().zip(totals.chunks_mut(len)) {
             if rows.truncated && y == 0.0 {
                 continue;
             }
-            rows.family.terms(observations, eta, dispersion, terms.reborrow());
+            rows.family.terms(observations, at.eta, at.dispersions, terms.reborrow());
             for (i, (total, ln)) in totals.iter_mut().zip(&*terms.value).enumerate() {
                 // As the rate vanishes, a truncated count tends to 1.
                 let mass = select(scale[i].abs() < 1e200, scale[i] * exp(*ln), shares[i] * f64::from(y == 1.0));
@@ -202,70 +224,67 @@ kernel! {
         }
     }
 
-    fn describe(
-        rows: &Regression,
-        class: Class,
-        response: &Response,
-        property: Property,
-        out: &mut [f64],
-        scratch: &mut [f64],
-    ) {
-        let [eta, ln_zero, by_eta, by_dispersion] = columns(scratch, out.len());
-        response.mean.predict(class, eta);
-        let (family, dispersion) = (rows.family, response.dispersion(class));
-        let truncated = matches!(property, Property::Mean | Property::AtMost | Property::Below);
-        if (rows.truncated && truncated) || (property == Property::Zero && family.is_discrete()) {
-            rows.terms_at_zero(eta, dispersion, Terms { value: ln_zero, by_eta, by_dispersion });
+    fn describe(rows: &Regression, class: Class, of: Property, out: &mut [f64], scratch: &mut [f64]) {
+        let (family, (at, scratch)) = (rows.family, rows.settings(class, false, scratch));
+        let truncated = matches!(of, Property::Mean | Property::AtMost | Property::Below);
+        let ln_zero = if (rows.truncated && truncated) || (of == Property::Zero && family.is_discrete()) {
+            rows.terms_at_zero(at, scratch).value
         } else {
-            ln_zero.fill(f64::NEG_INFINITY);
-        }
-        match property {
-            Property::LinearPredictor => out.copy_from_slice(eta),
+            scratch[..out.len()].fill(f64::NEG_INFINITY);
+            scratch
+        };
+        match of {
+            Property::LinearPredictor => out.copy_from_slice(at.eta),
             Property::Location => {
                 let link = family.link();
-                out.iter_mut().zip(eta).for_each(|(out, eta)| *out = link.invert(*eta));
+                out.iter_mut().zip(at.eta).for_each(|(out, eta)| *out = link.invert(*eta));
             }
-            Property::Dispersion => out.fill(dispersion.value),
-            Property::LogDispersion => out.fill(dispersion.ln),
+            Property::Dispersion | Property::LogDispersion if rows.places[1].len > 0 => {
+                rows.dispersion.predict(class, out);
+                out.iter_mut().filter(|_| of == Property::Dispersion).for_each(|x| *x = exp(*x));
+            }
+            Property::Nu if rows.nu.len > 0 => out.fill(at.dispersions.nu),
+            Property::LogNu if rows.nu.len > 0 => out.fill(at.dispersions.nu.ln()),
             Property::Zero if rows.truncated => out.fill(0.0),
-            Property::Zero => {
-                out.iter_mut().zip(ln_zero).for_each(|(p, ln)| *p = exp(*ln));
-            }
+            Property::Zero => out.iter_mut().zip(ln_zero).for_each(|(p, ln)| *p = exp(*ln)),
             Property::Mean => {
-                family.means(eta, dispersion.value, &rows.trials, out);
+                family.means(at.eta, at.dispersions, &rows.trials, out);
                 for (mean, ln_zero) in out.iter_mut().zip(ln_zero).filter(|_| rows.truncated) {
                     // As the rate vanishes, a truncated count tends to 1.
                     *mean = select(*ln_zero < -1e-200, *mean / -exp_m1(*ln_zero), 1.0);
                 }
             }
             Property::AtMost | Property::Below => {
-                let step = f64::from(property == Property::Below && family.is_discrete());
+                let step = f64::from(of == Property::Below && family.is_discrete());
                 for (i, out) in out.iter_mut().enumerate() {
-                    let at =
-                        Setting { eta: eta[i], dispersion: dispersion.value, trials: rows.trials[i] };
-                    let y = response.y[i] - step;
-                    let beyond = if y < 0.0 && step > 0.0 { 1.0 } else { family.survival(y, at) };
+                    let y = rows.y[i] - step;
+                    let beyond = if y < 0.0 && step > 0.0 { 1.0 } else { family.survival(y, at.of(i)) };
                     *out = (1.0 - beyond / -exp_m1(ln_zero[i])).max(0.0);
                 }
             }
+            _ => out.fill(f64::NAN),
         }
     }
 }
 
 impl Rows for Regression {
+    #[inline(always)]
     fn kept(&self, rows: usize) -> usize {
-        2 * self.responses.len() * rows
+        (2 + self.nu.len) * rows
     }
 
     fn ln_width(&self, class: Class) -> f64 {
         let power = if self.family.dispersion_widens() { 1.0 } else { -0.5 };
-        let widths =
-            self.responses.iter().map(|r| r.scaling.count() as f64 * r.dispersion(class).ln);
-        if self.family.is_discrete() { 0.0 } else { power * widths.sum::<f64>() }
+        let ln = match &self.scalings.1 {
+            Some(scaling) => scaling.average(class.read(self.places[1])),
+            None => self.dispersion.level(class),
+        };
+        if self.family.is_discrete() { 0.0 } else { power * self.scalings.0.count() as f64 * ln }
     }
 
     fn cost(&self) -> f64 {
-        self.responses.iter().map(|r| 1.2 + 0.2 * r.mean.varying_columns() as f64).sum()
+        let columns = self.mean.varying_columns() + self.dispersion.varying_columns();
+        1.2 + 0.2 * columns as f64 + f64::from(!self.dispersion.is_constant())
     }
 
     fn log_density(&self, class: Class, out: &mut [f64], kept: &mut [f64], scratch: &mut [f64]) {
@@ -283,85 +302,72 @@ impl Rows for Regression {
         add_gradient(self, class.index, weight, kept, scratch, slope);
     }
 
-    fn describe(
-        &self,
-        class: Class,
-        response: usize,
-        property: Property,
-        out: &mut [f64],
-        scratch: &mut [f64],
-    ) {
-        describe(self, class, &self.responses[response], property, out, scratch);
+    fn describe(&self, class: Class, _: usize, of: Property, out: &mut [f64], scratch: &mut [f64]) {
+        let of = if of == Property::FilledMean { Property::Mean } else { of };
+        describe(self, class, of, out, scratch);
     }
 
-    fn masses(&self, response: usize, values: Range<usize>) -> Option<Masses<'_>> {
-        let response = self.responses.get(response).filter(|_| self.family.is_discrete())?;
+    fn masses(&self, _: usize, values: Range<usize>) -> Option<Masses<'_>> {
         // More successes than trials have no density, so those rows get enough trials, and no mass.
         let observe = |y: f64| {
             let trials: Vec<f64> = self.trials.iter().map(|trials| trials.max(y)).collect();
             (y, Observations::new(self.family, &vec![y; trials.len()], &trials))
         };
+        let values = self.family.is_discrete().then_some(values)?;
         let values: Vec<_> = values.map(|y| observe(y as f64)).collect();
         Some(Box::new(move |class, shares, scratch, totals| {
-            add_masses(self, class, response, &values, shares, scratch, totals);
+            add_masses(self, class, &values, shares, scratch, totals);
         }))
     }
 
     fn distance(&self, a: Class, b: Class) -> f64 {
+        let mut scratch = vec![0.0; 4 * self.y.len()];
+        let (a, scratch) = self.settings(a, true, &mut scratch);
+        let (b, _) = self.settings(b, true, scratch);
         let equal_trials = self.trials.iter().all(|&trials| trials == self.trials[0]);
-        let of_response = |response: &Response| {
-            let len =
-                if equal_trials && response.mean.is_constant() { 1 } else { self.trials.len() };
-            let [a, b] = [a, b].map(|class| {
-                let (mut etas, dispersion) = (vec![0.0; len], response.dispersion(class).value);
-                response.mean.predict(class, &mut etas);
-                let rows = etas.into_iter().zip(self.trials.iter());
-                rows.map(move |(eta, &trials)| Setting { eta, dispersion, trials })
-            });
-            a.zip(b).map(|(a, b)| self.family.distance(a, b)).sum::<f64>() / len as f64
-        };
-        self.responses.iter().map(of_response).sum()
+        let len = if equal_trials { a.eta.len() } else { self.trials.len() };
+        (0..len).map(|row| self.family.distance(a.of(row), b.of(row))).sum::<f64>() / len as f64
     }
 
     fn draw(
         &self,
         class: Class,
-        rows: &[usize],
+        (rows, _): (&[usize], Cells),
         out: &mut [f64],
         scratch: &mut [f64],
         rng: &mut Rng,
     ) {
-        let len = self.trials.len();
-        for (index, (response, out)) in self.responses.iter().zip(out.chunks_mut(len)).enumerate() {
-            let (eta, scratch) = scratch.split_at_mut(len);
-            self.describe(class, index, Property::LinearPredictor, eta, scratch);
-            let (dispersion, [drawn, trials]) =
-                (response.dispersion(class).value, columns(scratch, rows.len()));
+        let (at, scratch) = self.settings(class, false, scratch);
+        let [drawn, trials] = columns(scratch, rows.len());
+        if let Some(dispersion) = at.dispersions.common() {
             for (i, &row) in rows.iter().enumerate() {
-                (drawn[i], trials[i]) = (eta[row], self.trials[row]);
+                (drawn[i], trials[i]) = (at.eta[row], self.trials[row]);
             }
             self.family.draw_all(drawn, dispersion, trials, rng);
-            for (&row, &y) in rows.iter().zip(&*drawn) {
-                let at = Setting { eta: eta[row], dispersion, trials: self.trials[row] };
-                let again = self.truncated && y == 0.0;
-                out[row] = if again { self.family.draw_positive(at, rng) } else { y };
-            }
+        } else {
+            drawn.iter_mut().zip(rows).for_each(|(y, &row)| *y = self.family.draw(at.of(row), rng));
+        }
+        let out = &mut out[self.index * self.y.len()..];
+        for (&row, &y) in rows.iter().zip(&*drawn) {
+            let again = self.truncated && y == 0.0;
+            out[row] = if again { self.family.draw_positive(at.of(row), rng) } else { y };
         }
     }
 
     fn centre_on(&self, row: usize, narrowing: f64, component: usize, working: &mut [f64]) {
-        let mut eta = vec![0.0; self.trials.len()];
-        for response in &self.responses {
-            let [mean, dispersion] = response.places.map(|place| place.of(component));
-            response.mean.predict(Class::new(working, component), &mut eta);
-            let change = self.family.typical_eta(response.y[row], self.trials[row]) - eta[row];
-            if change.is_finite() {
-                response.scaling.shift(change, &mut working[mean]);
-            }
-            if !self.family.is_discrete() {
-                let power = if self.family.dispersion_widens() { -1.0 } else { 2.0 };
-                dispersion.for_each(|at| working[at] += power * narrowing);
-            }
+        let [mean, dispersion] = self.places.map(|place| place.of(component));
+        let mut eta = vec![0.0; self.y.len()];
+        self.mean.predict(Class::new(working, component), &mut eta);
+        let change = self.family.typical_eta(self.y[row], self.trials[row]) - eta[row];
+        let says_nothing = self.included.as_ref().is_some_and(|included| included[row] == 0.0);
+        if change.is_finite() && (self.truncated || !says_nothing) {
+            self.scalings.0.shift(change, &mut working[mean]);
+        }
+        let change = narrowing * if self.family.dispersion_widens() { -1.0 } else { 2.0 };
+        match &self.scalings.1 {
+            _ if self.family.is_discrete() || self.places[1].stride == 0 => {}
+            Some(scaling) => scaling.shift(change, &mut working[dispersion]),
+            None => working[dispersion.start] += change,
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::{Law, LogPrior, Prior, Slopes, State};
 use crate::error::Result;
 use crate::model::layout::Place;
-use crate::model::spec::ColumnSpec;
+use crate::model::spec::CoefficientLaw;
 use crate::model::transform::Coefficients;
 use std::sync::Arc;
 
@@ -21,17 +21,26 @@ pub(super) struct Subject {
 impl Subject {
     pub fn new(
         coefficients: Arc<Coefficients>,
-        (column, spec): (usize, &ColumnSpec),
+        (column, law): (usize, CoefficientLaw),
         (free, working): (Place, Place),
         copies: usize,
     ) -> Self {
-        Self { coefficients, column, orthogonal: spec.orthogonal_prior, free, working, copies }
+        Self { coefficients, column, orthogonal: law.orthogonal, free, working, copies }
+    }
+
+    /// Whether the orthogonalised coefficient is among the working parameters, and where. A cut can
+    /// move an intercept away from its free value.
+    fn orthogonal_place(&self, copy: usize) -> (bool, usize) {
+        let is_working = self.coefficients.is_level(self.column);
+        let place = if is_working { self.working } else { self.free };
+        (is_working, place.of(copy).start + self.column)
     }
 
     pub fn value(&self, copy: usize, state: State) -> f64 {
         if self.orthogonal {
             let (shift, gain) = self.coefficients.orthogonal(self.column);
-            shift + gain * state.free[self.free.of(copy).start + self.column]
+            let (is_working, at) = self.orthogonal_place(copy);
+            shift + gain * if is_working { state.working[at] } else { state.free[at] }
         } else {
             self.coefficients.linear(self.column, &state.working[self.working.of(copy)])
         }
@@ -41,7 +50,9 @@ impl Subject {
     pub fn add_gradient(&self, copy: usize, factor: f64, slopes: &mut Slopes) {
         if self.orthogonal {
             let gain = self.coefficients.orthogonal(self.column).1;
-            slopes.by_free[self.free.of(copy).start + self.column] += factor * gain;
+            let (is_working, at) = self.orthogonal_place(copy);
+            (if is_working { &mut slopes.by_working } else { &mut slopes.by_free })[at] +=
+                factor * gain;
         } else {
             let slope = &mut slopes.by_working[self.working.of(copy)];
             self.coefficients.add_linear_gradient(self.column, factor, slope);
@@ -62,12 +73,11 @@ pub struct Coefficient {
 impl Coefficient {
     pub fn new(
         coefficients: Arc<Coefficients>,
-        column: (usize, &ColumnSpec),
+        column: (usize, CoefficientLaw),
         places: (Place, Place),
-        k: usize,
+        copies: usize,
     ) -> Result<Self> {
-        let law = column.1.prior.truncated(coefficients.link())?;
-        let copies = places.1.starts(k).count();
+        let law = column.1.law.truncated(coefficients.link())?;
         Ok(Self { subject: Subject::new(coefficients, column, places, copies), law })
     }
 }

@@ -3,7 +3,7 @@
 use super::LogPrior;
 use crate::error::{Error, Result, ensure};
 use crate::family::Link;
-use crate::family::tails::{beta_below, gamma_tails, normal_tails};
+use crate::family::tails::{beta_below, gamma_tails, normal_tails, student_tails};
 use crate::vector::math::{HALF_LN_TAU, logistic};
 use statrs::function::beta::ln_beta;
 use statrs::function::erf::erfc_inv;
@@ -100,12 +100,7 @@ impl Law {
         match self.kind {
             Kind::Normal { centre, scale } => normal_tails((x - centre) / scale),
             Kind::LogNormal { centre, scale } => normal_tails((x.ln() - centre) / scale),
-            Kind::StudentT { df, centre, scale } => {
-                let z = (x - centre) / scale;
-                let inside = 1.0 / (1.0 + z * z / df);
-                let far = 0.5 * beta_below(0.5 * df, 0.5, (inside, 1.0 - inside));
-                if z < 0.0 { (far, 1.0 - far) } else { (1.0 - far, far) }
-            }
+            Kind::StudentT { df, centre, scale } => student_tails(df, (x - centre) / scale),
             Kind::Flat => (0.5, 0.5),
             Kind::Gamma { shape, rate } => gamma_tails(shape, rate * x),
             Kind::InverseGamma { shape, scale } => {

@@ -7,7 +7,7 @@ use super::coefficient::Subject;
 use super::{Law, LogPrior, Prior, Slopes, State};
 use crate::error::{Error, Result};
 use crate::model::layout::{Layout, Place, Role};
-use crate::model::spec::ColumnSpec;
+use crate::model::spec::CoefficientLaw;
 use crate::model::transform::Coefficients;
 use crate::vector::math::HALF_LN_TAU;
 use statrs::function::gamma::ln_gamma;
@@ -26,10 +26,10 @@ pub struct LogOdds {
 impl LogOdds {
     pub fn new(
         coefficients: Arc<Coefficients>,
-        column: (usize, &ColumnSpec),
+        column: (usize, CoefficientLaw),
         layout: &Layout,
     ) -> Result<Self> {
-        let (k, law) = (layout.k(), column.1.prior);
+        let (k, law) = (layout.k(), column.1.law);
         let asymmetric = || Error::Invalid("A prior on the shares favours a label.".into());
         let (df, scale) = law.as_student_t().ok_or_else(asymmetric)?;
         let (odds, variance) = (k as f64 - 1.0, 0.5 * scale * scale);

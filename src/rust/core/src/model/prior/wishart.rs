@@ -48,7 +48,10 @@ pub struct Wishart {
 
 impl Wishart {
     pub fn new(normal: &MultinormalSpec, spec: WishartSpec, layout: &Layout) -> Result<Self> {
-        let (covariances, sizes) = (layout.place(Role::Covariance), layout.place(Role::Size));
+        let (covariances, sizes) = (
+            layout.place(Role::Covariance(normal.first())),
+            layout.place(Role::Size(normal.first())),
+        );
         let (size, copies) = (normal.measurements.len(), covariances.starts(layout.k()).count());
         let (inverse_scale, ln_determinant) = normal.inverse_of_overall(spec.fraction)?;
         let (count, shape) = (copies as f64, spec.size_shape);

@@ -1,5 +1,8 @@
 //! The coefficients of a linear predictor. Free ones belong to the orthogonalised columns, so that
 //! `year` and `year^2` are no harder to sample than two unrelated covariates.
+//!
+//! The shared columns come last and are a block of their own. Each component's working coefficients
+//! end with a copy of theirs, so the likelihood need not know what is shared.
 
 use super::{Scaling, Transform, Values};
 use crate::family::Link;
@@ -23,8 +26,17 @@ pub struct Coefficients {
 }
 
 impl Coefficients {
+    /// Those of one component.
     pub fn new(spec: &PredictorSpec, link: Link) -> Self {
-        let (scaling, count) = (Scaling::new(spec, link), spec.columns.len());
+        Self::of_columns(spec, link, 0..spec.columns.len() - spec.shared)
+    }
+
+    pub fn shared(spec: &PredictorSpec) -> Self {
+        Self::of_columns(spec, Link::Identity, spec.columns.len() - spec.shared..spec.columns.len())
+    }
+
+    fn of_columns(spec: &PredictorSpec, link: Link, columns: std::ops::Range<usize>) -> Self {
+        let (mut scaling, count) = (Scaling::new(spec, link), spec.columns.len());
         let row = |j: usize| {
             let (own, column) = (&scaling.columns[j], &spec.columns[j]);
             // Centring has already made the other columns orthogonal to an intercept.
@@ -36,16 +48,27 @@ impl Coefficients {
             let diagonal = column.orthogonal_scale / column.scale;
             Row { diagonal, later: (j + 1..count).map(entry).collect() }
         };
-        let rows: Vec<Row> = (0..count).map(row).collect();
+        let rows: Vec<Row> = columns.clone().map(row).collect();
+        scaling.columns.drain(..columns.start);
+        scaling.base *= f64::from(columns.start == 0);
         let gains =
             scaling.columns.iter().zip(&rows).map(|(column, row)| column.gain / row.diagonal);
         Self {
             ln_gain: gains.map(f64::ln).sum(),
-            intercept: spec.intercept && count > 0,
+            intercept: spec.intercept && columns.contains(&0),
             link: if spec.natural { link } else { Link::Identity },
             scaling,
             rows,
         }
+    }
+
+    pub fn scaling(&self) -> &Scaling {
+        &self.scaling
+    }
+
+    /// Whether this column is an intercept that has absorbed the centring of the others.
+    pub fn is_level(&self, column: usize) -> bool {
+        self.intercept && column == 0 && !self.is_positive(0)
     }
 
     pub fn link(&self) -> Link {
@@ -91,7 +114,12 @@ impl Transform for Coefficients {
         self.rows.len()
     }
 
-    fn decode(&self, free: &[f64], _: &[f64], working: &mut [f64]) {
+    fn working(&self) -> usize {
+        self.scaling.count()
+    }
+
+    fn decode(&self, free: &[f64], shared: &[f64], working: &mut [f64]) {
+        working[self.rows.len()..].iter_mut().zip(shared).for_each(|(copy, x)| *copy = *x);
         for (j, row) in self.rows.iter().enumerate().rev() {
             working[j] = match self.is_positive(j) {
                 true => free[j].exp(),
@@ -116,7 +144,13 @@ impl Transform for Coefficients {
         self.ln_gain + logs.sum::<f64>()
     }
 
-    fn pull_back(&self, values: Values, slope: &mut [f64], _: &mut [f64], by_free: &mut [f64]) {
+    fn pull_back(
+        &self,
+        values: Values,
+        slope: &mut [f64],
+        by_shared: &mut [f64],
+        by_free: &mut [f64],
+    ) {
         for (j, row) in self.rows.iter().enumerate() {
             let own = slope[j];
             add_scaled(&mut slope[j + 1..], -own, &row.later);
@@ -125,6 +159,7 @@ impl Transform for Coefficients {
                 false => own / row.diagonal,
             };
         }
+        add_scaled(by_shared, 1.0, &slope[self.rows.len()..]);
     }
 
     fn report(&self, working: &[f64], reported: &mut [f64]) {

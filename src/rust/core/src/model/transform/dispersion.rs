@@ -2,8 +2,8 @@
 //! narrower than the rounding. Where the width depends on the mean, so does the cut.
 
 use super::{Scaling, Transform, Values};
-use crate::family::{Family, Link};
-use crate::model::spec::{DispersionSpec, PredictorSpec};
+use crate::family::{Family, Gaussian, Link};
+use crate::model::spec::PredictorSpec;
 use crate::vector::math::logistic;
 
 /// Keeps a log dispersion on the wide side of a cut, by adding widths.
@@ -39,13 +39,13 @@ pub struct Narrowing {
 }
 
 impl Narrowing {
-    pub fn new(
-        family: &'static dyn Family,
-        mean: &PredictorSpec,
-        dispersion: &DispersionSpec,
-    ) -> Option<Self> {
-        let ln_rounding = dispersion.rounding?.ln();
-        Some(Self { family, mean: Scaling::new(mean, family.link()), ln_rounding })
+    pub fn new(family: &'static dyn Family, mean: &PredictorSpec, rounding: f64) -> Self {
+        Self { family, mean: Scaling::new(mean, family.link()), ln_rounding: rounding.ln() }
+    }
+
+    /// A plain lower bound, as a Gaussian's `sigma` has.
+    pub fn above(least: f64) -> Self {
+        Self { family: &Gaussian, mean: Scaling::default(), ln_rounding: least.ln() }
     }
 
     /// The cut for a mean with these coefficients, and its derivative by the average predictor.
@@ -62,8 +62,8 @@ pub struct Dispersion {
 }
 
 impl Dispersion {
-    pub fn new(spec: &DispersionSpec, narrowing: Option<Narrowing>) -> Self {
-        Self { ln_typical: spec.typical.ln(), narrowing }
+    pub fn new(typical: f64, narrowing: Option<Narrowing>) -> Self {
+        Self { ln_typical: typical.ln(), narrowing }
     }
 
     fn cut(&self, mean: &[f64]) -> Option<Cut> {

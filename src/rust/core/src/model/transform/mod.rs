@@ -4,6 +4,7 @@ mod coefficients;
 mod covariance;
 mod dispersion;
 mod log_odds;
+mod predicted_dispersion;
 mod scaling;
 mod simplex;
 
@@ -11,6 +12,7 @@ pub use coefficients::Coefficients;
 pub use covariance::{Covariance, expand, lower_index, read_whitener, write_whitener};
 pub use dispersion::{Dispersion, Narrowing};
 pub use log_odds::LogOdds;
+pub use predicted_dispersion::PredictedDispersion;
 pub use scaling::Scaling;
 pub use simplex::Simplex;
 

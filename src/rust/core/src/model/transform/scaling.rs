@@ -14,7 +14,7 @@ pub(super) struct Column {
     pub positive: bool,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Scaling {
     pub(super) columns: Vec<Column>,
     /// The predictor when every working coefficient is 0.
@@ -25,7 +25,7 @@ pub struct Scaling {
 impl Scaling {
     pub fn new(spec: &PredictorSpec, link: Link) -> Self {
         let unbounded = !spec.natural || link == Link::Identity;
-        let positive = |j: usize| unbounded && spec.columns[j].prior.is_positive();
+        let positive = |j: usize| unbounded && spec.columns[j].prior.common.law.is_positive();
         // An intercept that must stay positive cannot absorb the centring.
         let centred = spec.intercept && !spec.columns.is_empty() && !positive(0);
         let columns = spec.columns.iter().enumerate().map(|(j, column)| {
@@ -38,6 +38,14 @@ impl Scaling {
             base: if centred || spec.columns.is_empty() { spec.location } else { 0.0 },
             mean_offset: spec.mean_offset,
         }
+    }
+
+    /// That of the predictor less its base, in units of `spread`.
+    pub fn in_units(mut self, spread: f64) -> Self {
+        for column in &mut self.columns {
+            (column.gain, column.mean) = (column.gain / spread, column.mean / spread);
+        }
+        Self { base: 0.0, ..self }
     }
 
     pub fn count(&self) -> usize {

@@ -1,0 +1,110 @@
+# Reads the argument `family`, and gives each response its own.
+
+# The name of one family, or of one for each response.
+family_names <- function(family, zeros) {
+  several <- (is.character(family) || is.list(family)) && !inherits(family, "family")
+  names <- if (several && length(family) > 0) vapply(family, family_name, "") else family_name(family)
+  if (is.null(names(family)) || !several) {
+    names <- unname(names)
+  }
+  if (zeros != "none" && !zeros %in% unlist(lapply(families[names], `[[`, "zeros"))) {
+    refuse_zero_part(names[[1]], zeros)
+  }
+  names
+}
+
+# glmmTMB's names.
+family_aliases <- c(nbinom1 = "negbin1", nbinom2 = "negbin", betabinomial = "beta_binomial")
+
+# The name of a family that was given by name, or as one of R's family objects.
+family_name <- function(family) {
+  if (is.function(family)) {
+    # `gamma` and `beta` without quotes are base R's mathematical functions.
+    name <- Filter(function(name) identical(family, get(name, baseenv())), c("gamma", "beta"))
+    family <- if (length(name) > 0) name else tryCatch(family(), error = function(e) NULL)
+  }
+  link <- if (inherits(family, "family")) family$link
+  name <- if (is.null(link)) family else family$family
+  name <- if (is_string(name)) tolower(name)
+  if (isTRUE(name %in% names(family_aliases))) {
+    name <- family_aliases[[name]]
+  }
+  check_choice(name, names(families), arg = "family")
+  if (!is.null(link) && link != families[[name]]$link) {
+    refuse(c(
+      "The {name} family is fitted with the {families[[name]]$link} link, not the {link} link.",
+      i = "Use {.code family = \"{name}\"}."
+    ))
+  }
+  name
+}
+
+refuse_zero_part <- function(name, zeros) {
+  allowed <- families[[name]]$zeros
+  verbs <- vapply(zero_parts[if (length(allowed) > 0) allowed else "none"], `[[`, "", "verb")
+  suited <- names(Filter(function(family) zeros %in% family$zeros, families))
+  refuse(c(
+    "{.fn {zero_parts[[zeros]]$verb}} takes the families {.val {suited}}, not {.val {name}}.",
+    i = "For {.val {name}}, use {.fn {verbs}}.",
+    i = if (length(allowed) > 0) {
+      "Such a family gives no zeros itself, so every zero is a hurdle's."
+    },
+    i = if (families[[name]]$support == "real") {
+      "For zeros and positive amounts, use {.fn fit_hurdle} with {.val lognormal}."
+    }
+  ))
+}
+
+# The families in the order of the `responses`; one name if they all have the same.
+match_families <- function(family, responses) {
+  names <- names(responses)
+  if (length(family) == 1 && (is.null(names(family)) || has_trials(family))) {
+    return(unname(family))
+  }
+  given <- names(family) %||% names[seq_along(family)]
+  if (length(family) != length(names) || !setequal(given, names) || anyDuplicated(given)) {
+    refuse(c(
+      "{.arg family} must be one family, or have one for each of the responses {.field {names}}.",
+      i = if (!is.null(names(family))) "It names {.val {given}}.",
+      i = suggest_families(responses)
+    ))
+  }
+  family <- unname(family[match(names, given)])
+  if (all(family == family[1]) && !has_trials(family[1])) family[1] else family
+}
+
+has_fractions <- function(y) is.numeric(y) && any(without_residue(y) %% 1 > 0, na.rm = TRUE)
+
+likely_family <- function(y) {
+  if (!is.numeric(y)) {
+    return("categorical")
+  }
+  if (has_fractions(y) || any(y < 0, na.rm = TRUE)) "gaussian" else "poisson"
+}
+
+# Advice for a message: the families that would fit these columns.
+suggest_families <- function(responses) {
+  family <- deparse1(vapply(responses, likely_family, ""))
+  paste0("These would fit the columns: family = ", gsub("([{}])", "\\1\\1", family), ".")
+}
+
+# One family for a whole table fails on a column of another kind, which the message then names.
+check_common_family <- function(responses, family) {
+  if (length(responses) == 1 || length(family) > 1 || has_trials(family)) {
+    return(invisible())
+  }
+  likely <- vapply(responses, likely_family, "")
+  fits <- switch(
+    families[[family]]$support,
+    count = likely == "poisson",
+    category = !vapply(responses, has_fractions, TRUE),
+    likely != "categorical"
+  ) | vapply(responses, is.logical, TRUE)
+  if (!all(fits)) {
+    odd <- names(responses)[!fits]
+    refuse(c(
+      "The {.val {family}} family does not fit the values in {.field {odd}}.",
+      i = suggest_families(responses)
+    ))
+  }
+}
