@@ -2,11 +2,8 @@
 
 # The name of one family, or of one for each response.
 family_names <- function(family, zeros) {
-  several <- (is.character(family) || is.list(family)) && !inherits(family, "family")
-  names <- if (several && length(family) > 0) vapply(family, family_name, "") else family_name(family)
-  if (is.null(names(family)) || !several) {
-    names <- unname(names)
-  }
+  several <- is.vector(family) && length(family) > 0
+  names <- vapply(if (several) as.list(family) else list(family), family_name, "")
   if (zeros != "none" && !zeros %in% unlist(lapply(families[names], `[[`, "zeros"))) {
     refuse_zero_part(names[[1]], zeros)
   }
@@ -75,11 +72,14 @@ match_families <- function(family, responses) {
 
 has_fractions <- function(y) is.numeric(y) && any(without_residue(y) %% 1 > 0, na.rm = TRUE)
 
+is_count <- function(y) is.numeric(y) && !has_fractions(y) && !any(y < 0, na.rm = TRUE)
+
+# Whole numbers that are never small, such as ages or grams, are measurements.
 likely_family <- function(y) {
   if (!is.numeric(y)) {
     return("categorical")
   }
-  if (has_fractions(y) || any(y < 0, na.rm = TRUE)) "gaussian" else "poisson"
+  if (is_count(y) && any(y < 10, na.rm = TRUE)) "poisson" else "gaussian"
 }
 
 # Advice for a message: the families that would fit these columns.
@@ -93,13 +93,13 @@ check_common_family <- function(responses, family) {
   if (length(responses) == 1 || length(family) > 1 || has_trials(family)) {
     return(invisible())
   }
-  likely <- vapply(responses, likely_family, "")
-  fits <- switch(
+  suits <- switch(
     families[[family]]$support,
-    count = likely == "poisson",
-    category = !vapply(responses, has_fractions, TRUE),
-    likely != "categorical"
-  ) | vapply(responses, is.logical, TRUE)
+    count = is_count,
+    category = Negate(has_fractions),
+    is.numeric
+  )
+  fits <- vapply(responses, function(y) is.logical(y) || suits(y), TRUE)
   if (!all(fits)) {
     odd <- names(responses)[!fits]
     refuse(c(

@@ -46,7 +46,7 @@ reduce_target <- function(fit, newdata, target, ..., response = NULL, na_action 
     return(values)
   }
   of_response <- response %||% sort(rep_len(seq_len(ncol(holes$missing)), length(values)))
-  fill <- function(values, filled, j) ifelse(holes$missing[, j], filled, values)
+  fill <- function(values, filled, j) ifelse(unname(holes$missing[, j]), filled, values)
   Map(fill, values, reduce(holes$table, holes$target), of_response)
 }
 

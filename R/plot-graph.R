@@ -47,7 +47,7 @@ draw_graph <- function(graph, radius = 0.5) {
       family = family
     ) +
     ggplot2::scale_fill_manual(
-      values = c(parameter = "white", hidden = "white", observed = "grey82")
+      values = c(parameter = "white", hidden = "white", observed = "grey82", partial = "grey92")
     ) +
     ggplot2::coord_equal(clip = "off") +
     ggplot2::theme_void() +

@@ -1,7 +1,8 @@
 #' Draw the plate diagram of a fit
 #'
 #' Circles are random variables, and shaded ones are observed. Arrows point from a variable to those
-#' whose distribution depends on it. A plate repeats what is inside it.
+#' whose distribution depends on it. A plate repeats what is inside it. A class that is
+#' `known` for some units is shaded lightly.
 #'
 #' @param object A fit.
 #' @param hidden `TRUE` to show the hidden class `z` and any structural-zero switch `s`; `FALSE` for
@@ -40,7 +41,7 @@ lda_graph <- function(fit) {
 }
 
 mixture_graph <- function(fit) {
-  spec <- fit$spec
+  spec <- current_format(fit)$spec
   grouped <- !is.null(fit$table$group)
   unit <- if (grouped) "groups" else "rows"
   row <- union(unit, "rows")
@@ -51,18 +52,11 @@ mixture_graph <- function(fit) {
   own <- graph_parameters(fit)
   heights <- (mean(seq_along(own)) - seq_along(own)) * 1.5 - 0.4 * (any(own) & !own)
   repeated <- lapply(own, function(own) "components"[own])
-  # The label stands above the class, beside any covariates of the shares.
-  place <- if (has_covariates(fit$table$mixing)) c(3.3, 2.5) else c(2.4, 1.4)
-  label <- if (length(fit$recipe$labels) > 0) {
-    node("known", place[1], place[2], "z", unit, "observed", deparse1(fit$recipe$known))
-  }
   nodes <- rbind(
     node("y", 4.2, 0, NA, row, "observed", short_list(colnames(fit$table$y))),
     covariates(c("mean", "dispersion"), "x", 4.2, 1.4, "y", row),
     stack_frames(names(own), node, 6.6, heights, "y", repeated),
-    if (spec$k > 1) {
-      rbind(share_nodes(spec, unit, covariates("mixing", "w", 2.4, 1.4, "z", unit)), label)
-    },
+    if (spec$k > 1) share_nodes(spec, unit, covariates("mixing", "w", 2.4, 1.4, "z", unit)),
     zero_nodes(fit, if (fit$recipe$per_group) unit else row, covariates)
   )
   plates <- c(
@@ -98,7 +92,7 @@ graph_parameters <- function(fit) {
 share_nodes <- function(spec, unit, covariates) {
   own <- spec$shares$kind == "individual"
   rbind(
-    node("z", 2.4, 0, "y", unit, "hidden"),
+    node("z", 2.4, 0, "y", unit, if (spec$known > 0) "partial" else "hidden"),
     covariates,
     node(
       if (spec$shares$kind == "softmax") "b_mixing" else "weight",

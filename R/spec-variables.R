@@ -29,7 +29,7 @@ prior_rows <- function(variables, priors) {
   of_response <- response_label(variables$base, variables$response)
   own <- paste0("[", variables$component, "]")
   names <- list(paste0(of_response, own), paste0(variables$base, own), of_response, variables$base)
-  Reduce(function(rows, name) ifelse(is.na(rows), match(name, labels), rows), names, NA)
+  Reduce(function(rows, later) ifelse(is.na(rows), later, rows), lapply(names, match, labels))
 }
 
 response_label <- function(name, response) paste0(name, " (", response, ")")

@@ -68,6 +68,36 @@ stan_zero_inflated <- function(formula, data, negbin) {
   )
 }
 
+stan_family <- function(family, y) {
+  count <- if (family %in% 2:3) y else numeric(length(y))
+  data <- list(N = length(y), P = ncol(x), x = x, y = y, count = count, trials = rep(20, length(y)))
+  stan("families.stan", c(data, family = family), init = 0.5)
+}
+
+stan_shared_known <- function(data) {
+  known <- list(N = nrow(data), known = tabulate(data$segment))
+  data <- c(data[order(data$segment), c("y", "x", "z")], known)
+  stan("shared_known.stan", data, init = function() list(a = c(0.5, 2), b = c(0, 0), shared = 0))
+}
+
+# Every chain starts at our own medians, so that they agree on the labels.
+stan_columns <- function(table) {
+  start <- quietly(coef(fit_mixture(table, family = attr(table, "family"))))
+  filled <- lapply(table[1:3], function(y) replace(y, is.na(y), 0))
+  data <- list(
+    N = nrow(table),
+    L = 3,
+    y = rbind(filled[[1]], filled[[2]]),
+    count = filled[[3]],
+    answer = vapply(letters[1:3], function(level) table[[4]] %in% level + 0, numeric(nrow(table))),
+    seen = t(!is.na(table[1:3])) + 0
+  )
+  named <- function(stem) matrix(start[startsWith(names(start), stem)], 2)
+  stan("columns.stan", data, init = function() {
+    list(mu = named("mu"), sigma = named("sigma"), ln_lambda = c(log(named("lambda"))), rho = c(0, 0))
+  })
+}
+
 # One chain of 5,000 on standardised data, sorted by the first mean; the first fifth is warm-up. The
 # best of three, since a run can stick in a poor mode.
 bayesm <- function(y, k) {
@@ -119,6 +149,17 @@ visits <- public_data("NMES1988", "AER")[c(
   "school",
   "insurance"
 )]
+x <- matrix(stats::rnorm(6000), 2000)
+eta <- drop(x %*% c(0.4, -0.3, 0.2))
+heavy <- eta + stats::rt(2000, 4)
+chance <- stats::plogis(eta)
+hits <- stats::rbinom(2000, 20, stats::rbeta(2000, 8 * chance, 8 * (1 - chance)))
+clumped <- stats::rnbinom(2000, 0.5 * exp(1 + eta), mu = exp(1 + eta))
+fanned <- stats::rnorm(2000, eta, exp(eta))
+class <- sample(2, 2000, TRUE)
+surveyed <- data.frame(x = x[, 1], z = x[, 2], segment = replace(class, -(1:100), NA))
+surveyed$y <- stats::rpois(2000, exp(c(0.5, 2)[class] + c(0.4, -0.2)[class] * x[, 1] + 0.3 * x[, 2]))
+customers <- customer_table(2000, 4, 2, counts = 1)
 rates <- c(lambda ~ cauchy(0, 10), weight ~ dirichlet(1))
 
 cases <- list(
@@ -131,6 +172,30 @@ cases <- list(
   "ZINB regression, NMES1988" = alist(
     fit_zip(visits ~ . | ., visits, family = "negbin"),
     stan_zero_inflated(visits ~ ., visits, 1)
+  ),
+  "Parts: student" = alist(
+    fit_mixture(heavy ~ x, k = 1, family = "student"),
+    stan_family(1, heavy)
+  ),
+  "Parts: beta_binomial" = alist(
+    fit_mixture(cbind(hits, 20 - hits) ~ x, k = 1, family = "beta_binomial"),
+    stan_family(2, hits)
+  ),
+  "Parts: negbin1" = alist(
+    fit_mixture(clumped ~ x, k = 1, family = "negbin1"),
+    stan_family(3, clumped)
+  ),
+  "Parts: dispersion" = alist(
+    fit_mixture(fanned ~ x, k = 1, family = "gaussian", dispersion = ~x),
+    stan_family(4, fanned)
+  ),
+  "Parts: shared and known" = alist(
+    fit_mixture(y ~ x, surveyed, shared = ~z, known = ~segment),
+    stan_shared_known(surveyed)
+  ),
+  "Parts: mixed columns" = alist(
+    fit_mixture(customers, family = attr(customers, "family")),
+    stan_columns(customers)
   ),
   "Gaussian, faithful" = alist(
     fit_mixture(faithful$waiting, family = "gaussian"),

@@ -4,7 +4,7 @@ cd "$(dirname "$0")/.." || exit
 extra_packages=(
   r-cran-{aer,bit64,callr,coda,data.table,dplyr,emmeans,flexmix,haven,insight,knitr,lintr,mass}
   r-cran-{matrix,mclust,pkgload,pscl,ragg,readr,rmarkdown,roxygen2,slam,survival,testthat,tibble}
-  r-cran-gridextra pandoc fonts-ipaexfont-gothic
+  r-cran-{gridextra,palmerpenguins} pandoc fonts-ipaexfont-gothic
 )
 source tools/setup.sh
 cargo test --locked --manifest-path src/rust/Cargo.toml --package mazeru-core

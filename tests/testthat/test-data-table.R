@@ -7,7 +7,7 @@ test_that("an offset is never a factor's codes", {
   )
 })
 
-test_that("a matrix is neither one factor nor one column of ids", {
+test_that("a matrix is neither one factor nor one column", {
   expect_refusal(fit_zip(count ~ cbind(shop, item), visits), "should hold numbers")
-  expect_refusal(fit_mixture(count ~ 1, visits, group = ~ cbind(id, age)), "one column of ids")
+  expect_refusal(fit_mixture(count ~ 1, visits, group = ~ cbind(id, age)), "one column")
 })

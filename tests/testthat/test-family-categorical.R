@@ -11,7 +11,9 @@ test_that("one class has the Dirichlet posterior, with missing answers summed ou
   expect_equal(fitted(fit, resp = "likes"), rep(summary(fit, "prob[2,2]")$median, 5))
   expect_setequal(c(posterior_predict(fit, resp = "colour")), 1:3)
   expect_refusal(log_lik(fit, data.frame(colour = "pink", likes = TRUE)), "pink")
-  expect_refusal(fit_mixture(colour ~ 1, answers, family = "categorical"), "One answer")
+  one <- function(formula) quietly(fit_mixture(formula, answers, family = "categorical"))
+  expect_refusal(one(colour ~ 1), "One answer")
+  expect_refusal(quietly(update(fit, colour ~ likes)), "must end in")
 })
 
 test_that("latent classes are recovered, and numbered by falling weight", {

@@ -124,10 +124,6 @@ test_that("measurements without a covariance are refused by name", {
     fit_mixture(iris[1:3, 1:4], family = "gaussian"),
     "4 measurements .* 3 distinct rows"
   )
-  expect_refusal(
-    fit_mixture(cbind(Sepal.Width, Petal.Width) ~ same, data, family = "gaussian"),
-    "must end in"
-  )
 })
 
 test_that("small clusters of five measurements have each the posterior of a cluster alone", {

@@ -8,7 +8,7 @@ use super::target::Posterior;
 use crate::Monitor;
 use crate::diagnostics::{effective_size, mean, variance};
 use crate::mcmc::{Chain, Move, Normal, NutsStep, Proposal};
-use crate::model::data::Data;
+use crate::model::data::{Covariates, Data};
 use crate::model::layout::Role;
 use crate::model::spec::*;
 use crate::model::{Evaluator, Law, Model};
@@ -158,6 +158,7 @@ fn multivariate_normals_have_the_posterior_that_nuts_gives() {
     let data = Data {
         frequency: &[1.0, 2.0, 1.0, 1.0, 1.0, 1.0],
         responses: &responses,
+        mean: Covariates { values: &[1.0; 6], offset: None },
         ..Data::default()
     };
     for shared in [false, true] {
