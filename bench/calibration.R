@@ -6,7 +6,7 @@ for (helper in c("fits", "models", "calibration")) {
 }
 replications <- as.integer(c(commandArgs(TRUE)[-1], 200)[1])
 
-studies <- chosen(helpers$calibration_studies(k = 1:2))
+studies <- chosen(helpers$calibration_studies())
 p_values <- parallel::mclapply(
   seq_along(studies),
   function(i) {

@@ -38,3 +38,22 @@ answers <- function(rows, items, count) {
 }
 
 penguins <- function() stats::na.omit(public_data("penguins", "palmerpenguins")[3:6])
+
+# A customer table: a third each of correlated measurements, counts and answers, with holes.
+customer_table <- function(rows, columns, k, missing = 0.1, counts = columns / 3, items = counts) {
+  class <- sample(k, rows, TRUE, k:1 + 2)
+  measured <- columns - counts - items
+  noise <- matrix(stats::rnorm(rows * measured), rows) %*% chol(0.5 * diag(measured) + 0.5)
+  answer <- function() {
+    chances <- matrix(stats::rgamma(3 * k, 1), k)[class, ]
+    letters[max.col(chances / stats::rexp(3 * rows))]
+  }
+  table <- c(
+    as.data.frame(matrix(stats::rnorm(k * measured, 0, 1.5), k)[class, ] + noise),
+    replicate(counts, stats::rpois(rows, stats::rgamma(k, 2, 0.5)[class]), FALSE),
+    replicate(items, answer(), FALSE)
+  )
+  table <- lapply(table, function(y) replace(y, stats::runif(rows) < missing, NA))
+  family <- rep(c("gaussian", "poisson", "categorical"), c(measured, counts, items))
+  structure(as.data.frame(table, col.names = paste0("y", seq_len(columns))), family = family)
+}

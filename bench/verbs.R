@@ -99,6 +99,27 @@ models <- list(
     mclust::Mclust(data, 3, "VVV", verbose = FALSE)
   ),
   "latent classes" = model(5e3, make_answers(n), fit_mixture(data, family = "categorical")),
+  "shared and known" = model(
+    5e3,
+    transform(make_rows(n), segment = ifelse(seq_len(n) %% 20 == 0, real > 5, NA)),
+    fit_mixture(count ~ V1, data, shared = ~f, known = ~segment)
+  ),
+  "Student, dispersion" = model(
+    5e3,
+    make_rows(n),
+    fit_mixture(real ~ V1, data, family = "student", dispersion = ~V2)
+  ),
+  "ZI negbin1" = model(5e3, make_rows(n), fit_zip(spread ~ V1, data, family = "negbin1")),
+  "ZI beta-binomial" = model(
+    5e3,
+    make_rows(n),
+    fit_zip(cbind(wins, 20 - wins) ~ V1, data, family = "beta_binomial")
+  ),
+  "12 mixed columns, k = 5" = model(
+    1e4,
+    customer_table(n, 12, 5),
+    fit_mixture(data, k = 5, family = attr(data, "family"))
+  ),
   "LDA" = model(
     2e4,
     simulate_lda(n / 20, 500, 10, 0.2, 0.05, 20)$data,
@@ -160,7 +181,7 @@ measure <- function(model, n) {
 }
 
 options(mc.cores = 2, width = 250)
-invisible(lapply(c("bayesplot", "posterior", "flexmix", "pscl", "topicmodels"), loadNamespace))
+invisible(lapply(c("bayesplot", "posterior", "flexmix", "pscl"), loadNamespace))
 suppressPackageStartupMessages(library(mclust))
 for (name in names(chosen(models))) {
   table <- t(sapply(models[[name]][[1]] * c(0.1, 1, 10), function(n) {

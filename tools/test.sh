@@ -7,20 +7,24 @@ extra_packages=(
   r-cran-{gridextra,palmerpenguins} pandoc fonts-ipaexfont-gothic
 )
 source tools/setup.sh
-cargo test --locked --manifest-path src/rust/Cargo.toml --package mazeru-core
 export NOT_CRAN=true PROCESSX_NOTIFY_OLD_SIGCHLD=true
 not_in_debian='ecosystem-(ggeffects|marginaleffects|parameters|performance|study|tidybayes)'
-Rscript tools/test.R "$not_in_debian" others
+slowest='^all-|^choose_k|^core'
+Rscript tools/test.R "$slowest" &
+in_background=$!
+cargo test --locked --manifest-path src/rust/Cargo.toml --package mazeru-core
+Rscript tools/test.R "$not_in_debian|$slowest" others
 
 # Runs some test files in an R from conda-forge, which has the packages that Debian lacks.
 test_with_conda() {
   local version=$1 pattern=$2
   local prefix="${XDG_CACHE_HOME:-$HOME/.cache}/mazeru/r-$version"
   micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge "r-base=$version" \
-    r-{bayesplot,future.apply,loo,posterior,rstantools,testthat} "${@:3}"
+    r-{bayesplot,future.apply,gridextra,loo,posterior,rstantools,testthat} "${@:3}"
   "$prefix/bin/Rscript" tools/test.R "$pattern"
 }
 
 test_with_conda 4.5 'ecosystem-[^t]|^loo' r-{aer,bayestestr,coda,collapse,dharma,emmeans,flexmix} \
   r-{ggeffects,marginaleffects,modelsummary,parameters,performance,pscl}
 test_with_conda 4.4 tidybayes r-tidybayes
+wait "$in_background"

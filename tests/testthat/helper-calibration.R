@@ -174,13 +174,13 @@ part_studies <- function() {
   )
 }
 
-calibration_studies <- function(k = 2) {
+calibration_studies <- function(grid = model_grid()) {
   grouped <- list(
     "grouped poisson inflated" = test_model("poisson", "inflated", 2, TRUE, grouped = TRUE),
     "grouped gamma hurdle" = test_model("gamma", "hurdle", 2, FALSE, grouped = TRUE)
   )
   c(
-    lapply(c(model_grid(k), grouped), family_study),
+    lapply(c(grid, grouped), family_study),
     demanding_studies(),
     part_studies(),
     lapply(

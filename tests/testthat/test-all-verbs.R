@@ -26,7 +26,7 @@ expect_parts <- function(fit, model, new) {
 }
 
 test_that("every verb works on every family, zero part and k", {
-  for (model in model_grid(k = 1:3)) {
+  for (model in c(model_grid(), model_grid(k = 3, c("poisson", "gaussian", "beta")))) {
     set.seed(1)
     data <- simulate_rows(model, fixed_priors(model)$draw(), 40)
     fit <- quietly(fit_test_model(

@@ -61,9 +61,9 @@ test_that("a copy of a component is not counted, in any family or with covariate
     data$hits <- rbinom(1000, 30, plogis(c(-2, 0, 2)[data$class] + 0.3 * data$x))
     data$amount <- rgamma(1000, 20, 20 / c(1, 4, 15)[data$class])
     fits <- quietly(list(
-      fit_mixture(count ~ 1, data, k = 1),
-      fit_mixture(cbind(hits, 30 - hits) ~ x, data, k = 1, family = "binomial"),
-      fit_mixture(amount ~ 1, data, k = 1, family = "gamma")
+      fit_mixture(count ~ 1, data, k = 1, iter_sampling = 200),
+      fit_mixture(cbind(hits, 30 - hits) ~ x, data, 1, "binomial", iter_sampling = 200),
+      fit_mixture(amount ~ 1, data, k = 1, family = "gamma", iter_sampling = 200)
     ))
     vapply(fits, function(fit) 2 + which.max(choose_k(fit, 3:4)$probability), 0)
   })

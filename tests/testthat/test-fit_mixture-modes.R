@@ -113,6 +113,24 @@ test_that("a spike inside a hump is found in large data", {
   }
 })
 
+test_that("a thin slab of one measurement is found, as the diamonds of one carat are", {
+  set.seed(1)
+  gems <- with(ggplot2::diamonds[sample(53940, 4000), ], cbind(log(price), log(carat), depth))
+  for (seed in 1:6) {
+    fit <- quick(fit_mixture, gems[sample(4000), ], k = 3, family = "gaussian")
+    expect_near(coef(fit)[c("mu[3,2]", "sigma[3,2]")], c(0.01, 0.01), 0.01)
+  }
+})
+
+test_that("a search that begins on a sample still finds a class of one row in two thousand", {
+  skip_on_cran()
+  set.seed(1)
+  class <- sample(3, 60000, TRUE, c(0.6, 0.3995, 0.0005))
+  y <- matrix(rnorm(6 * 60000, c(0, 2, -9)[class]), ncol = 6)
+  fit <- quick(fit_mixture, y, k = 3, family = "gaussian", covariance = "diagonal")
+  expect_near(coef(fit)[sprintf("mu[%d,1]", 1:3)], c(0, 2, -9), c(0.05, 0.05, 1))
+})
+
 test_that("the stated Monte Carlo error matches the spread over seeds", {
   skip_on_cran()
   runs <- vapply(1:30, FUN.VALUE = numeric(2), function(seed) {

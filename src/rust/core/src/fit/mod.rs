@@ -8,6 +8,7 @@ mod component_proposal;
 mod conflict;
 mod gibbs;
 mod kept;
+mod local_search;
 mod modes;
 mod neighbours;
 mod pilots;

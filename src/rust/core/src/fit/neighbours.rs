@@ -13,6 +13,9 @@ use crate::vector::sum;
 use rand::Rng as _;
 use rand::seq::IndexedRandom;
 
+/// The kinds of change that the starts take in turn.
+pub const KINDS: usize = 6;
+
 pub struct Neighbours<'a> {
     model: &'a Model<'a>,
     frequency: Vec<f64>,
@@ -108,7 +111,7 @@ impl<'a> Neighbours<'a> {
 
     /// Whether the start with this number only moves units between classes.
     pub fn is_transfer(number: usize) -> bool {
-        matches!(number % 6, 1 | 4 | 5)
+        matches!(number % KINDS, 1 | 4 | 5)
     }
 
     /// The start with this number. Numbers take the kinds of change in turn, so that none is left
@@ -116,7 +119,7 @@ impl<'a> Neighbours<'a> {
     pub fn start(&self, peak: &Partition, number: usize, rng: &mut Rng) -> Start {
         let (view, mut classes) =
             (&self.views[rng.random_range(0..self.views.len())], peak.classes.clone());
-        match number % 6 {
+        match number % KINDS {
             0 => self.merge_and_split(view, peak, &mut classes, None, rng),
             1 | 4 => _ = self.transfer(view, &mut classes, None, rng),
             2 => {
@@ -129,7 +132,7 @@ impl<'a> Neighbours<'a> {
                 view,
                 peak,
                 &mut classes,
-                self.clump(peak, number / 6, rng),
+                self.clump(peak, number / KINDS, rng),
                 rng,
             ),
             _ => {

@@ -11,10 +11,16 @@ pub const EM_TOLERANCE: f64 = 0.01;
 pub const NEGLIGIBLE: f64 = 9.0;
 /// So many independent searches must reach the best mode, of at most so many.
 pub const AGREEING_SEARCHES: usize = 3;
+pub const MOST_SEARCHES: usize = 24;
 /// Where units that are moved to another class stay there, peaks are many. At least this many
 /// neighbours must then be tried in vain.
 pub const RUGGED_PATIENCE: usize = 48;
-pub const MOST_SEARCHES: usize = 24;
+/// Where a gradient costs more than this, each search begins on a sample of so many units, or so
+/// many for each parameter. So many of its peaks are tried on all the data, and so many climbed.
+pub const SAMPLE_COST: f64 = 6e5;
+pub const SAMPLE_UNITS: usize = 5000;
+pub const SAMPLE_UNITS_EACH: usize = 30;
+pub const SAMPLE_PEAKS: [usize; 2] = [40, 2];
 /// The budget for visiting rival modes' neighbours, and again for measuring their curvature: this
 /// many gradients or, if that is more, this cost.
 pub const RIVALS_GRADIENTS: f64 = 3000.0;
