@@ -4,11 +4,14 @@
 #' the zero part, whose covariates act on the logit scale.
 #'
 #' * `fit_zip()`: with probability `zi` a row is a structural zero; otherwise it is a count, which
-#'   may be zero too. The families are `"poisson"`, `"negbin"` and `"binomial"`.
+#'   may be zero too. It takes every family of counts or successes.
 #' * `fit_hurdle()`: with probability `hu` a row is zero; otherwise it is positive. Each component
 #'   of those count families is truncated at zero. `"lognormal"`, `"gamma"` and `"beta"` work too.
 #' * `fit_zoib()`: with probability `zoi` a proportion is exactly 0 or 1, and then it is 1 with
 #'   probability `coi`; otherwise it has a beta distribution.
+#'
+#' With several responses, `fit_zip()` and `fit_hurdle()` give a zero part of its own, `zi[j]` or
+#' `hu[j]`, to each response whose family takes one.
 #'
 #' `zi` and `hu` are always probabilities of a **zero**. `pscl::hurdle()` uses the opposite sign.
 #'
@@ -18,7 +21,7 @@
 #' @inheritSection fit_mixture One weight per customer
 #' @param formula A formula such as `y ~ x`, or `y ~ x | z` with the covariates of `zi` or `hu`
 #'   after the bar; or a vector of responses.
-#' @param family A string, or one of R's family objects. See [fit_mixture()] for the parameters.
+#' @param family A string, one of R's family objects, or a vector of them. See [fit_mixture()].
 #' @param zi A one-sided formula of covariates for the structural zeros, or `"individual"`.
 #' @param hu,zoi,coi One-sided formulas of covariates.
 #' @param zi_level A string, with `group`. `"row"`: a structural zero is one skipped occasion.

@@ -27,14 +27,17 @@ designs <- list(
   }
 )
 
+# The trials or, for a Student, `nu`.
+size <- function(law) if (is.null(law$nu)) 20 else 4
+
 # A model's log likelihood in plain R. `p` holds a matrix of coefficients for each part.
 likelihood <- function(p, x, y, law, zeros) {
   classes <- function(values) matrix(values, length(y), ncol(p$b), byrow = TRUE)
   m <- law$inverse(x %*% p$b)
   s <- classes(exp(p$dispersion))
-  density <- matrix(law$d(y, m, s, 20), length(y))
+  density <- matrix(law$d(y, m, s, size(law)), length(y))
   if (zeros == "hurdle" && !is.null(law$p)) {
-    density <- density / (1 - law$p(0, m, s, 20))
+    density <- density / (1 - law$p(0, m, s, size(law)))
   }
   odds <- exp(cbind(0, x %*% p$b_mixing))
   density <- rowSums(density * odds) / rowSums(odds)
@@ -53,8 +56,8 @@ draw_response <- function(p, x, law, zeros) {
   class <- max.col(log(odds) - log(-log(stats::runif(length(odds)))), "first")
   m <- law$inverse(rowSums(x * t(p$b)[class, , drop = FALSE]))
   s <- exp(p$dispersion)[class]
-  floor <- if (zeros == "hurdle" && !is.null(law$p)) law$p(0, m, s, 20) else 0
-  y <- law$q(stats::runif(nrow(x), floor), m, s, 20)
+  floor <- if (zeros == "hurdle" && !is.null(law$p)) law$p(0, m, s, size(law)) else 0
+  y <- law$q(stats::runif(nrow(x), floor), m, s, size(law))
   edge <- if (zeros == "zero_one") stats::rbinom(nrow(x), 1, 0.5) else 0
   ifelse(zeros != "none" & stats::runif(nrow(x)) < stats::plogis(x %*% p$gate), edge, y)
 }
@@ -95,7 +98,7 @@ regression <- function(family, zeros, design, levels, dispersion = 1, shares = 1
       gate = along(-1, -0.5)
     )
     data$y <- c(draw_response(truth, basis, law, zeros))
-    response <- if (family == "binomial") quote(cbind(y, 20 - y)) else quote(y)
+    response <- if (isTRUE(law$trials)) quote(cbind(y, 20 - y)) else quote(y)
     fit <- do.call(
       c(none = fit_mixture, inflated = fit_zip, hurdle = fit_hurdle, zero_one = fit_zoib)[[zeros]],
       c(
@@ -170,6 +173,82 @@ latent_classes <- function() {
   )
 }
 
+# The `parts` of two Poisson or Gaussian regressions on an uncentred covariate. The likelihood takes
+# it centred, and `truth` holds its parameters in the order of `names`.
+with_parts <- function(family, part) {
+  function() {
+    data <- data.frame(day = runif(1000, 19000, 19200), class = sample(2, 1000, TRUE, 2:1))
+    x <- (data$day - 19100) / 100
+    truth <- c(0.5, 3, 0.4, if (part == "shared") 0.4 else -0.3, -3, -1, 2, -1, -0.7)
+    at <- function(p) {
+      list(
+        eta = cbind(1, x) %*% rbind(p[1:2], p[if (part == "shared") c(3, 3) else 3:4]),
+        sigma = exp(cbind(1, x) %*% rbind(p[5:6], p[7:8]))
+      )
+    }
+    own <- lapply(at(truth), `[`, cbind(1:1000, data$class))
+    data$y <- if (family == "poisson") rpois(1000, exp(own$eta)) else rnorm(1000, own$eta, own$sigma)
+    data$label <- ifelse(part == "known" & runif(1000) < 0.05, data$class, NA)
+    loss <- function(p) {
+      density <- with(at(p), {
+        if (family == "poisson") dpois(data$y, exp(eta)) else dnorm(data$y, eta, sigma)
+      })
+      allowed <- is.na(data$label) | outer(data$label, 1:2, `==`)
+      -sum(log((density * allowed) %*% stats::plogis(c(-p[9], p[9]))))
+    }
+    arguments <- list(shared = ~day, dispersion = ~day, known = ~label)[part]
+    reported <- function(p) {
+      slopes <- switch(part, shared = c(b_day = p[3]), known = c("b_day[" = p[3:4]), c(
+        "b_day[" = p[3:4],
+        "b_sigma_day[" = p[7:8]
+      ))
+      names(slopes) <- sub("([12])$", "\\1]", names(slopes))
+      c(slopes / 100, "weight[2]" = stats::plogis(p[9]))
+    }
+    list(
+      fit = do.call(fit_mixture, c(list(y ~ day, data, 2, family, cores = 1), arguments)),
+      truth = reported(truth),
+      peer = reported(stats::optim(truth, loss, method = "BFGS")$par)
+    )
+  }
+}
+
+# Two correlated measurements in far-apart units and a count, with a fifth of the cells missing.
+mixed_columns <- function() {
+  class <- sample(2, 1000, TRUE, c(0.8, 0.2))
+  z <- matrix(rnorm(2000), 1000) %*% chol(0.9 + diag(0.1, 2)) + 2 * (class == 2)
+  y <- cbind(z, rpois(1000, c(0.3, 12)[class]))
+  y[runif(3000) < 0.2] <- NA
+  density <- function(p) {
+    sigma <- exp(p[3:4])
+    u <- (y[, 1] - p[1]) / sigma[1]
+    rho <- ifelse(is.na(u), 0, tanh(p[5]))
+    second <- p[2] + rho * sigma[2] * replace(u, is.na(u), 0)
+    terms <- cbind(
+      dnorm(u, log = TRUE) - p[3],
+      dnorm(y[, 2], second, sigma[2] * sqrt(1 - rho^2), log = TRUE),
+      dpois(y[, 3], exp(p[6]), log = TRUE)
+    )
+    exp(rowSums(terms, na.rm = TRUE))
+  }
+  loss <- function(p) -sum(log(cbind(density(p[1:6]), density(p[7:12])) %*% plogis(c(-1, 1) * p[13])))
+  units <- c(1e-3, 1e3)
+  reported <- function(p) {
+    own <- apply(matrix(p[1:12], 6), 2, function(p) {
+      c(units * p[1:2], units * exp(p[3:4]), tanh(p[5]), exp(p[6]))
+    })
+    stems <- c("mu[%d,1]", "mu[%d,2]", "sigma[%d,1]", "sigma[%d,2]", "rho[%d,1,2]", "lambda[%d,3]")
+    stats::setNames(c(own), sprintf(stems, rep(1:2, each = 6)))
+  }
+  truth <- c(0, 0, 0, 0, atanh(0.9), log(0.3), 2, 2, 0, 0, atanh(0.9), log(12), stats::qlogis(0.2))
+  family <- c("gaussian", "gaussian", "poisson")
+  list(
+    fit = fit_mixture(t(t(y) * c(units, 1)), family = family, cores = 1),
+    truth = reported(truth),
+    peer = reported(stats::optim(truth, loss, method = "BFGS", control = list(fnscale = 1e3))$par)
+  )
+}
+
 cases <- list(
   "poisson, uncentred" = regression("poisson", "none", "uncentred", 1),
   "poisson, rate 0.02" = regression("poisson", "none", "plain", log(0.02)),
@@ -182,6 +261,11 @@ cases <- list(
   "negbin, mean 1e5, shape 1,000" = regression("negbin", "none", "skewed", 11.5, 1000),
   "negbin inflated, uncentred" = regression("negbin", "inflated", "uncentred", 2.5, 3),
   "negbin hurdle, collinear" = regression("negbin", "hurdle", "collinear", 2, 2),
+  "negbin1, mean 1e5, shape 1e-4" = regression("negbin1", "none", "skewed", 11.5, 1e-4),
+  "negbin1 inflated, collinear" = regression("negbin1", "inflated", "collinear", 2.5, 1),
+  "beta-binomial, phi 0.5" = regression("beta_binomial", "none", "uncentred", -1, 0.5),
+  "beta-binomial hurdle, rare level" = regression("beta_binomial", "hurdle", "rare level", 0, 20),
+  "student, sigmas 0.01 and 1" = regression("student", "none", "skewed", c(0, 9), c(0.01, 1), 1:2),
   "binomial, rare events" = regression("binomial", "none", "skewed", -5),
   "binomial mixture, uncentred" = regression("binomial", "none", "uncentred", c(-1.5, 1.5), 1, 1:2),
   "binomial inflated, rare level" = regression("binomial", "inflated", "rare level", -0.5),
@@ -205,7 +289,11 @@ cases <- list(
   "measurements, widths 1 to 0.001" = measurements(c(300, 200, 100), c(1, 0.1, 1e-3), 0.8),
   "measurements, shared" = measurements(c(150, 50), c(1, 1), 0.95, "shared"),
   "measurements, diagonal" = measurements(c(300, 60), c(1, 1e-3), 0, "diagonal"),
-  "latent classes" = latent_classes
+  "latent classes" = latent_classes,
+  "mixed columns with holes" = mixed_columns,
+  "shared slope" = with_parts("poisson", "shared"),
+  "known classes" = with_parts("poisson", "known"),
+  "covariates on sigma" = with_parts("gaussian", "dispersion")
 )
 
 one_trial <- function(case) {

@@ -40,11 +40,23 @@ ignored.}
 
 \item{k}{A whole number: how many components. See \code{\link[=choose_k]{choose_k()}}.}
 
-\item{family}{A string from the table below, or one of R's family objects with the same link.}
+\item{family}{A string from the table below, or one of R's family objects with the same link; or a
+vector with one for each response, by name or position.}
 
 \item{mixing}{A one-sided formula of covariates for the shares, or \code{"individual"}.}
 
 \item{...}{Must be empty.}
+
+\item{shared}{A one-sided formula of terms with one coefficient for all components, or \code{NULL}. A
+term that is in the formula too is shared. It has an intercept only if the formula has none.}
+
+\item{dispersion}{A one-sided formula of covariates for the log of each component's \code{sigma}, \code{shape}
+or \code{phi}; or \code{"shared"} for one value in all components. Several measurements take either with
+\code{covariance = "diagonal"}.}
+
+\item{known}{A one-sided formula such as \code{~segment}, or \code{NULL}: a column with the class of some units
+and \code{NA} for the rest. Its levels, or its sorted values, are components 1, 2, and so on, and name
+them in the output; \code{k} may be larger. A label on one row holds for its whole \code{group}.}
 
 \item{prior}{Formulas in Stan's notation, such as
 \code{c(lambda ~ cauchy(0, 10), weight ~ dirichlet(1))}, or \code{NULL}. See \link{mazeru_priors}.}
@@ -52,7 +64,7 @@ ignored.}
 \item{group}{A one-sided formula such as \code{~id}, or \code{NULL}. All rows of a group share one class,
 and the covariates in \code{mixing} must be constant within it.}
 
-\item{covariance}{A string, for several Gaussian responses: \code{"full"} for a covariance matrix per
+\item{covariance}{A string, for several Gaussian or Student responses: \code{"full"} for a matrix per
 component, \code{"diagonal"} for no correlations, or \code{"shared"} for one matrix.}
 
 \item{weights}{A vector of whole-number frequencies, looked up in \code{data}. The result is that of
@@ -72,8 +84,8 @@ awkward posterior gets pilot runs as well.}
 
 \item{iter_sampling}{A whole number: the draws kept per chain.}
 
-\item{steps_per_draw}{A whole number of transitions per kept draw, or \code{NULL} to take as many as
-the draws need to mix.}
+\item{steps_per_draw}{A whole number: the effort per kept draw, in steps that each cost about a
+short NUTS trajectory; or \code{NULL} for as much as the draws need to mix.}
 
 \item{seed}{A whole number, or \code{NULL} to draw one from R's generator, so that \code{\link[=set.seed]{set.seed()}} works.
 A seed gives the same draws on any number of cores.}
@@ -101,8 +113,11 @@ their labels across draws and chains.
    \code{family} \tab Response \tab Parameters \tab Link \cr
    \code{"poisson"} \tab counts \tab \code{lambda} \tab log \cr
    \code{"negbin"} \tab counts, with variance \code{mu + mu^2 / shape} \tab \code{mu}, \code{shape} \tab log \cr
+   \code{"negbin1"} \tab counts, with variance \code{mu + mu / shape} \tab \code{mu}, \code{shape} \tab log \cr
    \code{"binomial"} \tab \code{cbind(successes, failures)}, proportions, 0/1 or a factor \tab \code{prob} \tab logit \cr
+   \code{"beta_binomial"} \tab successes whose chance varies by row \tab \code{prob}, precision \code{phi} \tab logit \cr
    \code{"gaussian"} \tab measurements \tab \code{mu}, \code{sigma} \tab identity \cr
+   \code{"student"} \tab measurements with outliers \tab \code{mu}, \code{sigma}, \code{nu} > 1 \tab identity \cr
    \code{"lognormal"} \tab positive amounts \tab \code{mu}, \code{sigma}, on the log scale \tab identity \cr
    \code{"gamma"} \tab positive amounts \tab \code{mu}, \code{shape} \tab log \cr
    \code{"beta"} \tab proportions between 0 and 1 \tab \code{mu}, precision \code{phi} \tab logit \cr
@@ -110,9 +125,20 @@ their labels across draws and chains.
 }
 
 
-\code{cbind(a, b, c) ~ 1} fits several responses: a multivariate normal for \code{"gaussian"}, counts that
-are independent within a class for \code{"poisson"} and \code{"negbin"}, and latent class analysis for
-\code{"categorical"}, where a missing answer is summed out.
+glmmTMB's \code{"nbinom1"} and \code{"nbinom2"} are accepted as names.
+}
+
+\section{Several responses}{
+
+\code{cbind(a, b, c) ~ x}, or a data frame, gives several responses, with one \code{family} for all or one for
+each: \code{c(age = "gaussian", visits = "poisson", plan = "categorical")}. Within a class, the Gaussian
+responses are a multivariate normal and the Student ones a multivariate t; all others are
+independent. Categorical responses alone make a latent class analysis. A binomial one among several
+is 0 or 1.
+
+A missing cell is integrated out, and a row is kept if any cell is there.
+\code{\link[=predict.mazeru_mixture]{predict.mazeru_mixture()}} fills such cells. The formula's covariates act on the mean of every
+response but the categorical ones, each with coefficients of its own.
 }
 
 \section{Formulas}{
@@ -127,13 +153,16 @@ A formula means what it means to \code{\link[=glm]{glm()}}. What a term learns f
 A part without covariates is reported on its natural scale: \code{lambda[1]}, \code{weight[2]}, \code{zi}; with
 an offset, per unit of exposure. With covariates there are \code{b_Intercept[1]}, \code{b_price[1]},
 \code{b_zi_age} and \code{b_mixing_age[2]}, the log odds against component 1. With \code{k = 1} there is no
-component index. Several responses add an index: \code{mu[k,j]}, \code{sigma[k,j]}, \code{rho[k,j,l]} for
-\code{j < l}, and \code{prob[k,j,level]}. \code{lprior} is the log prior density, and \code{lp__} the log posterior
-density of the unconstrained parameters.
+component index, nor has a shared coefficient or a shared \code{dispersion}. Covariates on a dispersion
+give \code{b_sigma_Intercept[1]} and \code{b_shape_age[1]}. Several responses add their position: \code{mu[k,j]},
+\code{b_price[k,j]}, \code{rho[k,j,l]} for \code{j < l}, and \code{prob[k,j,level]}. \code{lprior} is the log prior density,
+which for the default covariance prior is that of the matrices, and \code{lp__} the log posterior density
+of the unconstrained parameters.
 
-Poisson and binomial components without covariates are sorted within each draw. All others are
-matched, draw by draw, on which rows they claim, and then numbered by their average linear
-predictor or, with several responses, by falling weight.
+Components that \code{known} names come first. Of the others, Poisson and binomial ones without
+covariates are sorted within each draw. The rest are matched, draw by draw, on which rows they
+claim, and then numbered by their average linear predictor or, with several responses, by falling
+weight.
 }
 
 \section{One weight per customer}{
@@ -151,6 +180,8 @@ fit
 head(membership(fit))
 
 fit_mixture(n_buy ~ price, sweets, k = 2, mixing = ~age)
+fit_mixture(n_buy ~ 1, sweets, k = 2, shared = ~price)
+fit_mixture(iris, k = 3, family = c(rep("gaussian", 4), "categorical"))
 fit_mixture(cbind(eruptions, waiting) ~ 1, faithful, family = "gaussian")
 }
 \seealso{

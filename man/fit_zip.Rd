@@ -97,13 +97,24 @@ ignored.}
 
 \item{k}{A whole number: how many components. See \code{\link[=choose_k]{choose_k()}}.}
 
-\item{family}{A string, or one of R's family objects. See \code{\link[=fit_mixture]{fit_mixture()}} for the parameters.}
+\item{family}{A string, one of R's family objects, or a vector of them. See \code{\link[=fit_mixture]{fit_mixture()}}.}
 
 \item{zi}{A one-sided formula of covariates for the structural zeros, or \code{"individual"}.}
 
 \item{mixing}{A one-sided formula of covariates for the shares, or \code{"individual"}.}
 
 \item{...}{Must be empty.}
+
+\item{shared}{A one-sided formula of terms with one coefficient for all components, or \code{NULL}. A
+term that is in the formula too is shared. It has an intercept only if the formula has none.}
+
+\item{dispersion}{A one-sided formula of covariates for the log of each component's \code{sigma}, \code{shape}
+or \code{phi}; or \code{"shared"} for one value in all components. Several measurements take either with
+\code{covariance = "diagonal"}.}
+
+\item{known}{A one-sided formula such as \code{~segment}, or \code{NULL}: a column with the class of some units
+and \code{NA} for the rest. Its levels, or its sorted values, are components 1, 2, and so on, and name
+them in the output; \code{k} may be larger. A label on one row holds for its whole \code{group}.}
 
 \item{prior}{Formulas in Stan's notation, such as
 \code{c(lambda ~ cauchy(0, 10), weight ~ dirichlet(1))}, or \code{NULL}. See \link{mazeru_priors}.}
@@ -131,8 +142,8 @@ awkward posterior gets pilot runs as well.}
 
 \item{iter_sampling}{A whole number: the draws kept per chain.}
 
-\item{steps_per_draw}{A whole number of transitions per kept draw, or \code{NULL} to take as many as
-the draws need to mix.}
+\item{steps_per_draw}{A whole number: the effort per kept draw, in steps that each cost about a
+short NUTS trajectory; or \code{NULL} for as much as the draws need to mix.}
 
 \item{seed}{A whole number, or \code{NULL} to draw one from R's generator, so that \code{\link[=set.seed]{set.seed()}} works.
 A seed gives the same draws on any number of cores.}
@@ -159,12 +170,15 @@ the zero part, whose covariates act on the logit scale.
 \details{
 \itemize{
 \item \code{fit_zip()}: with probability \code{zi} a row is a structural zero; otherwise it is a count, which
-may be zero too. The families are \code{"poisson"}, \code{"negbin"} and \code{"binomial"}.
+may be zero too. It takes every family of counts or successes.
 \item \code{fit_hurdle()}: with probability \code{hu} a row is zero; otherwise it is positive. Each component
 of those count families is truncated at zero. \code{"lognormal"}, \code{"gamma"} and \code{"beta"} work too.
 \item \code{fit_zoib()}: with probability \code{zoi} a proportion is exactly 0 or 1, and then it is 1 with
 probability \code{coi}; otherwise it has a beta distribution.
 }
+
+With several responses, \code{fit_zip()} and \code{fit_hurdle()} give a zero part of its own, \code{zi[j]} or
+\code{hu[j]}, to each response whose family takes one.
 
 \code{zi} and \code{hu} are always probabilities of a \strong{zero}. \code{pscl::hurdle()} uses the opposite sign.
 }
@@ -180,13 +194,16 @@ A formula means what it means to \code{\link[=glm]{glm()}}. What a term learns f
 A part without covariates is reported on its natural scale: \code{lambda[1]}, \code{weight[2]}, \code{zi}; with
 an offset, per unit of exposure. With covariates there are \code{b_Intercept[1]}, \code{b_price[1]},
 \code{b_zi_age} and \code{b_mixing_age[2]}, the log odds against component 1. With \code{k = 1} there is no
-component index. Several responses add an index: \code{mu[k,j]}, \code{sigma[k,j]}, \code{rho[k,j,l]} for
-\code{j < l}, and \code{prob[k,j,level]}. \code{lprior} is the log prior density, and \code{lp__} the log posterior
-density of the unconstrained parameters.
+component index, nor has a shared coefficient or a shared \code{dispersion}. Covariates on a dispersion
+give \code{b_sigma_Intercept[1]} and \code{b_shape_age[1]}. Several responses add their position: \code{mu[k,j]},
+\code{b_price[k,j]}, \code{rho[k,j,l]} for \code{j < l}, and \code{prob[k,j,level]}. \code{lprior} is the log prior density,
+which for the default covariance prior is that of the matrices, and \code{lp__} the log posterior density
+of the unconstrained parameters.
 
-Poisson and binomial components without covariates are sorted within each draw. All others are
-matched, draw by draw, on which rows they claim, and then numbered by their average linear
-predictor or, with several responses, by falling weight.
+Components that \code{known} names come first. Of the others, Poisson and binomial ones without
+covariates are sorted within each draw. The rest are matched, draw by draw, on which rows they
+claim, and then numbered by their average linear predictor or, with several responses, by falling
+weight.
 }
 
 \section{One weight per customer}{

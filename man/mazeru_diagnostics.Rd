@@ -4,9 +4,10 @@
 \alias{mazeru_diagnostics}
 \title{Diagnostics, and what to do about them}
 \description{
-A fit that has not converged warns when it is made, and says so when it is printed. Before that,
-the sampler has already tried again with more steps per draw, up to a few milliseconds' work per
-draw.
+A fit that has not converged warns when it is made, and says so when it is printed. Pilot runs
+decide how hard the sampler works, up to a few milliseconds per draw. A run with too few effective
+draws is made longer or, if it is very poor, is thrown away, and the printed fit says so. R-hat
+plays no part in those choices, so it is a fair check.
 }
 \section{R-hat}{
 
@@ -21,32 +22,43 @@ means and medians, \code{ess_tail} for the 5\% and 95\% points. A fit needs 400,
 it has fewer than four. Below that, raise \code{iter_sampling} or \code{steps_per_draw}.
 }
 
-\section{Divergences}{
- A NUTS trajectory that fails where the posterior curves sharply. NUTS alone
-then misses such places, so more than 0.1\% is reported as a fault. Most fits also make exact
-jumps, which do reach them; for those, the limit is 10\%. Use tighter priors, or fewer
-components. Where jumps do most of the work, \code{bayesplot::nuts_params()} repeats the latest
-trajectory until there is another.
+\section{Searches that disagree}{
+ All chains start from the modes that a search has found, so R-hat
+cannot see one that was missed. Independent searches are added until three or four reach the best
+mode. If only one of 24 does, the data can be divided in very many ways, and the fit has not
+converged. Try another \code{k}, and compare the \code{\link[=log_evidence]{log_evidence()}} of several seeds.
+}
+
+\section{Divergences and tree depth}{
+ A NUTS trajectory diverges where the posterior curves sharply,
+and is cut short where it is very long. Other moves reach those places, but only as often as they
+are accepted. So it is a fault if over 0.1\% diverge and other moves were accepted less than ten
+times as often; or if over 10\% are cut short, and those outnumber the other accepted moves. Use
+tighter priors, or fewer components. \code{fit$sampling$moves} counts each move.
+
+Many draws need no trajectory. In \code{bayesplot::nuts_params()} they have a step size, a depth and
+leapfrog steps of 0, the share of their moves that were accepted, and the energy under a fresh
+momentum.
 }
 
 \section{Distinct modes}{
  Not a fault: the data have several explanations, and the chains visit
 each in proportion to its probability. A mean across them describes none, so read the printed
 table of modes. \code{fit$modes} gives each draw's mode. Predictions already average over them
-correctly. Modes are found by a search from many starts, and no search can prove that it has
-found them all.
+correctly. No search can prove that it has found every mode.
 }
 
 \section{Spare components}{
 
-Most draws leave one component empty, or dropping it costs less log likelihood than its
-parameters would gain by chance. Its estimates mean little. Use \code{\link[=choose_k]{choose_k()}}.
+Most draws leave one component empty; or they favour one component fewer, and dropping it costs
+less log likelihood than its parameters would gain by chance. Its estimates mean little. Use
+\code{\link[=choose_k]{choose_k()}}.
 }
 
 \section{Pareto k}{
  Above 0.7, leaving out that observation changes the posterior too much for
 \code{\link[=loo]{loo()}} to estimate. Look at \code{loo::pareto_k_ids()}: these are outliers, rare levels or whole
-small groups. Try a family with heavier tails, or score held-out rows with \code{\link[=log_lik]{log_lik()}}.
+small groups. Try a family with heavier tails, or use \code{\link[=kfold]{kfold()}}.
 }
 
 \section{Topics that are not shared}{

@@ -10,10 +10,11 @@ Priors are formulas in Stan's notation:
 \if{html}{\out{<div class="sourceCode">}}\preformatted{prior = c(lambda ~ cauchy(0, 10), weight ~ dirichlet(1), b ~ normal(0, 2))
 }\if{html}{\out{</div>}}
 
-The left side is a variable without its index, or a class of slopes: \code{b}, \code{b_zi}, \code{b_hu},
-\code{b_zoi}, \code{b_coi} or \code{b_mixing}. A variable's own prior beats its class's, and intercepts are in
-no class. A prior applies to the variable exactly as it is reported. \code{\link[=prior_summary]{prior_summary()}} shows what
-was used.
+The left side is a variable without its index, or a class of slopes: \code{b}, \code{b_sigma}, \code{b_shape},
+\code{b_phi}, \code{b_zi}, \code{b_hu}, \code{b_zoi}, \code{b_coi} or \code{b_mixing}. A variable's own prior beats its class's,
+and intercepts are in no class. A prior applies to the variable exactly as it is reported, in every
+response that has it. \code{\link[=prior_summary]{prior_summary()}} shows what was used, and how much it matters. A prior of
+yours that the data contradict gets a message.
 }
 \section{Distributions}{
  \code{normal(mu, sigma)}, \code{student_t(nu, mu, sigma)}, \code{cauchy(mu, sigma)},
@@ -25,57 +26,84 @@ and a scale for \code{inv_gamma}. Each is truncated to its variable's range and 
 \code{sigma^2} is the one transformed left side. It is a density on the variance, so its Jacobian is
 included, which Stan would leave to you.
 
-No component is special, so a prior must be symmetric in the labels. Those on \code{b_mixing} and
-\code{b_mixing_Intercept} are centred on 0. With \code{k > 2} they must be \code{normal(0, s)}, which stands for
-an independent \code{normal(0, s / sqrt(2))} effect per component, so that every log odds is
-\code{normal(0, s)}.
+A prior must be symmetric in the labels, but for the components that \code{known} names. Those may have
+their own, as in \code{lambda[1] ~ gamma(2, 1)} or, for one of several responses, \code{mu[1, 2]}, and their
+own concentrations in \code{weight ~ dirichlet(c(8, 1, 1))}. Priors on \code{b_mixing} and
+\code{b_mixing_Intercept} are \code{normal}, \code{student_t} or \code{cauchy}, and centred on 0. Every log odds between
+two components then has that distribution.
 }
 
 \section{Defaults}{
- The defaults are proper, the same for every \code{k}, and follow the data's scale,
-so a change of units changes nothing else. Put the response on the scale of the link, less any
-offset: for counts, \code{log(y + 0.5)}. Let \code{m} be its mean, and \code{w} the larger of 2.5 standard
-deviations and its farthest distance from \code{m}. Outside the Gaussian family, \code{w} is at least 2.\tabular{ll}{
+ A default settles only what the data leave open. The defaults are proper, the
+same for every \code{k}, and follow the data's scale, so a change of units changes nothing else.
+
+Put the response on the scale of the link, less any offset: for counts, \code{log(y + 0.5)}. Let \code{m} be
+its mean or, where events are rare, the link of the pooled rate. Let \code{w} be the larger of 2.5
+standard deviations and its farthest distance from \code{m}; for amounts, counts and proportions it is
+at least 2.5.\tabular{ll}{
    Variable \tab Default \cr
    \code{lambda}, or \code{mu} with a log link \tab \code{lognormal(m, w)} \cr
    \code{mu} with an identity link \tab \code{normal(m, w)} \cr
    \code{prob}, beta's \code{mu}, \code{zi}, \code{hu}, \code{zoi}, \code{coi} \tab \code{beta(1, 1)} \cr
-   \code{b_Intercept} \tab \code{normal(m, w)}, for the predictor at the covariates' means \cr
-   \code{b} \tab \code{normal(0, w / sd(x))}; for a column of two values, their gap stands for \code{sd(x)} \cr
-   Coefficients of the shares and zero parts \tab The same, with \code{m = 0} and \code{w = 2} \cr
-   \code{sigma^2} \tab \code{inv_gamma(1, v)} \cr
-   \code{phi}, gamma's \code{shape} \tab \code{gamma(1, v)} \cr
+   \code{b_Intercept} \tab \code{student_t(3, m, w)}, for the predictor at the covariates' means \cr
+   \code{b} \tab \code{student_t(3, 0, w / (2 * s))}, on the orthogonalised design \cr
+   Coefficients of the shares and zero parts \tab The same, with \code{m = 0} and \code{w = 2.5} \cr
+   \code{sigma}, gamma's \code{shape}, beta's \code{phi} \tab \code{pooled_lognormal}: see below \cr
    The negative binomial's \code{shape} \tab \code{lognormal(1, 2)} \cr
-   \code{weight} \tab \code{dirichlet(4)}; \code{dirichlet(1)} for \code{mixing = "individual"} \cr
-   A categorical \code{prob} \tab \code{dirichlet(1)} \cr
-   \code{rho} \tab \code{lkj(2)} \cr
+   \code{negbin1}'s \code{shape} \tab \code{lognormal(1 - m / 2, 2 + abs(m) / 2)} \cr
+   The beta-binomial's \code{phi} \tab \code{lognormal(2.5, 2.5)} \cr
+   Coefficients of a \code{dispersion} \tab As for \code{b}, but normal, and as wide as the prior on its log \cr
+   \code{nu} \tab \code{gamma(2, 0.1)}, above 1 \cr
+   \code{weight}, a categorical \code{prob} \tab \code{dirichlet(1)} \cr
 }
 
 
-\code{v} is \code{s^2 / 2}, or \code{s^2 / 12} with covariates, where \code{s} is the standard deviation of the
-tallest hump of the residuals: a fifth of the widest window that is half as dense as its peak.
-Unlike their overall spread, it stays near the width of one component however far apart the
-components lie. Amounts are measured on the log scale for this, and proportions as
-\code{2 * asin(sqrt(y))}.
+\strong{Slopes.} The columns of \code{year * shop} are nearly collinear, and independent priors on them would
+crush the interaction. So each column is first freed of the earlier ones, and the prior lies on the
+coefficient of what is left, \code{q}. Its scale \code{s} is \code{mean(q^2) / mean(abs(q))}: 1.25 standard
+deviations of a normal column, and half the gap of a dummy, however rare its level. Shifting or
+rescaling a covariate then changes no prediction, and the heavy tails yield to a large effect.
 
-\code{dirichlet(4)} counts as three more units in each component than a flat prior does. Under a flat
-one, a spare component costs the evidence so little that \code{\link[=choose_k]{choose_k()}} often picks one too many.
-For a class of very few units, \code{weight ~ dirichlet(1)} shrinks less.
+\strong{Widths.} The components' log sigmas are normal, with a deviation of 1.25, about a level that is
+learnt. The level is normal too, with a deviation of 2, about the log spread of the residuals. So
+a component may be a thousand times narrower than another, while one with few rows borrows its width
+from the rest. A precision varies as a squared width does, so for \code{shape} and \code{phi} both deviations
+are doubled.
+
+\strong{Correlated measurements.} With \code{p} of them, whose covariance over all rows is \code{V}:
+
+\if{html}{\out{<div class="sourceCode">}}\preformatted{mu[k]         ~ multi_normal(m, c^2 * V)
+covariance[k] ~ inv_wishart(p + 1, size[k] * S)
+size[k]       ~ gamma(p / 2 + 1, p / 2 + 1)
+S             ~ wishart(p, V / 10)
+}\if{html}{\out{</div>}}
+
+\code{c} is 2, or more if that would not reach the farthest row. \code{S} pools the components' shapes, and
+\code{size} lets one be far smaller. Rotating the measurements changes no class and no evidence. With
+covariates, \code{V} is that of the residuals, and the coefficients have the priors above. If you state a
+prior on \code{sigma} or \code{rho}, the two are independent, and the other gets \code{lognormal(log(sd), 2.5)} or
+\code{lkj(1)}. Any prior of yours on \code{mu}, \code{sigma} or \code{rho} rules out Gibbs sampling, which is the fast
+way through overlapping components.
+
+\strong{Shares.} \code{dirichlet(1)} lets classes be as unequal as they are. It makes a copy of a component
+cheap, so \code{\link[=choose_k]{choose_k()}} counts only distinct ones.
 }
 
 \section{Tied values}{
  A continuous component could collapse on equal values, and win by any
 margin. Ties show that the data were rounded, so for \code{k > 1}, under any prior, no component may
-be narrower than the rounding error: \code{r}, the smallest gap between distinct values over
-\code{sqrt(12)}. The prior is cut off there, and normalised again.\tabular{ll}{
+be narrower than the rounding error: \code{r}, the step of the rounding over \code{sqrt(12)}. The step is
+judged from where most tied rows lie, and is the coarser one if some are heaped on round values.
+The prior is cut off there. One that treats the components independently is normalised again.\tabular{ll}{
    Family \tab Cut \cr
-   Gaussian \tab \code{sigma > r}; with correlations, for each response given the earlier ones \cr
+   Gaussian, Student \tab \code{sigma > r}; with correlations, for each response given the earlier ones \cr
    Lognormal \tab \code{sigma > r / exp(mu)} \cr
    Gamma \tab \code{shape < (mu / r)^2} \cr
    Beta \tab \code{phi < mu * (1 - mu) / r^2} \cr
 }
 
 
-With covariates, \code{mu} is that of the average linear predictor.
+With covariates, \code{mu} is that of the average linear predictor. With covariates on the dispersion,
+the cut holds for the narrowest of the fitted rows.
 }
 

@@ -20,8 +20,12 @@
    A formula without a bar, used for both parts \tab Used for the counts only; add \code{zi = ~x} \cr
    \strong{flexmix}: a grouping after the bar \tab \code{group = ~id} \cr
    \code{concomitant = FLXPmultinom(~age)} \tab \code{mixing = ~age} \cr
+   \code{FLXMRglmfix(fixed = ~x)}, \code{varFix = TRUE} \tab \code{shared = ~x}, \code{dispersion = "shared"} \cr
    \code{stepFlexmix()}, \code{posterior()}, \code{clusters()} \tab \code{\link[=choose_k]{choose_k()}}, \code{\link[=membership]{membership()}} \cr
    \strong{mclust}: \code{"VVV"}, \code{"EEE"}, \code{"VVI"} \tab \code{covariance = "full"}, \code{"shared"}, \code{"diagonal"} \cr
+   \code{"EEI"} \tab \verb{covariance = "diagonal", dispersion = "shared"} \cr
+   \code{MclustSSC()}, \code{imputeData()} \tab \code{known = ~class}, \code{\link[=predict.mazeru_mixture]{predict.mazeru_mixture()}} \cr
+   \strong{glmmTMB}: \code{nbinom1}, \code{nbinom2}, \code{dispformula} \tab \code{"negbin1"}, \code{"negbin"}, \code{dispersion} \cr
    \strong{topicmodels}: \code{LDA(dtm, k, "Gibbs")}, \code{"VEM"} \tab \code{fit_lda(dtm, k = k)}, \code{method = "vb"} \cr
    \code{delta}, \code{posterior()}, \code{perplexity()} \tab \code{beta}, \code{predict()}, \code{\link[=lda_perplexity]{lda_perplexity()}} \cr
 }

@@ -17,7 +17,8 @@ A ggplot.
 }
 \description{
 Circles are random variables, and shaded ones are observed. Arrows point from a variable to those
-whose distribution depends on it. A plate repeats what is inside it.
+whose distribution depends on it. A plate repeats what is inside it. A class that is
+\code{known} for some units is shaded lightly.
 }
 \examples{
 fit <- fit_zip(n_buy ~ 1, sweets, k = 2)
