@@ -153,7 +153,7 @@ fn emissions(fields: &Fields) -> Result<Vec<EmissionSpec>> {
         "categorical" => {
             vec![EmissionSpec::Categorical(list.iter().map(item).collect::<Result<_>>()?)]
         }
-        "multinormal" => vec![EmissionSpec::Multinormal(multinormal(fields, &list)?)],
+        "multinormal" => vec![EmissionSpec::Multinormal(multinormal(fields, &list)?.into())],
         family => list.iter().map(|own| response(family, own)).collect::<Result<_>>()?,
     })
 }

@@ -1,7 +1,8 @@
 //! Data augmentation for conjugate components: each unit is given a class, and each class's
 //! parameters are drawn given its units.
 
-use super::tuning::{EM_TOLERANCE, MOST_REPEATS, MOST_STATISTICS};
+use super::statistics::{Completed, Statistics};
+use super::tuning::EM_TOLERANCE;
 use crate::Monitor;
 use crate::model::conjugate::{self, Conjugate, Noise};
 use crate::model::layout::Role;
@@ -11,48 +12,10 @@ use crate::vector::add_scaled;
 use rand::Rng as _;
 use statrs::function::gamma::ln_gamma;
 
-/// The statistics of every distinct unit, in the order of the batches.
-pub struct Statistics {
-    values: Vec<f64>,
-    pub len: usize,
-    frequency: Vec<f64>,
-    /// The distinct unit behind each unit.
-    pub copies: Vec<u32>,
-}
-
-impl Statistics {
-    /// None unless the model is conjugate, and augmenting its data is affordable.
-    pub fn new(model: &Model) -> Option<Self> {
-        let (form, _) = conjugate::of(model)?;
-        let (len, frequency) = (form.statistics(), model.frequencies());
-        let affordable = len * frequency.len() <= MOST_STATISTICS
-            && model.units() <= MOST_REPEATS * (frequency.len() as f64 + 100.0);
-        let mut values = vec![0.0; affordable.then_some(len * frequency.len())?];
-        let mut units = values.chunks_mut(len);
-        for block in model.batches.iter().map(|batch| &batch.block) {
-            for (unit, statistics) in (0..block.units().sources.len()).zip(&mut units) {
-                statistics[0] = 1.0;
-                for row in block.rows_of(unit) {
-                    let times =
-                        if block.groups.is_some() { block.rows.frequency[row] } else { 1.0 };
-                    form.add_row(block.rows.source(row), times, statistics);
-                }
-            }
-        }
-        let copies =
-            (0..).zip(&frequency).flat_map(|(unit, &f)| std::iter::repeat_n(unit, f as usize));
-        Some(Self { values, len, copies: copies.collect(), frequency })
-    }
-
-    #[inline(always)]
-    pub fn of(&self, distinct: usize) -> &[f64] {
-        &self.values[distinct * self.len..][..self.len]
-    }
-}
-
 pub struct Augmentation<'a> {
     pub model: &'a Model<'a>,
     pub statistics: &'a Statistics,
+    pub units: Completed<'a>,
     pub form: Box<dyn Conjugate + 'a>,
     /// The concentration of the weights' prior.
     pub alpha: f64,
@@ -71,6 +34,7 @@ impl<'a> Augmentation<'a> {
         Some(Self {
             model,
             statistics,
+            units: Completed::new(statistics),
             form,
             alpha,
             working: vec![0.0; model.layout.width()],
@@ -86,19 +50,34 @@ impl<'a> Augmentation<'a> {
         &self.totals[class * self.statistics.len..][..self.statistics.len]
     }
 
-    /// Draws every unit's class, and returns the log likelihood with the classes summed out.
+    /// Draws every unit's class and then its holes. Returns the log likelihood with the classes summed out.
     pub fn allocate(&mut self, rng: &mut Rng) -> f64 {
         // Totals are updated only for the units that move, so their rounding errors add up.
         const SWEEPS_BETWEEN_RECOUNTS: usize = 256;
         if self.sweeps % SWEEPS_BETWEEN_RECOUNTS == 0 {
             self.totals.fill(0.0);
-            for (&unit, &class) in self.statistics.copies.iter().zip(&self.classes) {
+            for (unit, &class) in self.classes.iter().enumerate() {
                 let total = &mut self.totals[usize::from(class) * self.statistics.len..];
-                add_scaled(total, 1.0, self.statistics.of(unit as usize));
+                add_scaled(total, 1.0, self.units.of(unit));
             }
         }
         self.sweeps += 1;
-        allocate(self, rng)
+        let log_lik = allocate(self, rng);
+        if !self.statistics.holed.is_empty() {
+            self.impute(rng);
+        }
+        log_lik
+    }
+
+    fn impute(&mut self, rng: &mut Rng) {
+        self.form.prepare_imputation(&self.working);
+        for (unit, rows) in &self.statistics.holed {
+            let (class, own) = (usize::from(self.classes[*unit]), self.units.of_mut(*unit));
+            let total = &mut self.totals[class * own.len()..];
+            add_scaled(total, -1.0, own);
+            self.form.impute(rows, class, own, rng);
+            add_scaled(total, 1.0, own);
+        }
     }
 
     pub fn update_common(&mut self, noise: &mut Noise) {
@@ -112,10 +91,11 @@ impl<'a> Augmentation<'a> {
             let before = form.ln_excess(c, total, working);
             replaced.clear();
             replaced.extend_from_slice(&working[model.layout.own(c)]);
-            if let (true, Some(rng)) = (form.propose(c, total, working, noise), &mut noise.0) {
-                if !accepts(form.ln_excess(c, total, working) - before, rng) {
-                    working[model.layout.own(c)].copy_from_slice(replaced);
-                }
+            let is_kept = form.propose(c, total, working, noise)
+                && (noise.0.as_deref_mut())
+                    .is_none_or(|rng| accepts(form.ln_excess(c, total, working) - before, rng));
+            if !is_kept {
+                working[model.layout.own(c)].copy_from_slice(replaced);
             }
         }
         let shapes = totals.iter().step_by(self.statistics.len).map(|units| self.alpha + units);
@@ -150,7 +130,8 @@ impl<'a> Augmentation<'a> {
     /// Rough nanoseconds per sweep.
     pub fn cost(&self) -> f64 {
         let (k, units) = (self.model.k() as f64, self.classes.len() as f64);
-        0.6 * self.model.cost() + units * (3.0 + 0.5 * k) + (k + 1.0) * self.form.cost()
+        let holes = self.statistics.holed.len() as f64 * (100.0 + self.statistics.len as f64);
+        0.6 * self.model.cost() + holes + units * (3.0 + 0.5 * k) + (k + 1.0) * self.form.cost()
     }
 
     fn maximise(&mut self) {
@@ -194,8 +175,8 @@ impl<'a> Augmentation<'a> {
 
 kernel! {
     fn allocate(chain: &mut Augmentation, rng: &mut Rng) -> f64 {
-        let Augmentation { model, statistics, working, totals, evaluation, .. } = chain;
-        let mut units = statistics.copies.iter().zip(&mut chain.classes);
+        let Augmentation { model, statistics, working, totals, evaluation, units: completed, .. } = chain;
+        let mut units = statistics.copies.iter().zip(&mut chain.classes).enumerate();
         let (mut log_lik, mut first, len) = (0.0, 0, statistics.len);
         for batch in model.batches.iter() {
             log_lik += batch.evaluate(&model.layout, working, evaluation);
@@ -203,14 +184,14 @@ kernel! {
             let padded = entries.padded();
             // All but the last class, which takes whatever luck is left.
             let membership = &evaluation.membership[..(model.k() - 1) * padded];
-            for (&unit, class) in units.by_ref().take(crate::vector::sum(&entries.frequency) as usize) {
+            for (copy, (&unit, class)) in units.by_ref().take(crate::vector::sum(&entries.frequency) as usize) {
                 let (mut luck, mut drawn) = (rng.random::<f64>(), 0);
                 for chance in membership[unit as usize - first..].iter().step_by(padded) {
                     luck -= chance;
                     drawn += u8::from(luck >= 0.0);
                 }
                 if drawn != *class {
-                    let moved = statistics.of(unit as usize);
+                    let moved = completed.of(copy);
                     add_scaled(&mut totals[usize::from(*class) * len..], -1.0, moved);
                     add_scaled(&mut totals[usize::from(drawn) * len..], 1.0, moved);
                     *class = drawn;

@@ -1,7 +1,8 @@
 //! Takes a start to the peak above it: by EM where the components are conjugate, else by BFGS.
 
-use super::augmentation::{Augmentation, Statistics};
+use super::augmentation::Augmentation;
 use super::regrouping::Exact;
+use super::statistics::Statistics;
 use super::tuning::{LIGHT_SHARE, LIGHT_UNITS, NEGLIGIBLE, TOLERANCE};
 use crate::Monitor;
 use crate::assignment::cheapest;

@@ -1,10 +1,10 @@
 //! One search. It climbs from fresh starts, and then from the neighbours of its best peak until
 //! none is better. On large data most of that is done on a sample of the units.
 
-use super::augmentation::Statistics;
 use super::climber::{Climber, Peak, Start};
 use super::neighbours::{KINDS, Neighbours};
 use super::starts::fresh_start;
+use super::statistics::Statistics;
 use super::tuning::*;
 use crate::Monitor;
 use crate::mcmc::Target;
@@ -147,7 +147,7 @@ impl<'a> Search<'a> {
         chosen.sort_unstable();
         let rows = chosen.into_iter().flat_map(|unit| units.rows_of(unit)).copied();
         let Ok(sample) = Model::over(spec, data, &data.units(rows)) else { return Vec::new() };
-        let statistics = Statistics::new(&sample);
+        let statistics = Statistics::for_em(&sample);
         let pooled = pooled_peak(&mut Climber::new(&sample, statistics.as_ref(), self.monitor, 1));
         let mut search = Search::new(&sample, statistics.as_ref(), self.monitor, pooled);
         // By about this much, chance changes the gap between two peaks of a sample.

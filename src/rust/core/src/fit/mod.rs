@@ -22,6 +22,7 @@ mod slabs;
 mod spare;
 mod split_merge;
 mod starts;
+mod statistics;
 mod target;
 #[cfg(test)]
 mod tests;
@@ -37,9 +38,9 @@ use crate::model::Model;
 use crate::posterior::relabel::Labelling;
 use crate::random::{fork, stream};
 use crate::{Monitor, Result, posterior};
-use augmentation::Statistics;
 use kept::{Kept, kept_run};
 use pilots::Pilots;
+use statistics::Statistics;
 use tuning::AGREEING_SEARCHES;
 
 pub struct Settings {
@@ -81,7 +82,8 @@ pub fn sample(model: &Model, settings: &Settings, monitor: &Monitor) -> Result<F
     let model = &model.with_surrogate()?;
     let (rng, statistics) = (&mut stream(seed, 0), Statistics::new(model));
     monitor.plan(chains * iter_sampling);
-    let found = search::find_peaks(model, statistics.as_ref(), monitor, rng)?;
+    let found =
+        search::find_peaks(model, statistics.as_ref().filter(|own| own.suits_em), monitor, rng)?;
     let mut pilots =
         Pilots::new((model, statistics.as_ref()), &found.peaks, settings, monitor, fork(rng))?;
     pilots.settle()?;

@@ -1,12 +1,12 @@
 //! Settles the plan with short runs that are thrown away. Nothing adapts in the run that is kept.
 
 use super::approximation::warm_up;
-use super::augmentation::Statistics;
 use super::climber::{Peak, isolated};
 use super::plan::{Plan, Purpose, Run, Walker};
 use super::reallocation::Examples;
 use super::report::Labelled;
 use super::schedule::Schedule;
+use super::statistics::Statistics;
 use super::tuning::*;
 use super::{Settings, component_proposal, modes};
 use crate::mcmc::Tally;
@@ -23,6 +23,8 @@ pub struct Pilots<'a> {
     settings: &'a Settings,
     peaks: &'a [Peak],
     isolated: Vec<&'a Peak>,
+    /// Statistics whose moves are used only if the others do not suffice.
+    reserve: Option<&'a Statistics>,
     memory: Vec<Vec<f64>>,
     /// The acceptance rate that NUTS's steps aim at under learnt metrics.
     acceptance: f64,
@@ -44,6 +46,8 @@ impl<'a> Pilots<'a> {
         monitor: &'a Monitor,
         mut rng: Rng,
     ) -> Result<Self> {
+        let reserve = statistics.filter(|statistics| !statistics.suits_em);
+        let statistics = statistics.filter(|statistics| statistics.suits_em);
         let (k, best) = (model.k() - model.spec.known, &peaks[0].point.position);
         // Rotations, so that unaligned chains are sure to disagree.
         let labels =
@@ -69,6 +73,7 @@ impl<'a> Pilots<'a> {
             settings,
             peaks,
             isolated,
+            reserve,
             memory,
             acceptance,
             rng,
@@ -77,9 +82,7 @@ impl<'a> Pilots<'a> {
         if statistics.is_none() || pilots.isolated.len() > 1 {
             pilots.approximate()?;
         }
-        if peaks.iter().any(|peak| peak.has_light_class(model)) {
-            pilots.renew_examples();
-        }
+        pilots.renew_examples_of_peaks();
         pilots.plan.use_all_moves();
         if let (Some(iterations), Some(_)) = (settings.iter_warmup, statistics) {
             pilots.run(iterations)?;
@@ -96,6 +99,12 @@ impl<'a> Pilots<'a> {
         approximation.is_none()
             && saving > 6.0 * modes::cost(model)
             && !self.peaks[0].has_light_class(model)
+    }
+
+    fn renew_examples_of_peaks(&mut self) {
+        if self.peaks.iter().any(|peak| peak.has_light_class(self.plan.model)) {
+            self.renew_examples();
+        }
     }
 
     fn renew_examples(&mut self) {
@@ -170,8 +179,13 @@ impl<'a> Pilots<'a> {
         if self.try_moves()? {
             return Ok(());
         }
-        if self.could_gain() {
-            self.approximate()?;
+        if self.could_gain() || self.reserve.is_some() {
+            if let Some(statistics) = self.reserve.take() {
+                self.plan.statistics = Some(statistics);
+                self.renew_examples_of_peaks();
+            } else {
+                self.approximate()?;
+            }
             self.plan.use_all_moves();
             if self.try_moves()? {
                 return Ok(());

@@ -1,11 +1,12 @@
 //! The chains, and all that stays fixed while they run.
 
 use super::approximation::Approximation;
-use super::augmentation::{Augmentation, Statistics};
+use super::augmentation::Augmentation;
 use super::component_proposal::ComponentProposal;
 use super::gibbs::{Gibbs, Proposals};
 use super::reallocation::Examples;
 use super::schedule::{Kind, Schedule, Turn};
+use super::statistics::Statistics;
 use super::target::Posterior;
 use super::tuning::*;
 use crate::mcmc::{self, Chain, Move, Tally, Trajectory};

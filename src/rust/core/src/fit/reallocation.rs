@@ -81,11 +81,7 @@ impl Examples {
                 (0..2).filter(|&i| is_member[i]).for_each(|i| members[i].push(distinct as usize));
             }
             if is_member[0] != joins {
-                add_scaled(
-                    &mut totals[usize::from(old) * len..],
-                    -1.0,
-                    chain.statistics.of(distinct as usize),
-                );
+                add_scaled(&mut totals[usize::from(old) * len..], -1.0, chain.units.of(unit));
                 moving.push((unit, old));
             }
         }
@@ -131,7 +127,7 @@ fn rehouse(
     }
     let (mut ln_ratio, mut chances) = (0.0, Vec::new());
     for (unit, home) in moving {
-        let statistics = chain.statistics.of(chain.statistics.copies[*unit] as usize);
+        let statistics = chain.units.of(*unit);
         chances.clear();
         chances.extend(weights.chunks(len).map(|weights| dot(weights, statistics)));
         let total = log_sum_exp(&chances);

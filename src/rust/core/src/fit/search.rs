@@ -1,9 +1,9 @@
 //! Finds the peaks that hold the posterior's mass. Searches are added until enough independent ones
 //! agree. Last, the neighbours of every rival peak are visited.
 
-use super::augmentation::Statistics;
 use super::climber::{Climber, Peak, isolated};
 use super::local_search::{Search, pooled_peak, record};
+use super::statistics::Statistics;
 use super::tuning::*;
 use crate::Monitor;
 use crate::error::{Result, ensure};

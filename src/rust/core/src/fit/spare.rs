@@ -1,7 +1,7 @@
 //! Notices when a model has more components than the data can tell apart.
 
-use super::augmentation::Statistics;
 use super::climber::{Climber, Peak, Start};
+use super::statistics::Statistics;
 use crate::diagnostics::mean;
 use crate::model::Model;
 use crate::model::layout::Role;
@@ -69,7 +69,8 @@ fn can_drop_component(model: &Model, monitor: &Monitor, peak: &Peak) -> Result<b
         prior.alpha.pop();
     }
     let smaller = Model::new(&spec, model.data)?;
-    let (statistics, working) = (Statistics::new(&smaller), layout.decoded(&peak.point.position));
+    let (statistics, working) =
+        (Statistics::for_em(&smaller), layout.decoded(&peak.point.position));
     let by_chance = 1.5 * layout.component_dimension() as f64 + 3.0;
     let without = |dropped: usize| {
         let mut start = vec![0.0; smaller.layout.width()];

@@ -79,7 +79,7 @@ impl SplitMerge {
         classes: [usize; 2],
         mut rng: Option<&mut Rng>,
     ) -> (f64, [Vec<f64>; 2]) {
-        let of = |unit: u32| chain.statistics.of(chain.statistics.copies[unit as usize] as usize);
+        let of = |unit: u32| chain.units.of(unit as usize);
         let mut totals = [0, 1].map(|side| of(self.units[side].0).to_vec());
         let mut weights = [0; 2].map(|_| vec![0.0; chain.statistics.len]);
         let (mut ln_probability, mut done) = (0.0, 2);

@@ -1,9 +1,10 @@
 //! The moves that know of mixtures, each against an answer that it has no part in.
 
-use super::augmentation::{Augmentation, Statistics};
+use super::augmentation::Augmentation;
 use super::component_proposal::{self, ComponentProposal};
 use super::gibbs::{Gibbs, Proposals};
 use super::reallocation::Examples;
+use super::statistics::Statistics;
 use super::target::Posterior;
 use crate::Monitor;
 use crate::diagnostics::{effective_size, mean, variance};
@@ -20,16 +21,9 @@ use statrs::function::gamma::ln_gamma;
 const K: usize = 3;
 const ALPHA: f64 = 0.7;
 
-fn spec(emission: EmissionSpec) -> Spec {
+fn spec(emissions: Vec<EmissionSpec>) -> Spec {
     let shares = SharesSpec::Dirichlet(DirichletSpec { alpha: vec![ALPHA; K], stated: true });
-    Spec {
-        k: K,
-        known: 0,
-        emissions: vec![emission],
-        shares,
-        zeros: ZeroSpec::None,
-        prior_only: false,
-    }
+    Spec { k: K, known: 0, emissions, shares, zeros: ZeroSpec::None, prior_only: false }
 }
 
 fn sample<'a>(
@@ -106,7 +100,7 @@ fn latent_classes_have_the_posterior_that_enumeration_gives() {
     }
     let prior = DirichletSpec { alpha: vec![0.5; 2], stated: true };
     let item = |index| ItemSpec { index, prior: prior.clone().into(), scores: vec![0.0, 1.0] };
-    let spec = spec(EmissionSpec::Categorical((0..3).map(item).collect()));
+    let spec = spec(vec![EmissionSpec::Categorical((0..3).map(item).collect())]);
     let responses: Vec<f64> =
         (0..3).flat_map(|j| [0, 2, 3, 5, 6, 7].map(|i| ROWS[i][j] as f64)).collect();
     let data = Data {
@@ -136,16 +130,10 @@ fn unit_metric(model: &Model) -> Proposal {
     Proposal::new(vec![normal], vec![1.0], 5.0)
 }
 
-#[test]
-fn multivariate_normals_have_the_posterior_that_nuts_gives() {
-    let column = ColumnSpec {
-        mean: 1.0,
-        scale: 1.0,
-        orthogonal_scale: 1.0,
-        prior: CoefficientLaw { law: Law::FLAT, orthogonal: false }.into(),
-    };
-    let mean = PredictorSpec {
-        columns: vec![column],
+fn intercept(law: Law) -> PredictorSpec {
+    let prior = CoefficientLaw { law, orthogonal: false }.into();
+    PredictorSpec {
+        columns: vec![ColumnSpec { mean: 1.0, scale: 1.0, orthogonal_scale: 1.0, prior }],
         shared: 0,
         intercept: true,
         natural: true,
@@ -153,44 +141,92 @@ fn multivariate_normals_have_the_posterior_that_nuts_gives() {
         location: 0.2,
         spread: 1.1,
         mean_offset: 0.0,
-    };
-    let responses = [-1.3, -1.0, -0.6, 0.9, 1.4, 0.4, -0.9, -1.2, 0.1, 1.1, 0.6, 1.5];
-    let data = Data {
-        frequency: &[1.0, 2.0, 1.0, 1.0, 1.0, 1.0],
-        responses: &responses,
-        mean: Covariates { values: &[1.0; 6], offset: None },
-        ..Data::default()
-    };
-    for shared in [false, true] {
-        let spec = spec(EmissionSpec::Multinormal(MultinormalSpec {
-            measurements: [(0, Some(0.3)), (1, None)]
-                .map(|(index, rounding)| MeasurementSpec { index, mean: mean.clone(), rounding })
-                .to_vec(),
-            nu: None,
-            shared,
-            overall: vec![1.0, 0.5, 0.5, 1.0],
-            mean_width: Some(1.2),
-            covariance: CovariancePrior::Wishart(WishartSpec {
-                df: 5.0,
-                size_shape: 3.0,
-                scale_df: 4.0,
-                fraction: 0.5,
-            }),
-        }));
-        let (model, monitor) = (&Model::new(&spec, &data).unwrap(), Monitor::default());
-        let (metric, evaluator) = (unit_metric(model), &mut Evaluator::new(model, &monitor, 1));
-        let mut estimates = |draws: &[Vec<f64>]| {
-            let ln_tau = |free: &Vec<f64>| {
-                let working = model.layout.decoded(free);
-                model.layout.place(Role::Covariance(0)).starts(K).map(|at| working[at + 1]).sum()
-            };
-            let log_lik = estimate(draws, |free| evaluator.log_likelihood(free));
-            [log_lik, estimate(draws, ln_tau), estimate(draws, |free| concentration(model, free))]
-        };
-        let reference =
-            estimates(&sample(model, &monitor, vec![Box::new(NutsStep::new(&metric, 5))], 100_000));
-        for draws in augmented_draws(model) {
-            estimates(&draws).into_iter().zip(reference).for_each(|(a, b)| assert_agree(a, b));
-        }
     }
+}
+
+fn multinormal(shared: bool) -> EmissionSpec {
+    let measurement =
+        |(index, rounding)| MeasurementSpec { index, mean: intercept(Law::FLAT), rounding };
+    let wishart = WishartSpec { df: 5.0, size_shape: 3.0, scale_df: 4.0, fraction: 0.5 };
+    EmissionSpec::Multinormal(Box::new(MultinormalSpec {
+        measurements: [(0, Some(0.3)), (1, None)].map(measurement).to_vec(),
+        nu: None,
+        shared,
+        overall: vec![1.0, 0.5, 0.5, 1.0],
+        mean_width: Some(1.2),
+        covariance: CovariancePrior::Wishart(wishart),
+    }))
+}
+
+/// Holds the moves of data augmentation against NUTS on six rows: by the likelihood, the weights,
+/// and the sum over the components of the last parameter in each of these `roles`.
+fn assert_agrees_with_nuts(emissions: Vec<EmissionSpec>, responses: &[f64], roles: &[Role]) {
+    let (spec, frequency) = (spec(emissions), &[1.0, 2.0, 1.0, 1.0, 1.0, 1.0]);
+    let mean = Covariates { values: &[1.0; 6], offset: None };
+    let data = Data { frequency, responses, mean, ..Data::default() };
+    let (model, monitor) = (&Model::new(&spec, &data).unwrap(), Monitor::default());
+    let (metric, evaluator) = (unit_metric(model), &mut Evaluator::new(model, &monitor, 1));
+    let mut estimates = |draws: &[Vec<f64>]| {
+        let of_role = |&role: &Role| {
+            let place = model.layout.place(role);
+            estimate(draws, |free| {
+                let working = model.layout.decoded(free);
+                place.starts(K).map(|at| working[at + place.len - 1]).sum()
+            })
+        };
+        let mut all: Vec<_> = roles.iter().map(of_role).collect();
+        all.push(estimate(draws, |free| evaluator.log_likelihood(free)));
+        all.push(estimate(draws, |free| concentration(model, free)));
+        all
+    };
+    let nuts = sample(model, &monitor, vec![Box::new(NutsStep::new(&metric, 5))], 100_000);
+    let reference = estimates(&nuts);
+    for draws in augmented_draws(model) {
+        estimates(&draws).into_iter().zip(&reference).for_each(|(a, b)| assert_agree(a, *b));
+    }
+}
+
+#[test]
+fn multivariate_normals_have_the_posterior_that_nuts_gives() {
+    let responses = [-1.3, -1.0, -0.6, 0.9, 1.4, 0.4, -0.9, -1.2, 0.1, 1.1, 0.6, 1.5];
+    for shared in [false, true] {
+        assert_agrees_with_nuts(vec![multinormal(shared)], &responses, &[Role::Covariance(0)]);
+    }
+}
+
+#[test]
+fn mixed_columns_with_holes_have_the_posterior_that_nuts_gives() {
+    const HOLE: f64 = f64::NAN;
+    let response = |index, family, law, dispersion| {
+        let (family, law) =
+            (crate::family::named(family).unwrap(), Law::new(law, &[0.4, 1.3], false));
+        // A rate's predictor has no units.
+        let mean =
+            PredictorSpec { spread: if index == 2 { 1.0 } else { 1.1 }, ..intercept(law.unwrap()) };
+        let zeros = ZeroSpec::None;
+        EmissionSpec::Regression(Box::new(ResponseSpec {
+            index,
+            family,
+            mean,
+            dispersion,
+            nu: None,
+            zeros,
+        }))
+    };
+    let prior = DispersionPrior::Pooled(Pooling { centre: -0.2, level: 0.6, within: 0.5 }).into();
+    let form = DispersionForm::Plain { prior, typical: 0.8, shared: false };
+    let emissions = vec![
+        multinormal(false),
+        response(2, "poisson", "lognormal", None),
+        response(3, "lognormal", "normal", Some(DispersionSpec { form, rounding: Some(0.3) })),
+    ];
+    let responses = [
+        [-1.3, HOLE, -0.6, 0.9, HOLE, 0.4],
+        [-0.9, -1.2, HOLE, 1.1, HOLE, 1.5],
+        [0.0, 1.0, HOLE, 4.0, 2.0, 3.0],
+        [0.5, 1.0, 0.8, HOLE, 3.0, 2.0],
+    ];
+    let roles =
+        [Role::Mean(0), Role::Covariance(0), Role::Mean(2), Role::Mean(3), Role::Dispersion(3)];
+    assert_agrees_with_nuts(emissions, &responses.concat(), &roles);
 }

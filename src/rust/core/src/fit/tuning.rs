@@ -93,6 +93,8 @@ pub const MOST_PREFETCHED: usize = 8;
 /// make the units at most this many times the distinct ones.
 pub const MOST_STATISTICS: usize = 25_000_000;
 pub const MOST_REPEATS: f64 = 8.0;
+/// With holes, each chain has statistics of its own. Those of all rows are at most this many numbers.
+pub const MOST_IMPUTED: f64 = 5e6;
 /// Proposals in a sweep of the split-merge move, and in one of reallocation.
 pub const SPLIT_MERGES: usize = 2;
 pub const REALLOCATIONS: usize = 4;

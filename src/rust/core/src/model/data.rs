@@ -44,10 +44,6 @@ impl<'a> Data<'a> {
         self.trials.map_or(1.0, |trials| trials[row])
     }
 
-    pub fn is_complete(&self, response: usize) -> bool {
-        !self.response(response).iter().any(|y| y.is_nan())
-    }
-
     pub fn check(&self, spec: &Spec) -> Result<()> {
         let rows = self.rows();
         let fits = self.responses.len() == rows * spec.responses()

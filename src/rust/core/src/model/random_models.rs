@@ -41,8 +41,8 @@ struct Shape {
 impl Shape {
     /// Some components of known class get priors of their own.
     fn priors<P>(self, rng: &mut Rng, mut make: impl FnMut(&mut Rng) -> P) -> Priors<P> {
-        let own = (0..self.known).filter_map(|c| rng.random::<bool>().then(|| (c, make(rng))));
-        Priors { own: own.collect(), common: make(rng) }
+        let owners: Vec<usize> = (0..self.known).filter(|_| rng.random()).collect();
+        Priors { own: owners.into_iter().map(|c| (c, make(rng))).collect(), common: make(rng) }
     }
 
     fn predictor(self, rng: &mut Rng) -> PredictorSpec {
@@ -127,14 +127,14 @@ impl Shape {
             CovariancePrior::Separate { sigma, lkj: LkjSpec { eta: 1.7, stated: true } },
             CovariancePrior::Wishart(wishart),
         ];
-        EmissionSpec::Multinormal(MultinormalSpec {
+        EmissionSpec::Multinormal(Box::new(MultinormalSpec {
             measurements: measurements.to_vec(),
             nu: rng.random::<bool>().then(|| self.nu(rng)),
             shared: rng.random(),
             overall: vec![1.0, 0.5, 0.2, 0.5, 1.0, -0.3, 0.2, -0.3, 1.0],
             mean_width,
             covariance: priors.choose(rng).unwrap().clone(),
-        })
+        }))
     }
 
     fn items(self, indices: &[usize], rng: &mut Rng) -> EmissionSpec {

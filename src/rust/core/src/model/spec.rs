@@ -20,7 +20,7 @@ pub struct Spec {
 #[derive(Clone)]
 pub enum EmissionSpec {
     Regression(Box<ResponseSpec>),
-    Multinormal(MultinormalSpec),
+    Multinormal(Box<MultinormalSpec>),
     Categorical(Vec<ItemSpec>),
 }
 

@@ -86,7 +86,7 @@ proptest! {
             let (mut items, places) = (0, layout.variables().into_iter().map(|own| own.place));
             for emission in &spec.emissions {
                 match emission {
-                    EmissionSpec::Multinormal(MultinormalSpec { covariance: CovariancePrior::Wishart(_), .. }) => return,
+                    EmissionSpec::Multinormal(own) if matches!(own.covariance, CovariancePrior::Wishart(_)) => return,
                     EmissionSpec::Categorical(own) => items += own.len() * spec.k,
                     _ => {}
                 }

@@ -8,6 +8,7 @@ use crate::model::spec::ItemSpec;
 use statrs::function::gamma::ln_gamma;
 
 struct Item<'a> {
+    index: usize,
     alpha: &'a [f64],
     place: Place,
     /// Where its counts begin among the statistics.
@@ -27,12 +28,17 @@ pub struct Categorical<'a> {
 
 impl<'a> Categorical<'a> {
     pub fn new(specs: &'a [ItemSpec], model: &Model<'a>) -> Self {
-        let first = model.layout.place(Role::Mean(0)).start;
-        let item = |(j, spec): (usize, &'a ItemSpec)| {
-            let place = model.layout.place(Role::Mean(j));
-            Item { alpha: &spec.prior.common.alpha, place, start: 1 + place.start - first }
+        let first = model.layout.place(Role::Mean(specs[0].index)).start;
+        let item = |spec: &'a ItemSpec| {
+            let place = model.layout.place(Role::Mean(spec.index));
+            Item {
+                index: spec.index,
+                alpha: &spec.prior.common.alpha,
+                place,
+                start: 1 + place.start - first,
+            }
         };
-        Self { items: specs.iter().enumerate().map(item).collect(), data: model.data }
+        Self { items: specs.iter().map(item).collect(), data: model.data }
     }
 }
 
@@ -42,8 +48,8 @@ impl Conjugate for Categorical<'_> {
     }
 
     fn add_row(&self, row: usize, frequency: f64, statistics: &mut [f64]) {
-        for (j, item) in self.items.iter().enumerate() {
-            let answer = self.data.response(j)[row];
+        for item in &self.items {
+            let answer = self.data.response(item.index)[row];
             if answer < item.alpha.len() as f64 {
                 statistics[item.start + answer as usize] += frequency;
             }

@@ -3,11 +3,14 @@
 
 mod categorical;
 mod multinormal;
+mod normal;
+mod poisson;
+mod product;
 
 use super::Model;
-use super::spec::{EmissionSpec, SharesSpec};
+use super::spec::{EmissionSpec, ResponseSpec, SharesSpec, ZeroSpec};
 use crate::random::{self, Rng};
-use crate::vector::math::log_sum_exp;
+use crate::vector::math::{HALF_LN_TAU, log_sum_exp};
 
 /// The randomness of an update. Without it every draw is its mean, and Gibbs sampling becomes EM.
 pub struct Noise<'a>(pub Option<&'a mut Rng>);
@@ -43,10 +46,22 @@ pub trait Conjugate: Send {
     /// Adds what one row of the table contributes, `frequency` times.
     fn add_row(&self, row: usize, frequency: f64, statistics: &mut [f64]);
 
+    /// Whether the statistics of a row depend on cells that it lacks.
+    fn has_holes(&self, _row: usize) -> bool {
+        false
+    }
+
+    /// Readies `impute` for these parameters.
+    fn prepare_imputation(&mut self, _working: &[f64]) {}
+
+    /// Draws the holes of a unit in class `c`, and renews the `statistics` of its `rows`, which come
+    /// with their frequencies.
+    fn impute(&self, _rows: &[(usize, f64)], _c: usize, _statistics: &mut [f64], _rng: &mut Rng) {}
+
     /// Updates whatever the components have in common, given the `totals` of every class.
     fn update_common(&mut self, _totals: &[f64], _working: &mut [f64], _noise: &mut Noise) {}
 
-    /// Overwrites component `c`. False, and nothing, if rounding has spoilt the statistics.
+    /// Overwrites component `c`. False if rounding has spoilt the statistics.
     fn propose(&self, c: usize, statistics: &[f64], working: &mut [f64], noise: &mut Noise)
     -> bool;
 
@@ -65,14 +80,45 @@ pub trait Conjugate: Send {
     fn cost(&self) -> f64;
 }
 
+/// The centre and the width of the normal prior on a predictor that is only an intercept, in the
+/// units of its working parameter.
+fn normal_prior(ResponseSpec { mean, family, .. }: &ResponseSpec) -> Option<(f64, f64)> {
+    let (centre, width) =
+        mean.columns.first().filter(|_| mean.natural)?.prior.common.law.normal_on(family.link())?;
+    Some(((centre - mean.location) / mean.spread, width / mean.spread))
+}
+
+fn ln_normal(x: f64, (centre, width): (f64, f64)) -> f64 {
+    -0.5 * ((x - centre) / width).powi(2) - width.ln() - HALF_LN_TAU
+}
+
 /// The conjugate form of a mixture, and the concentration of its weights' prior, if it has one.
 pub fn of<'a>(model: &Model<'a>) -> Option<(Box<dyn Conjugate + 'a>, f64)> {
-    let SharesSpec::Dirichlet(weights) = &model.spec.shares else { return None };
-    let form: Box<dyn Conjugate> = match &model.spec.emissions[..] {
-        _ if model.k() == 1 || model.spec.prior_only || model.spec.known > 0 => return None,
-        [EmissionSpec::Multinormal(spec)] => Box::new(multinormal::Multinormal::new(spec, model)?),
-        [EmissionSpec::Categorical(items)] => Box::new(categorical::Categorical::new(items, model)),
-        _ => return None,
+    let (spec, offset) = (model.spec, model.data.mean.offset);
+    let SharesSpec::Dirichlet(weights) = &spec.shares else { return None };
+    // One response has few parameters, and the other moves serve it well.
+    if spec.k == 1
+        || spec.prior_only
+        || spec.known > 0
+        || offset.is_some()
+        || spec.lone_response().is_some()
+    {
+        return None;
+    }
+    let form = |emission: &'a EmissionSpec| -> Option<Box<dyn Conjugate + 'a>> {
+        Some(match emission {
+            EmissionSpec::Multinormal(own) => Box::new(multinormal::Multinormal::new(own, model)?),
+            EmissionSpec::Categorical(items) => {
+                Box::new(categorical::Categorical::new(items, model))
+            }
+            EmissionSpec::Regression(own) if !matches!(own.zeros, ZeroSpec::None) => return None,
+            EmissionSpec::Regression(own) if own.family.is_discrete() => {
+                Box::new(poisson::Poisson::new(own, model)?)
+            }
+            EmissionSpec::Regression(own) => Box::new(normal::Normal::new(own, model)?),
+        })
     };
+    let mut forms = spec.emissions.iter().map(form).collect::<Option<Vec<_>>>()?;
+    let form = if forms.len() == 1 { forms.pop()? } else { Box::new(product::Product::new(forms)) };
     Some((form, weights.alpha[0]))
 }

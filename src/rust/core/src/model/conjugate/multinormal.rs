@@ -5,8 +5,9 @@ use super::{Conjugate, Noise};
 use crate::model::Model;
 use crate::model::data::Data;
 use crate::model::layout::{Place, Role};
-use crate::model::spec::{CovariancePrior, MultinormalSpec, WishartSpec};
+use crate::model::spec::{CovariancePrior, MeasurementSpec, MultinormalSpec, WishartSpec};
 use crate::model::transform::{lower_index, read_whitener, write_whitener};
+use crate::random::{Rng, normal};
 use crate::vector::math::HALF_LN_TAU;
 use crate::vector::square::{self, Scratch, ln_multivariate_gamma, short_dot};
 use crate::vector::{add_scaled, sum};
@@ -40,13 +41,15 @@ pub struct Multinormal<'a> {
     factors: Vec<f64>,
     /// For a shared covariance, as last drawn: the precision, and its log determinant.
     shared: Option<(Scratch, f64)>,
+    /// Each component's means and precision, for drawing holes.
+    moments: Vec<(Vector, Scratch)>,
 }
 
 impl<'a> Multinormal<'a> {
     pub fn new(spec: &'a MultinormalSpec, model: &Model<'a>) -> Option<Self> {
         let CovariancePrior::Wishart(prior) = spec.covariance else { return None };
         let (size, width, layout) = (spec.measurements.len(), spec.mean_width?, &model.layout);
-        if spec.nu.is_some() || !(0..size).all(|j| model.data.is_complete(j)) {
+        if spec.nu.is_some() {
             return None;
         }
         let mut whitener: Scratch =
@@ -61,9 +64,9 @@ impl<'a> Multinormal<'a> {
             prior,
             size,
             k: model.k(),
-            mu: Place { len: size, ..layout.place(Role::Mean(0)) },
-            covariance: layout.place(Role::Covariance(0)),
-            sizes: layout.place(Role::Size(0)),
+            mu: Place { len: size, ..layout.place(Role::Mean(spec.first())) },
+            covariance: layout.place(Role::Covariance(spec.first())),
+            sizes: layout.place(Role::Size(spec.first())),
             least_pivot: (RESOLUTION * sum(model.data.frequency)).sqrt(),
             ln_cuts: cuts.collect(),
             mean_prior: (whitener, ln_peak),
@@ -72,7 +75,46 @@ impl<'a> Multinormal<'a> {
             ln_scale: 0.0,
             factors: vec![1.0; model.k()],
             shared: None,
+            moments: Vec::new(),
         })
+    }
+
+    /// A row's standardised measurements.
+    fn row(&self, row: usize) -> Vector {
+        let standardised = |own: &MeasurementSpec| {
+            (self.data.response(own.index)[row] - own.mean.location) / own.mean.spread
+        };
+        self.spec.measurements.iter().map(standardised).collect()
+    }
+
+    fn add(&self, y: &[f64], frequency: f64, statistics: &mut [f64]) {
+        statistics[ROWS] += frequency;
+        add_scaled(&mut statistics[SUMS..], frequency, y);
+        for j in 0..self.size {
+            let products = &mut statistics[SUMS + self.size + lower_index(j + 1, 0)..];
+            add_scaled(products, frequency * y[j], &y[..=j]);
+        }
+    }
+
+    /// `y` with its holes drawn given the rest, in class `c`.
+    fn completed(&self, y: &[f64], c: usize, rng: &mut Rng) -> Vector {
+        let ((mu, precision), size) = (&self.moments[c], self.size);
+        let missing: SmallVec<[usize; 16]> = (0..size).filter(|&j| y[j].is_nan()).collect();
+        let gap = |(y, mu): (&f64, &f64)| if y.is_nan() { 0.0 } else { y - mu };
+        let mut gaps: Vector = y.iter().zip(mu).map(gap).collect();
+        let pairs = missing.iter().flat_map(|a| missing.iter().map(move |b| a * size + b));
+        let (mut root, count): (Scratch, _) =
+            (pairs.map(|at| precision[at]).collect(), missing.len());
+        square::cholesky(&mut root, count);
+        square::invert_lower(&mut root, count);
+        let pulls: Vector =
+            missing.iter().map(|j| short_dot(&precision[j * size..], &gaps)).collect();
+        for row in root.chunks(count.max(1)) {
+            let z = normal(rng) - short_dot(row, &pulls);
+            missing.iter().zip(row).for_each(|(&j, loading)| gaps[j] += loading * z);
+        }
+        add_scaled(&mut gaps, 1.0, mu);
+        gaps
     }
 
     fn mean(&self, statistics: &[f64]) -> Vector {
@@ -180,16 +222,32 @@ impl Conjugate for Multinormal<'_> {
         SUMS + self.size + lower_index(self.size + 1, 0)
     }
 
+    /// Until they are drawn, holes stand at the mean.
     fn add_row(&self, row: usize, frequency: f64, statistics: &mut [f64]) {
-        let means = self.spec.measurements.iter().map(|measurement| &measurement.mean).enumerate();
-        let y: Vector = means
-            .map(|(j, mean)| (self.data.response(j)[row] - mean.location) / mean.spread)
-            .collect();
-        statistics[ROWS] += frequency;
-        add_scaled(&mut statistics[SUMS..], frequency, &y);
-        for j in 0..self.size {
-            let products = &mut statistics[SUMS + self.size + lower_index(j + 1, 0)..];
-            add_scaled(products, frequency * y[j], &y[..=j]);
+        let y: Vector =
+            self.row(row).into_iter().map(|y| if y.is_nan() { 0.0 } else { y }).collect();
+        self.add(&y, frequency, statistics);
+    }
+
+    fn has_holes(&self, row: usize) -> bool {
+        self.row(row).iter().any(|y| y.is_nan())
+    }
+
+    fn prepare_imputation(&mut self, working: &[f64]) {
+        let moments = |c: usize| {
+            let mut precision = smallvec![0.0; self.size * self.size];
+            square::add_gram(&mut precision, 1.0, &self.whitener(c, working), self.size);
+            (Vector::from_slice(&working[self.mu.of(c)]), precision)
+        };
+        self.moments = (0..self.k).map(moments).collect();
+    }
+
+    fn impute(&self, rows: &[(usize, f64)], c: usize, statistics: &mut [f64], rng: &mut Rng) {
+        statistics[ROWS..self.statistics()].fill(0.0);
+        for &(row, frequency) in rows {
+            let y = self.row(row);
+            (0..frequency as usize)
+                .for_each(|_| self.add(&self.completed(&y, c, rng), 1.0, statistics));
         }
     }
 

@@ -51,8 +51,9 @@ impl Subject {
         if self.orthogonal {
             let gain = self.coefficients.orthogonal(self.column).1;
             let (is_working, at) = self.orthogonal_place(copy);
-            (if is_working { &mut slopes.by_working } else { &mut slopes.by_free })[at] +=
-                factor * gain;
+            let slope =
+                if is_working { &mut slopes.by_working[at] } else { &mut slopes.by_free[at] };
+            *slope += factor * gain;
         } else {
             let slope = &mut slopes.by_working[self.working.of(copy)];
             self.coefficients.add_linear_gradient(self.column, factor, slope);

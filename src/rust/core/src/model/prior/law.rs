@@ -77,6 +77,15 @@ impl Law {
         !matches!(self.kind, Kind::Normal { .. } | Kind::StudentT { .. } | Kind::Flat)
     }
 
+    /// The centre and the scale of a normal, or with a log `link` those of a lognormal's log.
+    pub fn normal_on(&self, link: Link) -> Option<(f64, f64)> {
+        match (self.kind, link) {
+            (Kind::Normal { centre, scale }, Link::Identity)
+            | (Kind::LogNormal { centre, scale }, Link::Log) => Some((centre, scale)),
+            _ => None,
+        }
+    }
+
     /// The degrees of freedom and the scale of a t; a normal has infinitely many.
     pub fn as_student_t(&self) -> Option<(f64, f64)> {
         match self.kind {
