@@ -53,7 +53,7 @@ sampler_problems <- function(sampling) {
       describe_divergences(sampling)
     },
     if (saturated > 0.1 && rescues < sum(moves$saturated)) {
-      sprintf("%.0f%% of the trajectories were cut short at the largest tree depth", 100 * saturated)
+      sprintf("%.0f%% of the trajectories stopped at the largest tree depth", 100 * saturated)
     },
     if (!sampling$searches_agree) {
       sprintf(

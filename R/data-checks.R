@@ -5,15 +5,17 @@ check_identifiable <- function(arguments, table, recipe) {
     return(invisible())
   }
   # Known classes tell the components apart by themselves.
-  if (length(recipe$labels) == 0 && identical(recipe$family, "categorical")) {
+  hidden <- length(recipe$labels) == 0
+  if (hidden && identical(recipe$family, "categorical")) {
     check_answers(arguments, table)
   }
   if (has_trials(recipe$family)) {
-    check_trials(arguments, table, recipe)
+    check_overdispersed_trials(table, recipe)
+    if (hidden) check_trials(arguments, table)
   }
   families <- families_in(recipe, ncol(table$y))
-  for (name in unique(names(families)[supports_of(families) == "real"])) {
-    if (ncol(table$y) > 1) check_measurements(arguments, table, which(names(families) == name))
+  for (name in unique(names(families)[supports_of(families) == "real" & length(families) > 1])) {
+    check_measurements(arguments, table, which(names(families) == name))
   }
 }
 
@@ -62,15 +64,17 @@ identifies_classes <- function(levels, repeats, k) {
   !lopsided && !any(vapply(exceptions, identical, TRUE, c(levels, k)))
 }
 
-check_trials <- function(arguments, table, recipe) {
+check_overdispersed_trials <- function(table, recipe) {
   if (!is.null(families[[recipe$family]]$dispersion) && max(table$trials) < 2) {
     refuse(c(
       "{.field {colnames(table$y)}} has one trial in a row, which says nothing about {.field phi}.",
       i = "Use {.code family = \"binomial\"}, or give {.code cbind(successes, failures)}."
     ))
   }
-  parts <- c(list(table$mean, table$mixing), table$gates)
-  if (length(recipe$labels) > 0 || any(vapply(parts, has_covariates, TRUE))) {
+}
+
+check_trials <- function(arguments, table) {
+  if (any(vapply(c(list(table$mean, table$mixing), table$gates), has_covariates, TRUE))) {
     return(invisible())
   }
   used <- table$frequency > 0
@@ -137,8 +141,8 @@ note_aliased <- function(aliased) {
 # A level with only zeros, or with none, pushes its coefficient as far as the prior allows.
 note_separated_levels <- function(training) {
   recipe <- training$recipe
-  has_zeros <- recipe$zeros != "none" || is_discrete(families_in(recipe)[[1]])
-  if (length(recipe$factors) == 0 || !has_zeros || ncol(training$table$y) > 1) {
+  has_zeros <- recipe$zeros != "none" | is_discrete(families_in(recipe)[[1]])
+  if (!all(length(recipe$factors) > 0, has_zeros, ncol(training$table$y) == 1)) {
     return(invisible())
   }
   factors_in <- function(parts) {

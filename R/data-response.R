@@ -117,7 +117,7 @@ response_matrix <- function(responses, rows, recipe) {
     }
     y <- check_support(x, name, rows, family, zeros_for(family, recipe$zeros))
     if (family$support == "successes" && !(paired && length(responses) == 2)) {
-      advice <- "With several trials, write {.code cbind(successes, failures)} as the only response."
+      advice <- "For several trials, the only response is {.code cbind(successes, failures)}."
       refuse_row(y > 1, name, y, rows, "must be 0 or 1", advice)
     }
     y

@@ -59,7 +59,7 @@ match_families <- function(family, responses) {
     return(unname(family))
   }
   given <- names(family) %||% names[seq_along(family)]
-  if (length(family) != length(names) || !setequal(given, names) || anyDuplicated(given)) {
+  if (!identical(sort(given, na.last = TRUE), sort(names))) {
     refuse(c(
       "{.arg family} must be one family, or have one for each of the responses {.field {names}}.",
       i = if (!is.null(names(family))) "It names {.val {given}}.",

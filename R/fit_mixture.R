@@ -23,11 +23,11 @@
 #' glmmTMB's `"nbinom1"` and `"nbinom2"` are accepted as names.
 #'
 #' @section Several responses:
-#' `cbind(a, b, c) ~ x`, or a data frame, gives several responses, with one `family` for all or one for
-#' each: `c(age = "gaussian", visits = "poisson", plan = "categorical")`. Within a class, the Gaussian
-#' responses are a multivariate normal and the Student ones a multivariate t; all others are
-#' independent. Categorical responses alone make a latent class analysis. A binomial one among several
-#' is 0 or 1.
+#' `cbind(a, b, c) ~ x`, or a data frame, gives several responses, with one `family` for all or one
+#' for each: `c(age = "gaussian", visits = "poisson", plan = "categorical")`. Within a class, the
+#' Gaussian responses are a multivariate normal and the Student ones a multivariate t; all others
+#' are independent. Categorical responses alone make a latent class analysis. A binomial one among
+#' several is 0 or 1.
 #'
 #' A missing cell is integrated out, and a row is kept if any cell is there.
 #' [predict.mazeru_mixture()] fills such cells. The formula's covariates act on the mean of every
@@ -42,11 +42,11 @@
 #' A part without covariates is reported on its natural scale: `lambda[1]`, `weight[2]`, `zi`; with
 #' an offset, per unit of exposure. With covariates there are `b_Intercept[1]`, `b_price[1]`,
 #' `b_zi_age` and `b_mixing_age[2]`, the log odds against component 1. With `k = 1` there is no
-#' component index, nor has a shared coefficient or a shared `dispersion`. Covariates on a dispersion
-#' give `b_sigma_Intercept[1]` and `b_shape_age[1]`. Several responses add their position: `mu[k,j]`,
-#' `b_price[k,j]`, `rho[k,j,l]` for `j < l`, and `prob[k,j,level]`. `lprior` is the log prior density,
-#' which for the default covariance prior is that of the matrices, and `lp__` the log posterior density
-#' of the unconstrained parameters.
+#' component index, nor has a shared coefficient or a shared `dispersion`. Covariates on a
+#' dispersion give `b_sigma_Intercept[1]` and `b_shape_age[1]`. Several responses add their
+#' position: `mu[k,j]`, `b_price[k,j]`, `rho[k,j,l]` for `j < l`, and `prob[k,j,level]`. `lprior` is
+#' the log prior density, which for the default covariance prior is that of the matrices, and `lp__`
+#' the log posterior density of the unconstrained parameters.
 #'
 #' Components that `known` names come first. Of the others, Poisson and binomial ones without
 #' covariates are sorted within each draw. The rest are matched, draw by draw, on which rows they
@@ -65,18 +65,18 @@
 #' @param data A data frame, or `NULL`. Empty text counts as missing, and spaces around text are
 #'   ignored.
 #' @param k A whole number: how many components. See [choose_k()].
-#' @param family A string from the table below, or one of R's family objects with the same link; or a
-#'   vector with one for each response, by name or position.
+#' @param family A string from the table below, or one of R's family objects with the same link; or
+#'   a vector with one for each response, by name or position.
 #' @param mixing A one-sided formula of covariates for the shares, or `"individual"`.
 #' @param ... Must be empty.
 #' @param shared A one-sided formula of terms with one coefficient for all components, or `NULL`. A
 #'   term that is in the formula too is shared. It has an intercept only if the formula has none.
-#' @param dispersion A one-sided formula of covariates for the log of each component's `sigma`, `shape`
-#'   or `phi`; or `"shared"` for one value in all components. Several measurements take either with
-#'   `covariance = "diagonal"`.
-#' @param known A one-sided formula such as `~segment`, or `NULL`: a column with the class of some units
-#'   and `NA` for the rest. Its levels, or its sorted values, are components 1, 2, and so on, and name
-#'   them in the output; `k` may be larger. A label on one row holds for its whole `group`.
+#' @param dispersion A one-sided formula of covariates for the log of each component's `sigma`,
+#'   `shape` or `phi`; or `"shared"` for one value in all components. Several measurements take
+#'   either with `covariance = "diagonal"`.
+#' @param known A one-sided formula such as `~segment`, or `NULL`: a column with the class of some
+#'   units and `NA` for the rest. Its levels, or its sorted values, are components 1, 2, and so on,
+#'   and name them in the output; `k` may be larger. A label on one row holds for its whole `group`.
 #' @param prior Formulas in Stan's notation, such as
 #'   `c(lambda ~ cauchy(0, 10), weight ~ dirichlet(1))`, or `NULL`. See [mazeru_priors].
 #' @param group A one-sided formula such as `~id`, or `NULL`. All rows of a group share one class,

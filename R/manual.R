@@ -7,10 +7,10 @@
 #' ```
 #'
 #' The left side is a variable without its index, or a class of slopes: `b`, `b_sigma`, `b_shape`,
-#' `b_phi`, `b_zi`, `b_hu`, `b_zoi`, `b_coi` or `b_mixing`. A variable's own prior beats its class's,
-#' and intercepts are in no class. A prior applies to the variable exactly as it is reported, in every
-#' response that has it. [prior_summary()] shows what was used, and how much it matters. A prior of
-#' yours that the data contradict gets a message.
+#' `b_phi`, `b_zi`, `b_hu`, `b_zoi`, `b_coi` or `b_mixing`. A variable's own prior beats its
+#' class's, and intercepts are in no class. A prior applies to the variable exactly as it is
+#' reported, in every response that has it. [prior_summary()] shows what was used, and how much it
+#' matters. A prior of yours that the data contradict gets a message.
 #'
 #' @section Distributions: `normal(mu, sigma)`, `student_t(nu, mu, sigma)`, `cauchy(mu, sigma)`,
 #'   `lognormal(mu, sigma)`, `gamma(alpha, beta)`, `inv_gamma(alpha, beta)`, `exponential(beta)`,
@@ -21,17 +21,17 @@
 #' `sigma^2` is the one transformed left side. It is a density on the variance, so its Jacobian is
 #' included, which Stan would leave to you.
 #'
-#' A prior must be symmetric in the labels, but for the components that `known` names. Those may have
-#' their own, as in `lambda[1] ~ gamma(2, 1)` or, for one of several responses, `mu[1, 2]`, and their
-#' own concentrations in `weight ~ dirichlet(c(8, 1, 1))`. Priors on `b_mixing` and
-#' `b_mixing_Intercept` are `normal`, `student_t` or `cauchy`, and centred on 0. Every log odds between
-#' two components then has that distribution.
+#' A prior must be symmetric in the labels, but for the components that `known` names. Those may
+#' have their own, as in `lambda[1] ~ gamma(2, 1)` or, for one of several responses, `mu[1, 2]`, and
+#' their own concentrations in `weight ~ dirichlet(c(8, 1, 1))`. Priors on `b_mixing` and
+#' `b_mixing_Intercept` are `normal`, `student_t` or `cauchy`, and centred on 0. Every log odds
+#' between two components then has that distribution.
 #'
 #' @section Defaults: A default settles only what the data leave open. The defaults are proper, the
 #'   same for every `k`, and follow the data's scale, so a change of units changes nothing else.
 #'
-#' Put the response on the scale of the link, less any offset: for counts, `log(y + 0.5)`. Let `m` be
-#' its mean or, where events are rare, the link of the pooled rate. Let `w` be the larger of 2.5
+#' Put the response on the scale of the link, less any offset: for counts, `log(y + 0.5)`. Let `m`
+#' be its mean or, where events are rare, the link of the pooled rate. Let `w` be the larger of 2.5
 #' standard deviations and its farthest distance from `m`; for amounts, counts and proportions it is
 #' at least 2.5.
 #'
@@ -51,17 +51,18 @@
 #' | `nu` | `gamma(2, 0.1)`, above 1 |
 #' | `weight`, a categorical `prob` | `dirichlet(1)` |
 #'
-#' **Slopes.** The columns of `year * shop` are nearly collinear, and independent priors on them would
-#' crush the interaction. So each column is first freed of the earlier ones, and the prior lies on the
-#' coefficient of what is left, `q`. Its scale `s` is `mean(q^2) / mean(abs(q))`: 1.25 standard
-#' deviations of a normal column, and half the gap of a dummy, however rare its level. Shifting or
-#' rescaling a covariate then changes no prediction, and the heavy tails yield to a large effect.
+#' **Slopes.** The columns of `year * shop` are nearly collinear, and independent priors on them
+#' would crush the interaction. So each column is first freed of the earlier ones, and the prior
+#' lies on the coefficient of what is left, `q`. Its scale `s` is `mean(q^2) / mean(abs(q))`: 1.25
+#' standard deviations of a normal column, and half the gap of a dummy, however rare its level.
+#' Shifting or rescaling a covariate then changes no prediction, and the heavy tails yield to a
+#' large effect.
 #'
-#' **Widths.** The components' log sigmas are normal, with a deviation of 1.25, about a level that is
-#' learnt. The level is normal too, with a deviation of 2, about the log spread of the residuals. So
-#' a component may be a thousand times narrower than another, while one with few rows borrows its width
-#' from the rest. A precision varies as a squared width does, so for `shape` and `phi` both deviations
-#' are doubled.
+#' **Widths.** The components' log sigmas are normal, with a deviation of 1.25, about a level that
+#' is learnt. The level is normal too, with a deviation of 2, about the log spread of the residuals.
+#' So a component may be a thousand times narrower than another, while one with few rows borrows its
+#' width from the rest. A precision varies as a squared width does, so for `shape` and `phi` both
+#' deviations are doubled.
 #'
 #' **Correlated measurements.** With `p` of them, whose covariance over all rows is `V`:
 #'
@@ -74,10 +75,10 @@
 #'
 #' `c` is 2, or more if that would not reach the farthest row. `S` pools the components' shapes, and
 #' `size` lets one be far smaller. Rotating the measurements changes no class and no evidence. With
-#' covariates, `V` is that of the residuals, and the coefficients have the priors above. If you state a
-#' prior on `sigma` or `rho`, the two are independent, and the other gets `lognormal(log(sd), 2.5)` or
-#' `lkj(1)`. Any prior of yours on `mu`, `sigma` or `rho` rules out Gibbs sampling, which is the fast
-#' way through overlapping components.
+#' covariates, `V` is that of the residuals, and the coefficients have the priors above. If you
+#' state a prior on `sigma` or `rho`, the two are independent, and the other gets
+#' `lognormal(log(sd), 2.5)` or `lkj(1)`. Any prior of yours on `mu`, `sigma` or `rho` rules out
+#' Gibbs sampling, which is the fast way through overlapping components.
 #'
 #' **Shares.** `dirichlet(1)` lets classes be as unequal as they are. It makes a copy of a component
 #' cheap, so [choose_k()] counts only distinct ones.
@@ -85,8 +86,9 @@
 #' @section Tied values: A continuous component could collapse on equal values, and win by any
 #'   margin. Ties show that the data were rounded, so for `k > 1`, under any prior, no component may
 #'   be narrower than the rounding error: `r`, the step of the rounding over `sqrt(12)`. The step is
-#'   judged from where most tied rows lie, and is the coarser one if some are heaped on round values.
-#'   The prior is cut off there. One that treats the components independently is normalised again.
+#'   judged from where most tied rows lie, and is the coarser one if some are heaped on round
+#'   values. The prior is cut off there. One that treats the components independently is normalised
+#'   again.
 #'
 #' | Family | Cut |
 #' |---|---|
@@ -103,9 +105,9 @@ NULL
 #' Diagnostics, and what to do about them
 #'
 #' A fit that has not converged warns when it is made, and says so when it is printed. Pilot runs
-#' decide how hard the sampler works, up to a few milliseconds per draw. A run with too few effective
-#' draws is made longer or, if it is very poor, is thrown away, and the printed fit says so. R-hat
-#' plays no part in those choices, so it is a fair check.
+#' decide how hard the sampler works, up to a few milliseconds per draw. A run with too few
+#' effective draws is made longer or, if it is very poor, is thrown away, and the printed fit says
+#' so. R-hat plays no part in those choices, so it is a fair check.
 #'
 #' @section R-hat:
 #' Compares the chains, and their halves, after rank normalisation. Above 1.01 they disagree, and no
@@ -116,16 +118,16 @@ NULL
 #'   means and medians, `ess_tail` for the 5% and 95% points. A fit needs 400, or 100 a chain if
 #'   it has fewer than four. Below that, raise `iter_sampling` or `steps_per_draw`.
 #'
-#' @section Searches that disagree: All chains start from the modes that a search has found, so R-hat
-#'   cannot see one that was missed. Independent searches are added until three or four reach the best
-#'   mode. If only one of 24 does, the data can be divided in very many ways, and the fit has not
-#'   converged. Try another `k`, and compare the [log_evidence()] of several seeds.
+#' @section Searches that disagree: All chains start from the modes that a search has found, so
+#'   R-hat cannot see one that was missed. Independent searches are added until three or four reach
+#'   the best mode. If only one of 24 does, the data can be divided in very many ways, and the fit
+#'   has not converged. Try another `k`, and compare the [log_evidence()] of several seeds.
 #'
-#' @section Divergences and tree depth: A NUTS trajectory diverges where the posterior curves sharply,
-#'   and is cut short where it is very long. Other moves reach those places, but only as often as they
-#'   are accepted. So it is a fault if over 0.1% diverge and other moves were accepted less than ten
-#'   times as often; or if over 10% are cut short, and those outnumber the other accepted moves. Use
-#'   tighter priors, or fewer components. `fit$sampling$moves` counts each move.
+#' @section Divergences and tree depth: A NUTS trajectory diverges where the posterior curves
+#'   sharply, and is cut short where it is very long. Other moves reach those places, but only as
+#'   often as they are accepted. So it is a fault if over 0.1% diverge and other moves were accepted
+#'   less than ten times as often; or if over 10% are cut short, and those outnumber the other
+#'   accepted moves. Use tighter priors, or fewer components. `fit$sampling$moves` counts each move.
 #'
 #' Many draws need no trajectory. In `bayesplot::nuts_params()` they have a step size, a depth and
 #' leapfrog steps of 0, the share of their moves that were accepted, and the energy under a fresh

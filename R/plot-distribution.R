@@ -43,7 +43,8 @@ answer_axis <- function(answers) {
   if (is.null(answers)) {
     return(NULL)
   }
-  places <- answer_origin(rep(seq_along(answers), lengths(answers))) + sequence(lengths(answers)) - 1
+  sizes <- lengths(answers)
+  places <- answer_origin(rep(seq_along(answers), sizes)) + sequence(sizes) - 1
   levels <- unlist(lapply(answers, as.character), use.names = FALSE)
   breaks <- function(limits) {
     own <- unname(places[places >= limits[1] & places <= limits[2]])

@@ -4,10 +4,10 @@
 #' total. With a numeric covariate, the rows are drawn against it in the colour of their likeliest
 #' class, with the median and 90% interval of each component's mean; other covariates are held at a
 #' typical value.
-#' Several Gaussian or Student responses are drawn in pairs, up to the first five, with ellipses that
-#' hold 90% of each component. Categorical responses are drawn as each class's answer probabilities.
-#' Any other set of responses gets a panel each. Of more than 5,000 rows, or 3,000 in pairs, only
-#' that many are drawn.
+#' Several Gaussian or Student responses are drawn in pairs, up to the first five, with ellipses
+#' that hold 90% of each component. Categorical responses are drawn as each class's answer
+#' probabilities. Any other set of responses gets a panel each. Of more than 5,000 rows, or 3,000 in
+#' pairs, only that many are drawn.
 #'
 #' @param x A fit from [fit_mixture()] or its relatives.
 #' @param covariate A string: the numeric column for the horizontal axis. `NULL` takes the first in
@@ -29,12 +29,9 @@ plot.mazeru_mixture <- function(x, ..., covariate = NULL) {
   if (length(candidates) == 0 && !isTRUE(is.na(covariate))) {
     refuse("The formula has no numeric covariate, so leave out {.arg covariate}.")
   }
-  supports <- supports_of(response_families(x))
-  plain <- is_plain(x$table$mean) && length(c(x$table$dispersion, x$table$mean$offset)) == 0
-  alike <- length(x$recipe$family) == 1
-  plot <- if (all(supports == "category")) {
+  plot <- if (identical(x$recipe$family, "categorical")) {
     plot_answers(x)
-  } else if (length(supports) > 1 && alike && supports[1] == "real" && plain) {
+  } else if (has_plain_measurements(x)) {
     plot_pairs(x)
   } else if (isTRUE(is.na(covariate))) {
     plot_distribution(x)
@@ -42,6 +39,17 @@ plot.mazeru_mixture <- function(x, ..., covariate = NULL) {
     plot_regression(x, check_choice(covariate, candidates))
   }
   plot + plot_theme()
+}
+
+# Whether the responses are several of one real family, with no covariates.
+has_plain_measurements <- function(fit) {
+  table <- fit$table
+  all(
+    ncol(table$y) > 1,
+    identical(supports_of(families_in(fit$recipe)), "real"),
+    is_plain(table$mean),
+    length(c(table$dispersion, table$mean$offset)) == 0
+  )
 }
 
 # At most `count` of the fitted input rows, evenly spaced.

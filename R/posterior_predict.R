@@ -13,10 +13,11 @@
 #' are numbers, and otherwise the number of its level.
 #'
 #' @section Missing cells:
-#' With several responses, a cell that is `NA`, or whose column `newdata` lacks, is predicted from the
-#' rest of its row: the other cells tell its class and, among correlated measurements, its place in
-#' that class. `predict(type = "prediction")` gives an interval for its value, and each draw of
-#' `posterior_predict()` is one imputation. A cell that is there is predicted as if its row were new.
+#' With several responses, a cell that is `NA`, or whose column `newdata` lacks, is predicted from
+#' the rest of its row: the other cells tell its class and, among correlated measurements, its place
+#' in that class. `predict(type = "prediction")` gives an interval for its value, and each draw of
+#' `posterior_predict()` is one imputation. A cell that is there is predicted as if its row were
+#' new.
 #'
 #' @param object A fit from [fit_mixture()] or its relatives; for `predictive_draws()`, any fit.
 #' @param newdata A data frame, or `NULL` for the fitted rows. A missing covariate gives `NA`.

@@ -92,7 +92,7 @@ prior_arguments <- function(name, values, text) {
   ) {
     refuse(c(
       "Cannot use {.code {text}}: write {.code {usage}}, with one number for each argument.",
-      i = "A prior is symmetric in the labels: all components share it, but for those that are known."
+      i = "A prior is symmetric in the labels: all but known components share it."
     ))
   }
   positive <- rep_len(wanted != "mu", length(values))

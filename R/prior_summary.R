@@ -51,7 +51,8 @@ print.mazeru_prior_summary <- function(x, ...) {
   }
   notes <- ifelse(x$note == "", "", paste0("; ", x$note))
   variables <- format(x$variable, justify = "right")
-  sensitivity <- sub("  sensitivity NA", "", sprintf("  sensitivity %.2f", x$sensitivity %||% NA_real_))
+  sensitivity <- x$sensitivity %||% NA_real_
+  sensitivity <- ifelse(is.na(sensitivity), "", sprintf("  sensitivity %.2f", sensitivity))
   priors <- format(paste0(format(x$prior), sensitivity))
   writeLines(sprintf("%s ~ %s  (%s%s)", variables, priors, x$source, notes))
   invisible(x)

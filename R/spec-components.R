@@ -117,6 +117,7 @@ typical_predictor <- function(j, family, zeros, table) {
 }
 
 mean_spec <- function(j, family, table, book, typical) {
+  name <- family$location
   response <- among_responses(j, table)
-  predictor_spec(table$mean, table$frequency, book, family$location, "b", family$link, typical, response)
+  predictor_spec(table$mean, table$frequency, book, name, "b", family$link, typical, response)
 }

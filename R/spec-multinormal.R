@@ -48,7 +48,7 @@ multinormal_spec <- function(indices, family, arguments, table, book) {
 
 check_correlated_dispersion <- function(arguments, table) {
   if (length(table$dispersion) > 0) {
-    refuse("Covariates on the sigma of several measurements need {.code covariance = \"diagonal\"}.")
+    refuse("With several measurements, {.arg dispersion} needs {.code covariance = \"diagonal\"}.")
   }
   if (identical(arguments$dispersion, "shared") && arguments$covariance == "full") {
     refuse(c(

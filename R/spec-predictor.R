@@ -7,9 +7,9 @@ prior_kinds <- list(
 )
 
 # `typical` holds the predictor's `location`, its `spread`, the `width` by which the default priors
-# let it vary, whether their tails are `light`, and whether it is `common` to the components. Without
-# covariates it is reported as `name`, on its natural scale. `response` is its number and name among
-# several.
+# let it vary, whether their tails are `light`, and whether it is `common` to the components.
+# Without covariates it is reported as `name`, on its natural scale. `response` is its number and
+# name among several.
 predictor_spec <- function(part, frequency, book, name, prefix, link, typical, response = NULL) {
   spec <- unprimed_predictor(part, frequency, link, typical)
   variables <- sprintf("%s_%s", prefix, colnames(part$x))

@@ -65,7 +65,7 @@ parameter_target <- function(fit, dpar, component, linear, classes) {
   kinds <- parameters_of(fit)
   kind <- kinds[[check_choice(dpar, names(kinds))]]
   k <- fit$spec$k
-  if (classes == "individual" && dpar %in% individual_variables(fit)) {
+  if (dpar %in% individual_variables(fit)[classes == "individual"]) {
     refuse("Each row has its own {.field {dpar}}: use {.code as.matrix(fit, variable = )}.")
   }
   common <- c("gate", if (identical(fit$arguments$dispersion, "shared")) "dispersion")
@@ -79,7 +79,7 @@ parameter_target <- function(fit, dpar, component, linear, classes) {
     refuse("The weights have no link of their own: ask for them on the scale of the response.")
   }
   list(
-    quantity = if (kind == "gate" && ncol(fit$table$y) > 1) "own_gate" else kind,
+    quantity = if (ncol(fit$table$y) > 1) sub("gate", "own_gate", kind) else kind,
     classes = "fresh",
     component = component %||% 1L,
     gate = if (kind == "gate") match(dpar, fit$recipe$gates),

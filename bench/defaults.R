@@ -1,6 +1,6 @@
-# The default priors on simulated data: how often 90% intervals cover the truth, and how far posterior
-# medians lie from the maximum likelihood, in posterior standard deviations. The second argument is
-# the number of data sets per case.
+# The default priors on simulated data: how often 90% intervals cover the truth, and how far
+# posterior medians lie from the maximum likelihood, in posterior standard deviations. The second
+# argument is the number of data sets per case.
 source("bench/common.R")
 source("tests/testthat/helper-models.R")
 replications <- as.integer(c(commandArgs(TRUE)[-1], 100)[1])
@@ -71,13 +71,17 @@ as_reported <- function(p, columns, law, zeros) {
   }
   gate <- gate_names[[zeros]][1]
   plain <- length(columns) == 1
+  stems <- function(part) paste0("b_", part, "_", columns)
   c(
     if (plain) named(law$inverse(p$b), law$location) else named(p$b, paste0("b_", columns)),
     if (!is.null(law$dispersion)) named(exp(p$dispersion), law$dispersion),
-    if (k > 1 && plain) named(proportions(exp(c(0, p$b_mixing)))[-1], "weight", 2:k),
-    if (k > 1 && !plain) named(p$b_mixing, paste0("b_mixing_", columns), 2:k),
-    if (zeros != "none" && plain) named(stats::plogis(p$gate), gate, NULL),
-    if (zeros != "none" && !plain) named(p$gate, paste0("b_", gate, "_", columns), NULL)
+    if (k > 1) {
+      weights <- proportions(exp(c(0, p$b_mixing)))[-1]
+      if (plain) named(weights, "weight", 2:k) else named(p$b_mixing, stems("mixing"), 2:k)
+    },
+    if (zeros != "none") {
+      if (plain) named(stats::plogis(p$gate), gate, NULL) else named(p$gate, stems(gate), NULL)
+    }
   )
 }
 
@@ -187,7 +191,7 @@ with_parts <- function(family, part) {
       )
     }
     own <- lapply(at(truth), `[`, cbind(1:1000, data$class))
-    data$y <- if (family == "poisson") rpois(1000, exp(own$eta)) else rnorm(1000, own$eta, own$sigma)
+    data$y <- switch(family, poisson = rpois(1000, exp(own$eta)), rnorm(1000, own$eta, own$sigma))
     data$label <- ifelse(part == "known" & runif(1000) < 0.05, data$class, NA)
     loss <- function(p) {
       density <- with(at(p), {
@@ -231,7 +235,9 @@ mixed_columns <- function() {
     )
     exp(rowSums(terms, na.rm = TRUE))
   }
-  loss <- function(p) -sum(log(cbind(density(p[1:6]), density(p[7:12])) %*% plogis(c(-1, 1) * p[13])))
+  loss <- function(p) {
+    -sum(log(cbind(density(p[1:6]), density(p[7:12])) %*% plogis(c(-1, 1) * p[13])))
+  }
   units <- c(1e-3, 1e3)
   reported <- function(p) {
     own <- apply(matrix(p[1:12], 6), 2, function(p) {

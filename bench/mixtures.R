@@ -94,7 +94,8 @@ stan_columns <- function(table) {
   )
   named <- function(stem) matrix(start[startsWith(names(start), stem)], 2)
   stan("columns.stan", data, init = function() {
-    list(mu = named("mu"), sigma = named("sigma"), ln_lambda = c(log(named("lambda"))), rho = c(0, 0))
+    ln_lambda <- c(log(named("lambda")))
+    list(mu = named("mu"), sigma = named("sigma"), ln_lambda = ln_lambda, rho = c(0, 0))
   })
 }
 
@@ -158,7 +159,8 @@ clumped <- stats::rnbinom(2000, 0.5 * exp(1 + eta), mu = exp(1 + eta))
 fanned <- stats::rnorm(2000, eta, exp(eta))
 class <- sample(2, 2000, TRUE)
 surveyed <- data.frame(x = x[, 1], z = x[, 2], segment = replace(class, -(1:100), NA))
-surveyed$y <- stats::rpois(2000, exp(c(0.5, 2)[class] + c(0.4, -0.2)[class] * x[, 1] + 0.3 * x[, 2]))
+ln_rate <- c(0.5, 2)[class] + c(0.4, -0.2)[class] * x[, 1] + 0.3 * x[, 2]
+surveyed$y <- stats::rpois(2000, exp(ln_rate))
 customers <- customer_table(2000, 4, 2, counts = 1)
 rates <- c(lambda ~ cauchy(0, 10), weight ~ dirichlet(1))
 

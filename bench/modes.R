@@ -34,8 +34,11 @@ five <- data.frame(
   share = rbeta(1000, 40 * (class / 6), 40 * (1 - class / 6))
 )
 five$line <- rnorm(1000, c(-4, -2, 0, 2, 4)[class] * five$x + class %% 2, 0.5)
-five$visits <- rpois(1000, exp(c(0, 1, 2, 3)[five$id %% 4 + 1] + 0.2 * five$x)) * rbinom(1000, 1, 0.8)
+five$visits <- rpois(1000, exp(five$id %% 4 + 0.2 * five$x)) * rbinom(1000, 1, 0.8)
 spiked <- rnorm(8000, rep(c(0, 6, 1), c(5000, 2900, 100)), rep(c(1, 1, 0.01), c(5000, 2900, 100)))
+table <- customer_table(800, 6, 4)
+holed <- penguins()
+holed[matrix(runif(4 * nrow(holed)) < 0.15, ncol = 4)] <- NA
 
 normal <- function(y, k, ...) fit_mixture(y, k = k, family = "gaussian", ...)
 cases <- alist(
@@ -76,6 +79,10 @@ cases <- alist(
   "5 shares, beta, k = 2" = fit_mixture(share ~ 1, five, family = "beta"),
   "5 lines, k = 3" = fit_mixture(line ~ x, five, k = 3, family = "gaussian"),
   "4 kinds of customer, ZIP, k = 3" = fit_zip(visits ~ x, five, k = 3, group = ~id),
+  "4 kinds of customer, mixed, k = 3" = fit_mixture(table, k = 3, family = attr(table, "family")),
+  "4 kinds of customer, mixed, k = 5" = fit_mixture(table, k = 5, family = attr(table, "family")),
+  "penguins with holes, k = 3" = normal(holed, 3),
+  "iris, Student, k = 3" = fit_mixture(iris[1:4], k = 3, family = "student"),
   "a spike in a hump, k = 3" = normal(spiked, 3)
 )
 

@@ -1,5 +1,6 @@
-# Hard cases: CPU seconds on one core, and convergence over seeds. The optional second argument is a CSV
-# file of `PersonID` and `ItemID`, such as the LDA example of Kentaro Matsuura's book on Stan and R.
+# Hard cases: CPU seconds on one core, and convergence over seeds. The optional second argument is a
+# CSV file of `PersonID` and `ItemID`, such as the LDA example of Kentaro Matsuura's book on Stan
+# and R.
 source("bench/common.R")
 suppressPackageStartupMessages(library(mclust))
 options(mc.cores = 1)

@@ -108,13 +108,13 @@ ignored.}
 \item{shared}{A one-sided formula of terms with one coefficient for all components, or \code{NULL}. A
 term that is in the formula too is shared. It has an intercept only if the formula has none.}
 
-\item{dispersion}{A one-sided formula of covariates for the log of each component's \code{sigma}, \code{shape}
-or \code{phi}; or \code{"shared"} for one value in all components. Several measurements take either with
-\code{covariance = "diagonal"}.}
+\item{dispersion}{A one-sided formula of covariates for the log of each component's \code{sigma},
+\code{shape} or \code{phi}; or \code{"shared"} for one value in all components. Several measurements take
+either with \code{covariance = "diagonal"}.}
 
-\item{known}{A one-sided formula such as \code{~segment}, or \code{NULL}: a column with the class of some units
-and \code{NA} for the rest. Its levels, or its sorted values, are components 1, 2, and so on, and name
-them in the output; \code{k} may be larger. A label on one row holds for its whole \code{group}.}
+\item{known}{A one-sided formula such as \code{~segment}, or \code{NULL}: a column with the class of some
+units and \code{NA} for the rest. Its levels, or its sorted values, are components 1, 2, and so on,
+and name them in the output; \code{k} may be larger. A label on one row holds for its whole \code{group}.}
 
 \item{prior}{Formulas in Stan's notation, such as
 \code{c(lambda ~ cauchy(0, 10), weight ~ dirichlet(1))}, or \code{NULL}. See \link{mazeru_priors}.}
@@ -194,11 +194,11 @@ A formula means what it means to \code{\link[=glm]{glm()}}. What a term learns f
 A part without covariates is reported on its natural scale: \code{lambda[1]}, \code{weight[2]}, \code{zi}; with
 an offset, per unit of exposure. With covariates there are \code{b_Intercept[1]}, \code{b_price[1]},
 \code{b_zi_age} and \code{b_mixing_age[2]}, the log odds against component 1. With \code{k = 1} there is no
-component index, nor has a shared coefficient or a shared \code{dispersion}. Covariates on a dispersion
-give \code{b_sigma_Intercept[1]} and \code{b_shape_age[1]}. Several responses add their position: \code{mu[k,j]},
-\code{b_price[k,j]}, \code{rho[k,j,l]} for \code{j < l}, and \code{prob[k,j,level]}. \code{lprior} is the log prior density,
-which for the default covariance prior is that of the matrices, and \code{lp__} the log posterior density
-of the unconstrained parameters.
+component index, nor has a shared coefficient or a shared \code{dispersion}. Covariates on a
+dispersion give \code{b_sigma_Intercept[1]} and \code{b_shape_age[1]}. Several responses add their
+position: \code{mu[k,j]}, \code{b_price[k,j]}, \code{rho[k,j,l]} for \code{j < l}, and \code{prob[k,j,level]}. \code{lprior} is
+the log prior density, which for the default covariance prior is that of the matrices, and \code{lp__}
+the log posterior density of the unconstrained parameters.
 
 Components that \code{known} names come first. Of the others, Poisson and binomial ones without
 covariates are sorted within each draw. The rest are matched, draw by draw, on which rows they

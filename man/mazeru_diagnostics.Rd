@@ -5,9 +5,9 @@
 \title{Diagnostics, and what to do about them}
 \description{
 A fit that has not converged warns when it is made, and says so when it is printed. Pilot runs
-decide how hard the sampler works, up to a few milliseconds per draw. A run with too few effective
-draws is made longer or, if it is very poor, is thrown away, and the printed fit says so. R-hat
-plays no part in those choices, so it is a fair check.
+decide how hard the sampler works, up to a few milliseconds per draw. A run with too few
+effective draws is made longer or, if it is very poor, is thrown away, and the printed fit says
+so. R-hat plays no part in those choices, so it is a fair check.
 }
 \section{R-hat}{
 
@@ -23,18 +23,18 @@ it has fewer than four. Below that, raise \code{iter_sampling} or \code{steps_pe
 }
 
 \section{Searches that disagree}{
- All chains start from the modes that a search has found, so R-hat
-cannot see one that was missed. Independent searches are added until three or four reach the best
-mode. If only one of 24 does, the data can be divided in very many ways, and the fit has not
-converged. Try another \code{k}, and compare the \code{\link[=log_evidence]{log_evidence()}} of several seeds.
+ All chains start from the modes that a search has found, so
+R-hat cannot see one that was missed. Independent searches are added until three or four reach
+the best mode. If only one of 24 does, the data can be divided in very many ways, and the fit
+has not converged. Try another \code{k}, and compare the \code{\link[=log_evidence]{log_evidence()}} of several seeds.
 }
 
 \section{Divergences and tree depth}{
- A NUTS trajectory diverges where the posterior curves sharply,
-and is cut short where it is very long. Other moves reach those places, but only as often as they
-are accepted. So it is a fault if over 0.1\% diverge and other moves were accepted less than ten
-times as often; or if over 10\% are cut short, and those outnumber the other accepted moves. Use
-tighter priors, or fewer components. \code{fit$sampling$moves} counts each move.
+ A NUTS trajectory diverges where the posterior curves
+sharply, and is cut short where it is very long. Other moves reach those places, but only as
+often as they are accepted. So it is a fault if over 0.1\% diverge and other moves were accepted
+less than ten times as often; or if over 10\% are cut short, and those outnumber the other
+accepted moves. Use tighter priors, or fewer components. \code{fit$sampling$moves} counts each move.
 
 Many draws need no trajectory. In \code{bayesplot::nuts_params()} they have a step size, a depth and
 leapfrog steps of 0, the share of their moves that were accepted, and the energy under a fresh

@@ -11,10 +11,10 @@ Priors are formulas in Stan's notation:
 }\if{html}{\out{</div>}}
 
 The left side is a variable without its index, or a class of slopes: \code{b}, \code{b_sigma}, \code{b_shape},
-\code{b_phi}, \code{b_zi}, \code{b_hu}, \code{b_zoi}, \code{b_coi} or \code{b_mixing}. A variable's own prior beats its class's,
-and intercepts are in no class. A prior applies to the variable exactly as it is reported, in every
-response that has it. \code{\link[=prior_summary]{prior_summary()}} shows what was used, and how much it matters. A prior of
-yours that the data contradict gets a message.
+\code{b_phi}, \code{b_zi}, \code{b_hu}, \code{b_zoi}, \code{b_coi} or \code{b_mixing}. A variable's own prior beats its
+class's, and intercepts are in no class. A prior applies to the variable exactly as it is
+reported, in every response that has it. \code{\link[=prior_summary]{prior_summary()}} shows what was used, and how much it
+matters. A prior of yours that the data contradict gets a message.
 }
 \section{Distributions}{
  \code{normal(mu, sigma)}, \code{student_t(nu, mu, sigma)}, \code{cauchy(mu, sigma)},
@@ -26,19 +26,19 @@ and a scale for \code{inv_gamma}. Each is truncated to its variable's range and 
 \code{sigma^2} is the one transformed left side. It is a density on the variance, so its Jacobian is
 included, which Stan would leave to you.
 
-A prior must be symmetric in the labels, but for the components that \code{known} names. Those may have
-their own, as in \code{lambda[1] ~ gamma(2, 1)} or, for one of several responses, \code{mu[1, 2]}, and their
-own concentrations in \code{weight ~ dirichlet(c(8, 1, 1))}. Priors on \code{b_mixing} and
-\code{b_mixing_Intercept} are \code{normal}, \code{student_t} or \code{cauchy}, and centred on 0. Every log odds between
-two components then has that distribution.
+A prior must be symmetric in the labels, but for the components that \code{known} names. Those may
+have their own, as in \code{lambda[1] ~ gamma(2, 1)} or, for one of several responses, \code{mu[1, 2]}, and
+their own concentrations in \code{weight ~ dirichlet(c(8, 1, 1))}. Priors on \code{b_mixing} and
+\code{b_mixing_Intercept} are \code{normal}, \code{student_t} or \code{cauchy}, and centred on 0. Every log odds
+between two components then has that distribution.
 }
 
 \section{Defaults}{
  A default settles only what the data leave open. The defaults are proper, the
 same for every \code{k}, and follow the data's scale, so a change of units changes nothing else.
 
-Put the response on the scale of the link, less any offset: for counts, \code{log(y + 0.5)}. Let \code{m} be
-its mean or, where events are rare, the link of the pooled rate. Let \code{w} be the larger of 2.5
+Put the response on the scale of the link, less any offset: for counts, \code{log(y + 0.5)}. Let \code{m}
+be its mean or, where events are rare, the link of the pooled rate. Let \code{w} be the larger of 2.5
 standard deviations and its farthest distance from \code{m}; for amounts, counts and proportions it is
 at least 2.5.\tabular{ll}{
    Variable \tab Default \cr
@@ -58,17 +58,18 @@ at least 2.5.\tabular{ll}{
 }
 
 
-\strong{Slopes.} The columns of \code{year * shop} are nearly collinear, and independent priors on them would
-crush the interaction. So each column is first freed of the earlier ones, and the prior lies on the
-coefficient of what is left, \code{q}. Its scale \code{s} is \code{mean(q^2) / mean(abs(q))}: 1.25 standard
-deviations of a normal column, and half the gap of a dummy, however rare its level. Shifting or
-rescaling a covariate then changes no prediction, and the heavy tails yield to a large effect.
+\strong{Slopes.} The columns of \code{year * shop} are nearly collinear, and independent priors on them
+would crush the interaction. So each column is first freed of the earlier ones, and the prior
+lies on the coefficient of what is left, \code{q}. Its scale \code{s} is \code{mean(q^2) / mean(abs(q))}: 1.25
+standard deviations of a normal column, and half the gap of a dummy, however rare its level.
+Shifting or rescaling a covariate then changes no prediction, and the heavy tails yield to a
+large effect.
 
-\strong{Widths.} The components' log sigmas are normal, with a deviation of 1.25, about a level that is
-learnt. The level is normal too, with a deviation of 2, about the log spread of the residuals. So
-a component may be a thousand times narrower than another, while one with few rows borrows its width
-from the rest. A precision varies as a squared width does, so for \code{shape} and \code{phi} both deviations
-are doubled.
+\strong{Widths.} The components' log sigmas are normal, with a deviation of 1.25, about a level that
+is learnt. The level is normal too, with a deviation of 2, about the log spread of the residuals.
+So a component may be a thousand times narrower than another, while one with few rows borrows its
+width from the rest. A precision varies as a squared width does, so for \code{shape} and \code{phi} both
+deviations are doubled.
 
 \strong{Correlated measurements.} With \code{p} of them, whose covariance over all rows is \code{V}:
 
@@ -80,10 +81,10 @@ S             ~ wishart(p, V / 10)
 
 \code{c} is 2, or more if that would not reach the farthest row. \code{S} pools the components' shapes, and
 \code{size} lets one be far smaller. Rotating the measurements changes no class and no evidence. With
-covariates, \code{V} is that of the residuals, and the coefficients have the priors above. If you state a
-prior on \code{sigma} or \code{rho}, the two are independent, and the other gets \code{lognormal(log(sd), 2.5)} or
-\code{lkj(1)}. Any prior of yours on \code{mu}, \code{sigma} or \code{rho} rules out Gibbs sampling, which is the fast
-way through overlapping components.
+covariates, \code{V} is that of the residuals, and the coefficients have the priors above. If you
+state a prior on \code{sigma} or \code{rho}, the two are independent, and the other gets
+\code{lognormal(log(sd), 2.5)} or \code{lkj(1)}. Any prior of yours on \code{mu}, \code{sigma} or \code{rho} rules out
+Gibbs sampling, which is the fast way through overlapping components.
 
 \strong{Shares.} \code{dirichlet(1)} lets classes be as unequal as they are. It makes a copy of a component
 cheap, so \code{\link[=choose_k]{choose_k()}} counts only distinct ones.
@@ -93,8 +94,9 @@ cheap, so \code{\link[=choose_k]{choose_k()}} counts only distinct ones.
  A continuous component could collapse on equal values, and win by any
 margin. Ties show that the data were rounded, so for \code{k > 1}, under any prior, no component may
 be narrower than the rounding error: \code{r}, the step of the rounding over \code{sqrt(12)}. The step is
-judged from where most tied rows lie, and is the coarser one if some are heaped on round values.
-The prior is cut off there. One that treats the components independently is normalised again.\tabular{ll}{
+judged from where most tied rows lie, and is the coarser one if some are heaped on round
+values. The prior is cut off there. One that treats the components independently is normalised
+again.\tabular{ll}{
    Family \tab Cut \cr
    Gaussian, Student \tab \code{sigma > r}; with correlations, for each response given the earlier ones \cr
    Lognormal \tab \code{sigma > r / exp(mu)} \cr

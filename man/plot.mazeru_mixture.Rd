@@ -22,10 +22,10 @@ One response is drawn as a histogram, under each component's weighted distributi
 total. With a numeric covariate, the rows are drawn against it in the colour of their likeliest
 class, with the median and 90\% interval of each component's mean; other covariates are held at a
 typical value.
-Several Gaussian or Student responses are drawn in pairs, up to the first five, with ellipses that
-hold 90\% of each component. Categorical responses are drawn as each class's answer probabilities.
-Any other set of responses gets a panel each. Of more than 5,000 rows, or 3,000 in pairs, only
-that many are drawn.
+Several Gaussian or Student responses are drawn in pairs, up to the first five, with ellipses
+that hold 90\% of each component. Categorical responses are drawn as each class's answer
+probabilities. Any other set of responses gets a panel each. Of more than 5,000 rows, or 3,000 in
+pairs, only that many are drawn.
 }
 \examples{
 plot(fit_mixture(waiting ~ 1, faithful, family = "gaussian"))

@@ -104,10 +104,11 @@ are numbers, and otherwise the number of its level.
 }
 \section{Missing cells}{
 
-With several responses, a cell that is \code{NA}, or whose column \code{newdata} lacks, is predicted from the
-rest of its row: the other cells tell its class and, among correlated measurements, its place in
-that class. \code{predict(type = "prediction")} gives an interval for its value, and each draw of
-\code{posterior_predict()} is one imputation. A cell that is there is predicted as if its row were new.
+With several responses, a cell that is \code{NA}, or whose column \code{newdata} lacks, is predicted from
+the rest of its row: the other cells tell its class and, among correlated measurements, its place
+in that class. \code{predict(type = "prediction")} gives an interval for its value, and each draw of
+\code{posterior_predict()} is one imputation. A cell that is there is predicted as if its row were
+new.
 }
 
 \examples{

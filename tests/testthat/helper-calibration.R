@@ -163,12 +163,13 @@ holed_study <- function(real) {
 }
 
 part_studies <- function() {
+  study <- function(...) family_study(test_model(...))
   list(
-    "shared poisson" = family_study(test_model("poisson", "inflated", 2, TRUE, parts = "shared")),
-    "gaussian dispersion" = family_study(test_model("gaussian", "none", 2, TRUE, parts = "dispersion")),
-    "negbin dispersion" = family_study(test_model("negbin", "hurdle", 2, TRUE, parts = "dispersion")),
-    "known gaussian" = family_study(test_model("gaussian", "none", 3, FALSE, parts = "known")),
-    "known poisson" = family_study(test_model("poisson", "inflated", 3, TRUE, TRUE, "known")),
+    "shared poisson" = study("poisson", "inflated", 2, TRUE, parts = "shared"),
+    "gaussian dispersion" = study("gaussian", "none", 2, TRUE, parts = "dispersion"),
+    "negbin dispersion" = study("negbin", "hurdle", 2, TRUE, parts = "dispersion"),
+    "known gaussian" = study("gaussian", "none", 3, FALSE, parts = "known"),
+    "known poisson" = study("poisson", "inflated", 3, TRUE, grouped = TRUE, parts = "known"),
     "mixed with holes" = holed_study("gaussian"),
     "mixed student with holes" = holed_study("student")
   )

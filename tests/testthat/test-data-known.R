@@ -33,14 +33,13 @@ test_that("a label that could be either cluster's gives each its true share", {
   }
 })
 
-surveyed <- transform(sweets, segment = ifelse(seq_along(n_buy) %% 20 == 0, "", NA))
-surveyed$segment[!is.na(surveyed$segment)] <-
-  ifelse(surveyed$n_buy > 4, "heavy", "light")[!is.na(surveyed$segment)]
+surveyed <- transform(sweets, segment = ifelse(n_buy > 4, "heavy", "light"))
+surveyed$segment[-seq(20, 1000, 20)] <- c(NA, "")
 
 test_that("the labels name their components in every output", {
   fit <- fit_zip(n_buy ~ 1, surveyed, k = 2, known = ~segment, seed = 1)
   expect_gt(coef(fit)[["lambda[1]"]], coef(fit)[["lambda[2]"]])
-  expect_match(printed(fit), "segment gives the class of [0-9]+ rows. Components: 1 = heavy, 2 = light")
+  expect_match(printed(fit), "the class of 50 rows. Components: 1 = heavy, 2 = light")
   classes <- membership(fit, data.frame(n_buy = c(12, 12, 0), segment = c(NA, "light", NA)))
   expect_named(classes, c("p_heavy", "p_light", "p_zero", "class"))
   expect_equal(as.character(classes$class), c("heavy", "light", "zero"))

@@ -10,7 +10,8 @@ customers <- withr::with_seed(1, {
     height = noise[, 3]
   )
   holed <- lapply(whole, function(y) replace(y, runif(300) < 0.15, NA))
-  data.frame(holed, x, id = rep(1:100, 3), n = 1:2, segment = c(c("a", "b")[class[1:30]], rep(NA, 270)))
+  segment <- replace(c("a", "b")[class], -(1:30), NA)
+  data.frame(holed, x, id = rep(1:100, 3), n = 1:2, segment)
 })
 columns <- cbind(age, visits, spend, plan, height) ~ 1
 kinds <- function(real = "gaussian") c(real, "poisson", real, "categorical", real)
@@ -52,7 +53,7 @@ class_density <- function(values, k, data) {
   zi <- c(stats::na.omit(values["zi[2]"]), 0)[[1]]
   count <- zi * (data$visits == 0) + (1 - zi) * dpois(data$visits, rate)
   answer <- value("prob", 4, match(data$plan, c("basic", "gold", "plus")))
-  unname(value("weight") * measured * replace(count, is.na(count), 1) * replace(answer, is.na(answer), 1))
+  unname(apply(cbind(value("weight"), measured, count, answer), 1, prod, na.rm = TRUE))
 }
 
 test_that("mixed columns with holes have the likelihood that plain R gives", {
@@ -125,7 +126,7 @@ test_that("outliers among Student measurements do not become a class", {
   expect_gt(sum(apply(table(membership(fit)$class[1:300], class), 1, max)), 295)
 })
 
-test_that("each of several responses has its own zero part, with its probabilities and replicates", {
+test_that("each of several responses has its own zero part, in its replicates too", {
   data <- transform(customers, amount = exp(height) * (id %% 3 > 0))
   family <- c("negbin", "lognormal", "gaussian")
   fit <- quick(fit_hurdle, cbind(visits, amount, age) ~ 1 | x, data, k = 2, family = family)
@@ -135,7 +136,7 @@ test_that("each of several responses has its own zero part, with its probabiliti
   hu <- plogis(sum(values[c("b_hu_Intercept[1]", "b_hu_x[1]")]))
   first <- function(...) c(posterior_epred(fit, new[1, , drop = FALSE], draw_ids = 7, ...))
   expect_equal(first(dpar = "hu", resp = 1), hu)
-  chances <- unlist(predict(fit, new[1, , drop = FALSE], "prob", resp = 1, at = 0:999, draw_ids = 7))
+  chances <- unlist(predict(fit, data.frame(x = 1), "prob", resp = 1, at = 0:999, draw_ids = 7))
   expect_equal(c(chances[[1]], sum(chances), sum(chances * 0:999)), c(hu, 1, first(resp = 1)))
   set.seed(1)
   drawn <- posterior_predict(fit, new, draw_ids = 7)[1, , ]
@@ -187,7 +188,7 @@ test_that("a family that does not fit its column is refused by name, with one th
   expect_refusal(fit_mixture(customers[1:5]), paste0("age, spend, plan, and height.*", fitting))
   expect_refusal(fit_mixture(columns, customers, family = "gaussian"), paste0("in plan.*", fitting))
   expect_refusal(fit_mixture(columns, customers, family = kinds()[-1]), "one for each of")
-  expect_refusal(fit_mixture(columns, customers, family = rev(kinds("gamma"))), "visits.*whole numbers|spend")
+  expect_refusal(fit_mixture(columns, customers, family = kinds("gamma")), "spend cannot be neg")
   two <- function(...) fit_mixture(cbind(age, visits) ~ 1, customers, ...)
   expect_refusal(two(family = c(age = "gaussian", vists = "poisson")), "vists")
   expect_refusal(two(family = c("poisson", "poisson")), "age")

@@ -73,7 +73,8 @@ test_that("every seed finds the best way to share eight clusters among fewer com
   splits <- as.matrix(expand.grid(c(list(1), rep(list(1:2), 7))))[-1, ]
   class_term <- function(rows, shape) {
     n <- sum(rows)
-    n * log(n / 1000) - n / 2 * (log(det(shape(cov(y[rows, ]) * (n - 1) / n))) + 5 + 5 * log(2 * pi))
+    spread <- log(det(shape(cov(y[rows, ]) * (n - 1) / n)))
+    n * log(n / 1000) - n / 2 * (spread + 5 + 5 * log(2 * pi))
   }
   for (covariance in c("full", "diagonal")) {
     shape <- if (covariance == "full") identity else function(x) diag(diag(x))

@@ -5,7 +5,7 @@ test_that("covariates act on the log dispersion of every family that has one", {
     set.seed(1)
     priors <- fixed_priors(model)
     data <- simulate_rows(model, priors$draw(), 60)
-    fit <- quietly(fit_test_model(model, data, prior = priors$formulas, chains = 1, iter_sampling = 20))
+    fit <- quick(fit_test_model, model, data, prior = priors$formulas)
     values <- as.matrix(fit)[7, ]
     expect_equal(c(log_lik(fit, draw_ids = 7)), reference_log_lik(model, values, data))
     expect_equal(
@@ -41,7 +41,8 @@ test_that("no row's sigma falls below the rounding, whatever its covariates", {
 test_that("a shared dispersion with no correlations is mclust's EEI", {
   skip_if_not_installed("mclust")
   fit <- fit_mixture(iris[1:4], NULL, 3, "gaussian", dispersion = "shared", covariance = "diagonal")
-  peer <- mclust::meEEI(iris[1:4], mclust::unmap(iris$Species), control = mclust::emControl(tol = 1e-9))
+  control <- mclust::emControl(tol = 1e-9)
+  peer <- mclust::meEEI(iris[1:4], mclust::unmap(iris$Species), control = control)
   expect_near(c(logLik(fit), attr(logLik(fit), "df")), c(peer$loglik, 18), 0.001)
   sigma <- sqrt(diag(peer$parameters$variance$Sigma))
   expect_equal(coef(fit)[sprintf("sigma[%d]", 1:4)], sigma, tolerance = 0.03, ignore_attr = TRUE)
@@ -56,5 +57,5 @@ test_that("a dispersion that cannot be honoured is refused", {
   both <- function(...) fit_mixture(cbind(price, age) ~ 1, visits, family = "gaussian", ...)
   expect_refusal(both(dispersion = ~yes), "diagonal")
   expect_refusal(both(dispersion = "shared"), "covariance = \"shared\"")
-  expect_refusal(fit_mixture(yes ~ age, visits, k = 1, family = "beta_binomial"), "yes has one trial")
+  expect_refusal(fit_mixture(yes ~ age, visits, 1, "beta_binomial"), "yes has one trial")
 })

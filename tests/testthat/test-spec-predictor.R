@@ -64,8 +64,11 @@ test_that("a stated prior holds beside default ones on collinear columns", {
 
 test_that("with three components, every log odds has a stated t prior, which is normalised", {
   data <- data.frame(y = 0, x = c(-1, 1))
-  prior <- c(b_mixing ~ student_t(4, 0, 2), b_mixing_Intercept ~ normal(0, 1), lambda ~ gamma(1, 1e6))
-  fit <- quietly(fit_mixture(y ~ 1, data, 3, mixing = ~x, prior = prior, relabel = "none", seed = 1))
+  prior <- c(b_mixing ~ student_t(4, 0, 2), b_mixing_Intercept ~ normal(0, 1))
+  prior <- c(prior, lambda ~ gamma(1, 1e6))
+  fit <- quietly(
+    fit_mixture(y ~ 1, data, 3, mixing = ~x, prior = prior, relabel = "none", seed = 1)
+  )
   odds <- as.matrix(fit, variable = "b_mixing_x")
   expect_near(colMeans(abs(cbind(odds, odds[, 1] - odds[, 2])) < 2), 2 * pt(1, 4) - 1, 0.04)
   # Two zeros are all but certain under such rates.

@@ -65,9 +65,9 @@ impl Family for Binomial {
     }
 }
 
-/// rand_distr's method for a mean of 10 or more gives too many zeros, so this only leaves it smaller
-/// means. Each trial is a uniform that may fall below `p`, and the one of a given rank is a beta
-/// draw, which settles all the trials on one side of it.
+/// rand_distr's method for a mean of 10 or more gives too many zeros, so this only leaves it
+/// smaller means. Each trial is a uniform that may fall below `p`, and the one of a given rank is a
+/// beta draw, which settles all the trials on one side of it.
 pub fn draw_binomial(trials: f64, p: f64, rng: &mut Rng) -> f64 {
     if p > 0.5 {
         return trials - draw_binomial(trials, 1.0 - p, rng);

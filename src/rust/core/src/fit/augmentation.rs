@@ -50,7 +50,8 @@ impl<'a> Augmentation<'a> {
         &self.totals[class * self.statistics.len..][..self.statistics.len]
     }
 
-    /// Draws every unit's class and then its holes. Returns the log likelihood with the classes summed out.
+    /// Draws every unit's class and then its holes. Returns the log likelihood with the classes
+    /// summed out.
     pub fn allocate(&mut self, rng: &mut Rng) -> f64 {
         // Totals are updated only for the units that move, so their rounding errors add up.
         const SWEEPS_BETWEEN_RECOUNTS: usize = 256;

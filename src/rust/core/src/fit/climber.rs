@@ -118,7 +118,8 @@ impl<'a> Climber<'a> {
         monitor: &'a Monitor,
         siblings: usize,
     ) -> Self {
-        let augmentation = statistics.and_then(|statistics| Augmentation::new(model, statistics));
+        let augmentation =
+            statistics.filter(|own| own.suits_em).and_then(|own| Augmentation::new(model, own));
         Self {
             evaluator: Evaluator::new(model, monitor, siblings),
             monitor,

@@ -1,7 +1,7 @@
 //! An independence proposal for one light component, which leaves the others as they are.
 //!
-//! A spare component hops between small clumps of rows. A proposal for all parameters at once rarely
-//! lands in many dimensions, but one for this component alone does.
+//! A spare component hops between small clumps of rows. A proposal for all parameters at once
+//! rarely lands in many dimensions, but one for this component alone does.
 
 use super::climber::light_size;
 use super::target::Posterior;
@@ -11,7 +11,8 @@ use crate::model::Model;
 use crate::random::{Rng, categorical};
 use rand::Rng as _;
 
-/// A proposal for each component that is light in a tenth of the draws, learnt from the draws and from the modes.
+/// A proposal for each component that is light in a tenth of the draws, learnt from the draws and
+/// from the modes.
 pub fn learn(
     model: &Model,
     draws: &[Vec<f64>],

@@ -1,5 +1,6 @@
 //! The Gibbs sweep of data augmentation as a move, with or without proposals for the classes. It
-//! treats all labels alike, so it needs no correction for the soft ordering, which is drawn after it.
+//! treats all labels alike, so it needs no correction for the soft ordering, which is drawn after
+//! it.
 
 use super::augmentation::Augmentation;
 use super::reallocation::Examples;

@@ -19,23 +19,23 @@ pub struct Kept {
 pub fn kept_run(pilots: &mut Pilots, settings: &Settings) -> Result<Kept> {
     let &Settings { chains, iter_sampling, .. } = settings;
     // A short run cannot tell its rate from noise.
-    let falls_below = |rate: f64, aligned: &Labelled, pilots: &Pilots| {
-        aligned.free.len() >= 1000 && aligned.rate() < rate && !pilots.plan.schedule.is_at_limit()
+    let falls_below = |rate: f64, limit: f64, pilots: &Pilots| {
+        chains * iter_sampling >= 1000 && rate < limit && !pilots.plan.schedule.is_at_limit()
     };
     let mut discarded_runs = 0;
     loop {
         let purpose = if pilots.has_learnt() { Purpose::Measured } else { Purpose::Kept };
         let mut run = pilots.plan.run(&mut pilots.walkers[..chains], iter_sampling, purpose)?;
         let (mut aligned, mut extension) = (pilots.judge(&run)?, 1.0);
-        if discarded_runs < MOST_DISCARDS && falls_below(MISLED_RATE, &aligned, pilots) {
+        if discarded_runs < MOST_DISCARDS && falls_below(aligned.rate(), MISLED_RATE, pilots) {
             discarded_runs += 1;
             pilots.plan.monitor.plan(run.draws.len());
             // The lesson does some of the work, and an extension can do the rest.
             pilots.improve(run, (1.5 * MISLED_RATE / aligned.rate()).min(2.0))?;
             continue;
         }
-        while falls_below(POOR_RATE, &aligned, pilots) {
-            let factor = (AMPLE_RATE / aligned.rate()).clamp(1.3, 3.0);
+        while falls_below(aligned.joint_rate(), POOR_RATE, pilots) {
+            let factor = (AMPLE_RATE / aligned.joint_rate()).clamp(1.3, 3.0);
             extension *= pilots.plan.extend(&mut run, &mut pilots.walkers[..chains], factor)?;
             aligned = pilots.judge(&run)?;
         }

@@ -108,9 +108,9 @@ impl<'a> Search<'a> {
         peaks
     }
 
-    /// Climbs from the best peak's neighbours with these `numbers`, anew whenever one is better. They
-    /// may depend on whether the peaks have proved rugged: whether units that are moved to another
-    /// class stay there.
+    /// Climbs from the best peak's neighbours with these `numbers`, anew whenever one is better.
+    /// They may depend on whether the peaks have proved rugged: whether units that are moved to
+    /// another class stay there.
     fn improve(
         &self,
         climber: &mut Climber,
@@ -147,7 +147,7 @@ impl<'a> Search<'a> {
         chosen.sort_unstable();
         let rows = chosen.into_iter().flat_map(|unit| units.rows_of(unit)).copied();
         let Ok(sample) = Model::over(spec, data, &data.units(rows)) else { return Vec::new() };
-        let statistics = Statistics::for_em(&sample);
+        let statistics = Statistics::new(&sample);
         let pooled = pooled_peak(&mut Climber::new(&sample, statistics.as_ref(), self.monitor, 1));
         let mut search = Search::new(&sample, statistics.as_ref(), self.monitor, pooled);
         // By about this much, chance changes the gap between two peaks of a sample.

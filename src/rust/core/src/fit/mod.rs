@@ -82,8 +82,7 @@ pub fn sample(model: &Model, settings: &Settings, monitor: &Monitor) -> Result<F
     let model = &model.with_surrogate()?;
     let (rng, statistics) = (&mut stream(seed, 0), Statistics::new(model));
     monitor.plan(chains * iter_sampling);
-    let found =
-        search::find_peaks(model, statistics.as_ref().filter(|own| own.suits_em), monitor, rng)?;
+    let found = search::find_peaks(model, statistics.as_ref(), monitor, rng)?;
     let mut pilots =
         Pilots::new((model, statistics.as_ref()), &found.peaks, settings, monitor, fork(rng))?;
     pilots.settle()?;

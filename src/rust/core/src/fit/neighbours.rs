@@ -1,5 +1,6 @@
 //! Starts near a peak, made by moving units between its classes: part of one class goes to another,
-//! or one class is merged away and takes part of another (Ueda, Nakano, Ghahramani and Hinton 2000).
+//! or one class is merged away and takes part of another (Ueda, Nakano, Ghahramani and Hinton
+//! 2000).
 
 use super::climber::{Climber, Start};
 use super::regrouping::{Score, regroupings};
@@ -143,8 +144,8 @@ impl<'a> Neighbours<'a> {
         Start { free: peak.free.to_vec(), classes: Some(classes) }
     }
 
-    /// Some of the `candidates` that lie together: those nearer to one seed than to a few others, which
-    /// are spread out as k-means++ spreads them.
+    /// Some of the `candidates` that lie together: those nearer to one seed than to a few others,
+    /// which are spread out as k-means++ spreads them.
     fn part(&self, view: &View, candidates: impl Fn(usize) -> bool, rng: &mut Rng) -> Vec<usize> {
         let weights = self.frequency.iter().enumerate();
         let weights: Vec<f64> = weights.map(|(unit, f)| f * f64::from(candidates(unit))).collect();

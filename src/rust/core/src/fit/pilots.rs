@@ -46,8 +46,9 @@ impl<'a> Pilots<'a> {
         monitor: &'a Monitor,
         mut rng: Rng,
     ) -> Result<Self> {
-        let reserve = statistics.filter(|statistics| !statistics.suits_em);
-        let statistics = statistics.filter(|statistics| statistics.suits_em);
+        let is_reserve = |own: &&Statistics| !own.suits_em && !peaks[0].has_light_class(model);
+        let reserve = statistics.filter(is_reserve);
+        let statistics = statistics.filter(|_| reserve.is_none());
         let (k, best) = (model.k() - model.spec.known, &peaks[0].point.position);
         // Rotations, so that unaligned chains are sure to disagree.
         let labels =
@@ -78,7 +79,8 @@ impl<'a> Pilots<'a> {
             acceptance,
             rng,
         };
-        // Gibbs sampling needs no approximation within one mode, and in many dimensions one is dear.
+        // Gibbs sampling needs no approximation within one mode, and in many dimensions one is
+        // dear.
         if statistics.is_none() || pilots.isolated.len() > 1 {
             pilots.approximate()?;
         }
@@ -90,8 +92,9 @@ impl<'a> Pilots<'a> {
         Ok(pilots)
     }
 
-    /// Whether an approximation would pay for itself, were it to bring a draw down to one evaluation.
-    /// A light class is far from normal, so none would serve that better than sweeps do.
+    /// Whether an approximation would pay for itself, were it to bring a draw down to one
+    /// evaluation. A light class is far from normal, so none would serve that better than sweeps
+    /// do.
     fn could_gain(&self) -> bool {
         let Plan { model, schedule, approximation, .. } = &self.plan;
         let draws = (self.settings.chains * self.settings.iter_sampling) as f64;

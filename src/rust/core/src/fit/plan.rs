@@ -35,7 +35,8 @@ pub struct Draw {
 }
 
 impl Draw {
-    /// Its trajectory. Without one, its energy is that under a fresh momentum, as NUTS would draw it.
+    /// Its trajectory. Without one, its energy is that under a fresh momentum, as NUTS would draw
+    /// it.
     pub fn described(&self, rng: &mut Rng) -> Trajectory {
         self.trajectory.unwrap_or_else(|| Trajectory {
             acceptance: self.acceptance,
@@ -121,8 +122,8 @@ impl<'a> Plan<'a> {
         })
     }
 
-    /// Lets the chains of `run` go on until they are up to `factor` times as long, and thins them to
-    /// as many draws as before. Returns the factor that the limit on effort allowed.
+    /// Lets the chains of `run` go on until they are up to `factor` times as long, and thins them
+    /// to as many draws as before. Returns the factor that the limit on effort allowed.
     pub fn extend(&mut self, run: &mut Run, walkers: &mut [Walker], factor: f64) -> Result<f64> {
         let (length, before) = (run.draws.len() / run.chains, self.schedule.effort());
         self.schedule.set_effort(before * factor);

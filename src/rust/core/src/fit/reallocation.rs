@@ -1,9 +1,10 @@
 //! An independence proposal for the members of one light class, with the parameters and the weights
-//! integrated out. A spare class rests on an outlier, or on one of several clumps of rows, and sweeps
-//! seldom take it from one to another.
+//! integrated out. A spare class rests on an outlier, or on one of several clumps of rows, and
+//! sweeps seldom take it from one to another.
 //!
 //! The proposal is a mixture over examples: light components of peaks and of pilot draws. Under an
-//! example, each unit joins with its responsibility. Units that leave go by their predictive densities.
+//! example, each unit joins with its responsibility. Units that leave go by their predictive
+//! densities.
 
 use super::augmentation::Augmentation;
 use super::tuning::{EXAMPLES, MOST_STATISTICS};
@@ -107,8 +108,8 @@ impl Examples {
     }
 }
 
-/// Gives the `moving` units their new classes, and adds them to `totals`, which is without any of them.
-/// Returns the log chance of the joiners' old classes, less that of the leavers' new ones.
+/// Gives the `moving` units their new classes, and adds them to `totals`, which is without any of
+/// them. Returns the log chance of the joiners' old classes, less that of the leavers' new ones.
 fn rehouse(
     chain: &Augmentation,
     class: usize,

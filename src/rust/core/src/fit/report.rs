@@ -1,8 +1,10 @@
 //! A run's draws as the user would see them, and how well they mix.
 
 use super::plan::{Draw, Run};
+use super::tuning::POOR_RATE;
 use crate::assignment::inverse;
 use crate::diagnostics::{Summary, summarise};
+use crate::family::tails::gamma_tails;
 use crate::model::Model;
 use crate::posterior::relabel::{Labelling, relabel};
 use crate::posterior::report;
@@ -34,12 +36,28 @@ impl Labelled {
         Ok(labelled)
     }
 
-    /// Effective draws per draw, for the slowest variable.
-    pub fn rate(&self) -> f64 {
+    /// Each judged variable's effective draws per draw.
+    fn rates(&self) -> impl Iterator<Item = f64> + Clone {
         let lprior = self.summaries.len() - 2;
-        let judged =
-            self.summaries.iter().enumerate().filter(|(j, s)| *j != lprior && s.ess_bulk > 0.0);
-        let sizes = judged.map(|(_, s)| s.ess_bulk.min(1.1 * s.ess_tail));
-        sizes.fold(f64::INFINITY, f64::min) / self.free.len() as f64
+        let judged = self.summaries.iter().enumerate();
+        let judged = judged.filter(move |(j, s)| *j != lprior && s.ess_bulk > 0.0);
+        judged.map(|(_, s)| s.ess_bulk.min(1.1 * s.ess_tail) / self.free.len() as f64)
+    }
+
+    /// That of the slowest variable.
+    pub fn rate(&self) -> f64 {
+        self.rates().fold(f64::INFINITY, f64::min)
+    }
+
+    /// The rate of one variable whose R-hat would pass 1.01 by chance as often as any of these
+    /// would, in a run of the default length. There, (R-hat^2 - 1) ESS is about a chi-square with 7
+    /// df.
+    pub fn joint_rate(&self) -> f64 {
+        let risk = |rate: f64| gamma_tails(3.5, 40.0 * rate).1;
+        let mut stretches = (0..40).map(|step| 1.03f64.powi(step) * POOR_RATE / self.rate());
+        let is_safe = |stretch: &f64| {
+            self.rates().map(|rate| risk(stretch * rate)).sum::<f64>() < 1.01 * risk(POOR_RATE)
+        };
+        stretches.find(is_safe).map_or(self.rate(), |stretch| POOR_RATE / stretch)
     }
 }

@@ -54,7 +54,8 @@ impl Schedule {
         }
     }
 
-    /// Changes the moves. If any is new, all get equal shares, so that the next pilot can measure them.
+    /// Changes the moves. If any is new, all get equal shares, so that the next pilot can measure
+    /// them.
     pub fn use_moves(&mut self, kinds: &[Kind]) {
         let turn = |&kind: &Kind| {
             let gradients = if matches!(kind, Kind::Nuts | Kind::SplitMerge | Kind::Reallocation) {

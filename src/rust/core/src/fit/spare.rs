@@ -69,8 +69,7 @@ fn can_drop_component(model: &Model, monitor: &Monitor, peak: &Peak) -> Result<b
         prior.alpha.pop();
     }
     let smaller = Model::new(&spec, model.data)?;
-    let (statistics, working) =
-        (Statistics::for_em(&smaller), layout.decoded(&peak.point.position));
+    let (statistics, working) = (Statistics::new(&smaller), layout.decoded(&peak.point.position));
     let by_chance = 1.5 * layout.component_dimension() as f64 + 3.0;
     let without = |dropped: usize| {
         let mut start = vec![0.0; smaller.layout.width()];

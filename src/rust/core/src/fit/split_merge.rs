@@ -1,4 +1,5 @@
-//! A sequentially allocated merge-split move (Dahl and Newcomb 2022), for a fixed number of classes.
+//! A sequentially allocated merge-split move (Dahl and Newcomb 2022), for a fixed number of
+//! classes.
 //!
 //! One class, the donor, is merged into another. It then stays empty, or takes part of any class's
 //! units. Both the old and the new allocation are weighed against the one in between, with the
@@ -71,8 +72,8 @@ impl SplitMerge {
     }
 
     /// Shares the listed units out between `classes`, of which the second is the donor, given the
-    /// first two, one for each. With an `rng` it draws their sides; without, it follows those listed.
-    /// Returns the log probability, and the two totals.
+    /// first two, one for each. With an `rng` it draws their sides; without, it follows those
+    /// listed. Returns the log probability, and the two totals.
     fn share_out(
         &mut self,
         chain: &Augmentation,

@@ -1,5 +1,5 @@
-//! Starting points for the search. Fresh starts put every component on a row of the data. Hops take a
-//! good mode and move one component, mostly to rows that it explains badly, which finds small and
+//! Starting points for the search. Fresh starts put every component on a row of the data. Hops take
+//! a good mode and move one component, mostly to rows that it explains badly, which finds small and
 //! distant clusters.
 
 use crate::model::{Evaluation, Model};

@@ -11,7 +11,8 @@ pub struct Statistics {
     pub frequency: Vec<f64>,
     /// The distinct unit behind each unit.
     pub copies: Vec<u32>,
-    /// The units whose statistics depend on missing cells, each with its rows and their frequencies.
+    /// The units whose statistics depend on missing cells, each with its rows and their
+    /// frequencies.
     pub holed: Vec<(usize, Vec<(usize, f64)>)>,
     /// Whether EM on them leads to the posterior's peaks.
     pub suits_em: bool,
@@ -52,10 +53,6 @@ impl Statistics {
             holed,
             suits_em,
         })
-    }
-
-    pub fn for_em(model: &Model) -> Option<Self> {
-        Self::new(model).filter(|statistics| statistics.suits_em)
     }
 
     #[inline(always)]

@@ -49,7 +49,8 @@ pub const MOST_PILOTS: usize = 7;
 pub const MEMORY: usize = 6000;
 /// The squared jump per draw, in variances, that the first pilot aims at. Independent draws have 2.
 pub const WANTED_JUMP: f64 = 1.6;
-/// Effective draws per draw that later pilots aim at: the first where a draw is cheaper than `CHEAP`.
+/// Effective draws per draw that later pilots aim at: the first where a draw is cheaper than
+/// `CHEAP`.
 pub const WANTED_RATES: [f64; 2] = [0.45, 0.25];
 pub const CHEAP: f64 = 4e4;
 /// The least effort of a move, beside the best one's. None is dropped: one that a short pilot never
@@ -75,7 +76,8 @@ pub const SAFE_ACCEPTANCE: f64 = 0.8;
 pub const COSTLY: f64 = 2e5;
 /// The most that a draw costs before anything has been learnt, unless half a step costs more.
 pub const DEAR_DRAW: f64 = 5e5;
-/// What users call a step costs as much as this many gradients: a short trajectory, and a few jumps.
+/// What users call a step costs as much as this many gradients: a short trajectory, and a few
+/// jumps.
 pub const STEP_GRADIENTS: f64 = 12.0;
 /// A draw gets at most this cost or, if that is more, this many gradients.
 pub const MOST_COST: f64 = 4e6;
@@ -93,7 +95,8 @@ pub const MOST_PREFETCHED: usize = 8;
 /// make the units at most this many times the distinct ones.
 pub const MOST_STATISTICS: usize = 25_000_000;
 pub const MOST_REPEATS: f64 = 8.0;
-/// With holes, each chain has statistics of its own. Those of all rows are at most this many numbers.
+/// With holes, each chain has statistics of its own. Those of all rows are at most this many
+/// numbers.
 pub const MOST_IMPUTED: f64 = 5e6;
 /// Proposals in a sweep of the split-merge move, and in one of reallocation.
 pub const SPLIT_MERGES: usize = 2;

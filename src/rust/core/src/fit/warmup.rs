@@ -46,8 +46,8 @@ fn dispersed_start(evaluator: &mut Evaluator, mode: &Mode, rng: &mut Rng) -> Poi
     Point::at(usable.unwrap_or_else(|| mode.normal.centre.clone()), evaluator)
 }
 
-/// Runs NUTS from dispersed starts, in three windows. Returns the tuned approximation, and where the
-/// chains ended.
+/// Runs NUTS from dispersed starts, in three windows. Returns the tuned approximation, and where
+/// the chains ended.
 pub fn explore(
     model: &Model,
     monitor: &Monitor,

@@ -1,7 +1,8 @@
 //! The collapsed Gibbs sweep, which redraws the topic of every purchase.
 //!
-//! A sweep is bound by latency: each draw waits for the counts of the last. So counts change a whole
-//! vector at a time, which the next load can pick up at once, and several chains advance together.
+//! A sweep is bound by latency: each draw waits for the counts of the last. So counts change a
+//! whole vector at a time, which the next load can pick up at once, and several chains advance
+//! together.
 
 use super::corpus::Pair;
 use super::{Counts, Layout, Priors, ln_rising};
@@ -107,7 +108,8 @@ impl State {
         )
     }
 
-    /// Metropolis swaps of unequal priors between topics, which single purchases cannot bring about.
+    /// Metropolis swaps of unequal priors between topics, which single purchases cannot bring
+    /// about.
     pub fn swap_priors(&mut self) {
         let (k, chunks) = (self.alpha.len(), self.totals.len());
         for a in 0..k {

@@ -142,7 +142,8 @@ fn has_converged(trace: &[f64]) -> bool {
     matches!(trace, [.., before, last] if last - before <= TOLERANCE * last.abs() + 1e-12)
 }
 
-/// Fills a draws by variables array with independent draws of `theta` and `phi` from the best start.
+/// Fills a draws by variables array with independent draws of `theta` and `phi` from the best
+/// start.
 pub fn approximate(
     corpus: &Corpus,
     priors: Priors,

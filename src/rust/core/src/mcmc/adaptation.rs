@@ -19,8 +19,8 @@ pub struct Window {
     pub max_depth: usize,
 }
 
-/// Steers the step towards an acceptance rate by stochastic approximation. `next_start` is given the
-/// end of the previous trajectory.
+/// Steers the step towards an acceptance rate by stochastic approximation. `next_start` is given
+/// the end of the previous trajectory.
 pub fn adapt_step<T: Target>(
     target: &mut T,
     metric: &Normal,

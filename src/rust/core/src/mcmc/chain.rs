@@ -135,8 +135,8 @@ impl<'a, T: Target> Chain<'a, T> {
     /// Moves on to the next draw, and returns the latest trajectory on the way, if there was one.
     pub fn advance(&mut self, monitor: &Monitor, rng: &mut Rng) -> Result<Option<Trajectory>> {
         if let Some(before) = self.ln_correction {
-            // The surrogate transition needs a reversible kernel. Reversible moves make one if their
-            // order is as often reversed as not.
+            // The surrogate transition needs a reversible kernel. Reversible moves make one if
+            // their order is as often reversed as not.
             self.target.settle(&mut self.state, rng);
             let start = self.state.clone();
             self.take_turns(rng.random(), monitor, rng)?;

@@ -8,7 +8,8 @@ use super::Tally;
 use crate::diagnostics::{effective_size, variance};
 use crate::vector::{dot, sum};
 
-/// Up to this many draws per effective draw, there is no slow direction, and every jump counts whole.
+/// Up to this many draws per effective draw, there is no slow direction, and every jump counts
+/// whole.
 const QUICK: f64 = 3.0;
 
 /// For each draw of a chain: the mean over the next few, less that over the few before. The nearest
@@ -23,8 +24,9 @@ fn lasting_changes(chain: &[f64], window: usize) -> impl Iterator<Item = f64> {
 }
 
 /// Each move's squared jump per nanosecond, in units of the probes' variances. Lasting jumps are
-/// noisy, and get the benefit of one standard error, so that a move with few turns gets more. `probes` holds `chains`
-/// chains of `length` draws, end to end, with a row of probes for each draw.
+/// noisy, and get the benefit of one standard error, so that a move with few turns gets more.
+/// `probes` holds `chains` chains of `length` draws, end to end, with a row of probes for each
+/// draw.
 pub fn efficiencies(
     tallies: &[Tally],
     probes: &[f64],
@@ -64,8 +66,8 @@ pub fn efficiencies(
     gains.iter().zip(tallies).map(efficiency).collect()
 }
 
-/// Shares of the effort, which sum to 1. Each is at least its `floor` times the largest, and squaring
-/// leaves no more than that to a move that is clearly worse.
+/// Shares of the effort, which sum to 1. Each is at least its `floor` times the largest, and
+/// squaring leaves no more than that to a move that is clearly worse.
 pub fn shares(efficiencies: &[f64], floors: impl Iterator<Item = f64>) -> Vec<f64> {
     let best = efficiencies.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
     let weights = efficiencies.iter().zip(floors).map(|(x, floor)| (x / best).powi(2).max(floor));

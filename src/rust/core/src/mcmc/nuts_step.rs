@@ -42,7 +42,8 @@ impl<T: Target> Move<T> for NutsStep<'_> {
         let mut trajectory =
             self.nuts.transition(end, target, metric, (metric.step, self.max_depth), rng);
         proposal.locate(&end.position, there);
-        // NUTS has already weighed the densities. What is left is the choice of metric, and the tilt.
+        // NUTS has already weighed the densities. What is left is the choice of metric, and the
+        // tilt.
         let ln_choice = (there.shares[index] / here.shares[index]).ln();
         let ln_hastings = ln_choice - (end.log_density - state.point.log_density);
         if state.consider((&mut end.position, end.log_density), ln_hastings, target, rng) {

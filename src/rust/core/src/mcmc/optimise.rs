@@ -8,8 +8,8 @@ use nalgebra::DMatrix;
 /// A longer move in one coordinate could leave a component with no data to pull it back.
 const LONGEST_MOVE: f64 = 1.0;
 
-/// Climbs until the log density is expected to rise by less than `tolerance`. `normal`, if given, is
-/// a guess at the posterior's shape.
+/// Climbs until the log density is expected to rise by less than `tolerance`. `normal`, if given,
+/// is a guess at the posterior's shape.
 pub fn climb(
     target: &mut impl Target,
     start: Vec<f64>,

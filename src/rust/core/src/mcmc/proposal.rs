@@ -112,8 +112,8 @@ impl Proposal {
         (draws / (dimension * dimension / 2 + 10 * dimension + 20)).clamp(1, 24)
     }
 
-    /// Normals learnt from `draws`, together with those of `known`. A normal flatters the draws that
-    /// it was fitted to, so a quarter of them, in runs, is kept back to weigh them all.
+    /// Normals learnt from `draws`, together with those of `known`. A normal flatters the draws
+    /// that it was fitted to, so a quarter of them, in runs, is kept back to weigh them all.
     pub fn learn_beside(draws: &[&[f64]], known: &Self, rng: &mut Rng) -> Self {
         const RUN: usize = 25;
         // Every normal keeps this much of the weight that it came with.

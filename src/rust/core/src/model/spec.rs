@@ -42,7 +42,8 @@ pub struct MultinormalSpec {
     pub measurements: Vec<MeasurementSpec>,
     pub nu: Option<DispersionSpec>,
     pub shared: bool,
-    /// The covariance of the standardised measurements over all rows, which the joint priors follow.
+    /// The covariance of the standardised measurements over all rows, which the joint priors
+    /// follow.
     pub overall: Vec<f64>,
     /// If set, each mean vector is normal, this many times as wide as the rows.
     pub mean_width: Option<f64>,
@@ -165,7 +166,8 @@ pub enum DispersionPrior {
 #[derive(Clone)]
 pub struct DispersionSpec {
     pub form: DispersionForm,
-    /// For a tied response, the standard deviation of its rounding error. For `nu`, its least value.
+    /// For a tied response, the standard deviation of its rounding error. For `nu`, its least
+    /// value.
     pub rounding: Option<f64>,
 }
 

@@ -43,7 +43,8 @@ fn gauss_rule(bin: &[(f64, f64)]) -> Vec<(f64, f64)> {
 }
 
 impl Model<'_> {
-    /// Lets evaluators use a surrogate, if the model is a mixture of one measurement with no covariates.
+    /// Lets evaluators use a surrogate, if the model is a mixture of one measurement with no
+    /// covariates.
     pub fn with_surrogate(&self) -> Result<Self> {
         let Model { spec, data, .. } = *self;
         let Some(ResponseSpec { family, mean, dispersion, .. }) = spec.lone_response() else {
@@ -64,7 +65,8 @@ impl Model<'_> {
         if !applies {
             return Ok(self.clone());
         }
-        // Bins are even on the scale of the linear predictor, where widths do not vary with the mean.
+        // Bins are even on the scale of the linear predictor, where widths do not vary with the
+        // mean.
         let rows = data.response(0).iter().copied().zip(data.frequency.iter().copied());
         let (mut inside, mut table): (Vec<_>, Vec<_>) =
             rows.filter(|row| row.1 > 0.0).partition(|row| spec.zeros.reaches_components(row.0));

@@ -27,7 +27,8 @@ struct Bridge<'a> {
     ordering: SoftOrdering<'a>,
 }
 
-/// `free` holds chains of `iterations` draws, end to end. `peaks` are the modes, if there are several.
+/// `free` holds chains of `iterations` draws, end to end. `peaks` are the modes, if there are
+/// several.
 pub fn log_evidence(
     model: &Model,
     monitor: &Monitor,

@@ -11,7 +11,8 @@ fn dirichlet(alpha: impl Iterator<Item = f64>, rng: &mut Rng) -> Vec<f64> {
 }
 
 /// Turns a unit's membership draws, a column per component and one for the structural zeros, into
-/// draws of its weights and its `zi`. Columns that the model shares among units are left as they are.
+/// draws of its weights and its `zi`. Columns that the model shares among units are left as they
+/// are.
 pub fn draw_own_weights(spec: &Spec, table: &mut [f64], rng: &mut Rng) {
     let (k, draws) = (spec.k, table.len() / (spec.k + 1));
     for draw in 0..draws {

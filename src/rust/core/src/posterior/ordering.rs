@@ -198,8 +198,9 @@ impl<'a> SoftOrdering<'a> {
         }
     }
 
-    /// A copy of each normal for every order that its draws often take. A mode unlike the ordering's
-    /// straddles several, and a chain that met it in one without a normal could not leave.
+    /// A copy of each normal for every order that its draws often take. A mode unlike the
+    /// ordering's straddles several, and a chain that met it in one without a normal could not
+    /// leave.
     pub fn cover(&mut self, modes: &Proposal, rng: &mut Rng) -> Proposal {
         const TRIALS: usize = 60;
         let (mut normals, mut weights) = (Vec::new(), Vec::new());

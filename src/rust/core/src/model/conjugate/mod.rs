@@ -54,8 +54,8 @@ pub trait Conjugate: Send {
     /// Readies `impute` for these parameters.
     fn prepare_imputation(&mut self, _working: &[f64]) {}
 
-    /// Draws the holes of a unit in class `c`, and renews the `statistics` of its `rows`, which come
-    /// with their frequencies.
+    /// Draws the holes of a unit in class `c`, and renews the `statistics` of its `rows`, which
+    /// come with their frequencies.
     fn impute(&self, _rows: &[(usize, f64)], _c: usize, _statistics: &mut [f64], _rng: &mut Rng) {}
 
     /// Updates whatever the components have in common, given the `totals` of every class.

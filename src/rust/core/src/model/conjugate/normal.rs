@@ -1,6 +1,6 @@
-//! A Gaussian or lognormal response that is independent of the others, under the default priors. The
-//! statistics count its cells, and sum them and their squares, standardised. Given the level of the
-//! sigmas, the stand-in for their prior is an inverse gamma; that for a mean's is flat.
+//! A Gaussian or lognormal response that is independent of the others, under the default priors.
+//! The statistics count its cells, and sum them and their squares, standardised. Given the level of
+//! the sigmas, the stand-in for their prior is an inverse gamma; that for a mean's is flat.
 
 use super::{Conjugate, Noise, ln_normal, normal_prior};
 use crate::model::Model;

@@ -5,8 +5,8 @@ use crate::random::Rng;
 use std::ops::Range;
 
 pub struct Product<'a> {
-    /// Each form with its stretch of the statistics. That begins one early, in the place of the count
-    /// of units, which no form reads or writes.
+    /// Each form with its stretch of the statistics. That begins one early, in the place of the
+    /// count of units, which no form reads or writes.
     forms: Vec<(Box<dyn Conjugate + 'a>, Range<usize>)>,
 }
 

@@ -184,7 +184,8 @@ impl Multinormal {
         adjusted
     }
 
-    /// Adds to the missing cells of some rows their deviations given the rest, in place of any others.
+    /// Adds to the missing cells of some rows their deviations given the rest, in place of any
+    /// others.
     fn draw_holes(&self, class: Class, rows: &[usize], drawn: &mut [f64], rng: &mut Rng) {
         let (size, whitener, deviations) =
             (self.size(), self.whitener(class), self.deviations(class));

@@ -1,4 +1,5 @@
-//! A normal prior on each component's means that has the shape of the data, so that it turns with them.
+//! A normal prior on each component's means that has the shape of the data, so that it turns with
+//! them.
 
 use super::{LogPrior, Prior, Slopes, State};
 use crate::error::Result;

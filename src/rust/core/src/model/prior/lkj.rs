@@ -38,7 +38,8 @@ impl Lkj {
                     earlier * ((2.0 * eta - 2.0 + earlier) * LN_2 + ln_beta(shape, shape));
             }
             if let Some(rounding) = measurement.rounding {
-                // Under LKJ, the share of variance that earlier measurements leave has this beta law.
+                // Under LKJ, the share of variance that earlier measurements leave has this beta
+                // law.
                 let shapes = (eta + 0.5 * later, 0.5 * earlier);
                 ln_normaliser += mass_above_cut(&law, rounding.ln(), shapes).ln();
             }

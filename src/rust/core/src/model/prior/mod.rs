@@ -40,7 +40,8 @@ pub trait Prior: Send + Sync {
     /// The working parameters that it lies on.
     fn places(&self) -> Vec<usize>;
 
-    /// The log density, with the Jacobian from the working parameters. Adds the gradient of their sum.
+    /// The log density, with the Jacobian from the working parameters. Adds the gradient of their
+    /// sum.
     fn add(&self, state: State, slopes: &mut Slopes) -> LogPrior;
 
     /// For a prior that the user stated: a flat one on the same variables.
@@ -48,7 +49,8 @@ pub trait Prior: Send + Sync {
         None
     }
 
-    /// How far out in its tails the parameters lie, as half a chi-square; 0 where that is not known.
+    /// How far out in its tails the parameters lie, as half a chi-square; 0 where that is not
+    /// known.
     fn surprise(&self, _state: State) -> f64 {
         0.0
     }

@@ -1,8 +1,8 @@
 //! A covariance matrix, reported as standard deviations and correlations.
 //!
 //! The working form regresses each standardised measurement on the earlier ones: first the log
-//! residual standard deviations `tau`, then the slopes row by row. The rounding cut applies to `tau`,
-//! so that a component cannot collapse on a slanted plane of tied values either.
+//! residual standard deviations `tau`, then the slopes row by row. The rounding cut applies to
+//! `tau`, so that a component cannot collapse on a slanted plane of tied values either.
 //!
 //! Under an LKJ prior, free slopes are in units of the two `tau`. Otherwise that prior would be a
 //! funnel, whose density rises without end as an empty component widens, and draws the search for
