@@ -6,6 +6,9 @@
 #' @exportS3Method insight::get_data
 get_data.mazeru_mixture <- function(x, ...) {
   rows <- fitted_rows(x)
+  # ggeffects refuses a logical column, even one of several responses.
+  flags <- intersect(columns_used(x$recipe$responses, x), names(Filter(is.logical, rows)))
+  rows[flags] <- lapply(rows[flags], as.integer)
   rows[find_weights.mazeru_mixture(x)] <- 1
   rows
 }

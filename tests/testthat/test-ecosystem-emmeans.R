@@ -105,3 +105,13 @@ test_that("joint_tests() works on a mixture's mean, whose cells are collinear", 
   expect_equal(tests$df1[1:2], c(1, 2))
   expect_ratio(tests$F.ratio[1], (mean(effect) / sd(effect))^2, 1e-4)
 })
+
+test_that("a shared factor and a dispersion's covariates have their marginal means", {
+  skip_if_not_installed("emmeans")
+  fit <- quick(fit_mixture, price ~ 1, visits, 2, "student", shared = ~shop, dispersion = ~shop)
+  draws <- as.data.frame(fit)
+  contrasts <- summary(emmeans::emmeans(fit, trt.vs.ctrl ~ shop, component = 2)$contrasts)
+  expect_equal(contrasts$estimate, c(median(draws$b_shopb), median(draws$b_shopc)))
+  sigmas <- summary(emmeans::emmeans(fit, ~shop, component = 2, dpar = "sigma"))
+  expect_equal(sigmas$emmean[2], median(draws$`b_sigma_Intercept[2]` + draws$`b_sigma_shopb[2]`))
+})

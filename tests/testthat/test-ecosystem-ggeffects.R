@@ -36,3 +36,11 @@ test_that("ggeffects gives each of flexmix's components, and new observations", 
   set.seed(1)
   expect_near(second(interval = "prediction")$conf.high, expected + 1.96 * lines$peer[3, 2], 0.2)
 })
+
+test_that("one of several responses is predicted, whatever the others hold", {
+  skip_if_not_installed("ggeffects")
+  data <- transform(visits, yes = yes == 1)
+  fit <- quick(fit_mixture, cbind(count, yes) ~ price, data, family = c("poisson", "binomial"))
+  predicted <- ggeffects::predict_response(fit, "price [0.2, 0.8]", resp = "count")
+  expect_equal(predicted$predicted, fitted(fit, data.frame(price = c(0.2, 0.8)), resp = "count"))
+})

@@ -34,8 +34,9 @@ pub fn kept_run(pilots: &mut Pilots, settings: &Settings) -> Result<Kept> {
             pilots.improve(run, (1.5 * MISLED_RATE / aligned.rate()).min(2.0))?;
             continue;
         }
-        while falls_below(aligned.joint_rate(), POOR_RATE, pilots) {
-            let factor = (AMPLE_RATE / aligned.joint_rate()).clamp(1.3, 3.0);
+        let margin = if pilots.plan.schedule.effort() < COSTLY { CHEAP_MARGIN } else { 1.0 };
+        while falls_below(aligned.joint_rate() / margin, POOR_RATE, pilots) {
+            let factor = (margin * AMPLE_RATE / aligned.joint_rate()).clamp(1.3, 3.0);
             extension *= pilots.plan.extend(&mut run, &mut pilots.walkers[..chains], factor)?;
             aligned = pilots.judge(&run)?;
         }

@@ -53,11 +53,12 @@ impl Labelled {
     /// would, in a run of the default length. There, (R-hat^2 - 1) ESS is about a chi-square with 7
     /// df.
     pub fn joint_rate(&self) -> f64 {
+        let (rates, slowest) = (self.rates(), self.rate());
         let risk = |rate: f64| gamma_tails(3.5, 40.0 * rate).1;
-        let mut stretches = (0..40).map(|step| 1.03f64.powi(step) * POOR_RATE / self.rate());
+        let mut stretches = (0..40).map(|step| 1.03f64.powi(step) * POOR_RATE / slowest);
         let is_safe = |stretch: &f64| {
-            self.rates().map(|rate| risk(stretch * rate)).sum::<f64>() < 1.01 * risk(POOR_RATE)
+            rates.clone().map(|rate| risk(stretch * rate)).sum::<f64>() < 1.01 * risk(POOR_RATE)
         };
-        stretches.find(is_safe).map_or(self.rate(), |stretch| POOR_RATE / stretch)
+        stretches.find(is_safe).map_or(slowest, |stretch| POOR_RATE / stretch)
     }
 }

@@ -69,6 +69,9 @@ pub const MOST_DISCARDS: usize = 2;
 /// effective draws, chance alone often takes some variable's R-hat past 1.01.
 pub const POOR_RATE: f64 = 0.2;
 pub const AMPLE_RATE: f64 = 0.26;
+/// Both are raised by this factor unless draws are costly, since an ESS overlooks rare long
+/// rejections.
+pub const CHEAP_MARGIN: f64 = 1.4;
 /// The first pilot suffices only if its main move is accepted this often. Rejections come in runs,
 /// in tails that so short a pilot does not reach.
 pub const SAFE_ACCEPTANCE: f64 = 0.8;
