@@ -41,7 +41,7 @@ check_support <- function(y, name, rows, family, zeros) {
   if (!is.numeric(y) && !is.logical(y)) {
     refuse_text(y, name, rows)
   }
-  y <- as.double(y)
+  y <- replace(as.double(y), is.na(y), NA)
   check <- function(bad, problem, advice = NULL) refuse_row(bad, name, y, rows, problem, advice)
   check(abs(y) > 1e100, "must be finite, and below 1e100")
   if (is_discrete(family)) {
@@ -83,7 +83,11 @@ check_support <- function(y, name, rows, family, zeros) {
 learn_answers <- function(responses, used, recipe) {
   categorical <- supports_of(families_in(recipe, length(responses))) == "category"
   learn <- function(x, name, wanted) if (wanted) answer_levels(x[used & !is.na(x)], name)
-  if (any(categorical)) Map(learn, responses, names(responses), categorical)
+  answers <- if (any(categorical)) Map(learn, responses, names(responses), categorical)
+  if (all(categorical) && all(lengths(answers) < 2)) {
+    refuse("{.field {names(responses)}} {?has/have} only one answer, so there is nothing to fit.")
+  }
+  answers
 }
 
 # Numbers keep their values, so that replicates look like the data.

@@ -8,12 +8,6 @@ extra_packages=(
 )
 source tools/setup.sh
 export NOT_CRAN=true PROCESSX_NOTIFY_OLD_SIGCHLD=true
-not_in_debian='ecosystem-(ggeffects|marginaleffects|parameters|performance|study|tidybayes)'
-slowest='^all-|^choose_k|^core'
-Rscript tools/test.R "$slowest" &
-in_background=$!
-cargo test --locked --manifest-path src/rust/Cargo.toml --package mazeru-core
-Rscript tools/test.R "$not_in_debian|$slowest" others
 
 # Runs some test files in an R from conda-forge, which has the packages that Debian lacks.
 test_with_conda() {
@@ -24,7 +18,15 @@ test_with_conda() {
   "$prefix/bin/Rscript" tools/test.R "$pattern"
 }
 
-test_with_conda 4.5 'ecosystem-[^t]|^loo' r-{aer,bayestestr,coda,collapse,dharma,emmeans,flexmix} \
-  r-{ggeffects,marginaleffects,modelsummary,parameters,performance,pscl}
+# Two halves of about equal length run side by side.
+not_in_debian='ecosystem-(ggeffects|marginaleffects|parameters|performance|study|tidybayes)'
+first_half='^all-|^choose_k|^core'
+(
+  Rscript tools/test.R "$first_half"
+  test_with_conda 4.5 'ecosystem-[^t]|^loo' r-{aer,bayestestr,coda,collapse,dharma,emmeans} \
+    r-{flexmix,ggeffects,marginaleffects,modelsummary,parameters,performance,pscl}
+) &
+cargo test --locked --manifest-path src/rust/Cargo.toml --package mazeru-core
+Rscript tools/test.R "$not_in_debian|$first_half" others
 test_with_conda 4.4 tidybayes r-tidybayes
-wait "$in_background"
+wait $!

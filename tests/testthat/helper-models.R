@@ -152,8 +152,8 @@ simulate_rows <- function(model, values, rows) {
 # Priors that are fixed before any data, and a draw of all variables from them.
 fixed_priors <- function(model) {
   law <- laws[[model$family]]
-  normal <- function(sd) {
-    list(text = sprintf("normal(0, %g)", sd), draw = function(n) rnorm(n, 0, sd))
+  normal <- function(sd, mean = 0) {
+    list(text = sprintf("normal(%g, %g)", mean, sd), draw = function(n) rnorm(n, mean, sd))
   }
   gamma <- function(shape, rate) {
     list(text = sprintf("gamma(%g, %g)", shape, rate), draw = function(n) rgamma(n, shape, rate))
@@ -178,7 +178,8 @@ fixed_priors <- function(model) {
   )
   if ("dispersion" %in% model$parts) {
     own[[law$dispersion]] <- NULL
-    own[sprintf("b_%s_%s", law$dispersion, c("Intercept", "x"))] <- list(normal(0.4), normal(0.3))
+    level <- normal(0.4, if (law$dispersion == "sigma") -0.5 else 2)
+    own[sprintf("b_%s_%s", law$dispersion, c("Intercept", "x"))] <- list(level, normal(0.3))
   }
   # So little of this prior lies below 1 that its cut there does not show.
   own[law$nu] <- list(gamma(12, 2))

@@ -10,6 +10,7 @@ sometimes <- function(odd, usual = NULL, chance = 0.1) if (runif(1) < chance) od
 awkward_column <- function(rows, family = "gaussian") {
   x <- switch(
     family,
+    student = ,
     gaussian = one_of(
       rnorm(rows),
       round(rnorm(rows)),
@@ -44,7 +45,6 @@ random_call <- function() {
   zeros <- sometimes(sample(names(gate_names), 1), sample(laws[[family]]$zeros %||% "none", 1))
   data <- data.frame(
     y = awkward_column(rows, family),
-    z = awkward_column(rows, family),
     x = awkward_column(rows),
     f = sample(c("a", "b", "c {d}", sometimes("")), rows, TRUE),
     id = sample(4, rows, TRUE),
@@ -68,7 +68,10 @@ random_call <- function() {
       sometimes("0", ".")
     )
   }
-  several <- family %in% c("binomial", "categorical") || runif(1) < 0.15
+  other <- if (zeros != "zero_one") sometimes(sample(c(names(laws), "categorical"), 1), NULL, 0.2)
+  several <- !is.null(other) || family %in% c("binomial", "categorical") || runif(1) < 0.2
+  data$z <- replace(awkward_column(rows, other %||% family), runif(rows) < 0.2 * several, NA)
+  data$label <- sample(c("u", "v {w}", NA), rows, TRUE, c(1, 1, 8))
   if (runif(1) < 0.1) {
     return(list(
       "fit_lda",
@@ -87,12 +90,15 @@ random_call <- function() {
       ]],
       stats::as.formula(paste(
         if (several) "cbind(y, z) ~" else "y ~",
-        if (several && family != "binomial") 1 else side()
+        if (family == "categorical") 1 else side()
       )),
       data,
       k = sample(3, 1),
       mixing = sometimes(one_of("individual", stats::reformulate(side())), ~1, 0.3),
       group = sometimes(~id, NULL, 0.2),
+      shared = sometimes(stats::reformulate(side()), NULL, 0.15),
+      dispersion = sometimes(one_of("shared", stats::reformulate(side())), ~1, 0.15),
+      known = sometimes(~label, NULL, 0.15),
       prior = sometimes(random_prior(family), NULL, 0.3),
       weights = sometimes(quote(n)),
       prior_only = sometimes(TRUE, FALSE, 0.05)
@@ -100,7 +106,7 @@ random_call <- function() {
     lapply(stats::setNames(nm = gate_names[[zeros]]), function(gate) {
       sometimes(stats::reformulate(side()), ~1, 0.4)
     }),
-    if (zeros != "zero_one") list(family = family)
+    if (zeros != "zero_one") list(family = c(family, other))
   )
 }
 

@@ -44,6 +44,8 @@ test_that("each term is the components' own or shared, with one intercept betwee
     coefficients(count ~ price * shop, ~ shop:price)[5:6],
     c("price:shopb", "price:shopc")
   )
+  lone <- quick(fit_mixture, count ~ 0, visits, k = 1, shared = ~age)
+  expect_equal(as.numeric(logLik(lone)), as.numeric(logLik(glm(count ~ age, poisson, visits))))
   expect_refusal(fit_mixture(count ~ age, visits, shared = ~1), "no terms to share")
   expect_refusal(fit_mixture(count ~ 0, visits, shared = ~age), "nothing to tell")
   expect_refusal(fit_mixture(count ~ 1, visits, shared = "age"), "one-sided formula")

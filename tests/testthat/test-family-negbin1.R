@@ -11,7 +11,7 @@ test_that("a mixture of NMES1988 has the likelihood that plain R gives, up to it
   values <- as.matrix(fit)[7, ]
   start <- c(values[1:6], log(values[7:8]), qlogis(values[9]))
   expect_equal(c(log_lik(fit, draw_ids = 7)), log_density(start))
-  control <- list(fnscale = -1, reltol = 1e-12)
+  control <- list(fnscale = -nrow(x), reltol = 1e-12)
   best <- optim(start, function(p) sum(log_density(p)), method = "BFGS", control = control)
   expect_near(as.numeric(logLik(fit)), best$value, 0.01)
 })

@@ -45,7 +45,7 @@ test_that("fits saved in each format work in a new R process", {
             predictive_draws(fit, new),
             simulate(fit),
             update(fit),
-            choose_k(fit, 1),
+            choose_k(fit, 2),
             plot(fit),
             plot_model(fit),
             bayesplot::pp_check(fit, resp = 1),

@@ -28,7 +28,7 @@ pub fn record(model: &Model, peaks: &mut Vec<Peak>, peak: Peak, slack: f64) {
     if peak.rough_mass > floor && !peaks.iter().any(|known| known.repeats(&peak, model)) {
         peaks.insert(peaks.partition_point(|known| known.rough_mass > peak.rough_mass), peak);
         let floor = peaks[0].floor(model) - slack;
-        peaks.retain(|peak| peak.rough_mass > floor);
+        peaks.retain(|peak| peak.rough_mass >= floor);
     }
 }
 

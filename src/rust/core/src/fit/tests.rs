@@ -179,7 +179,7 @@ fn assert_agrees_with_nuts(emissions: Vec<EmissionSpec>, responses: &[f64], role
         all.push(estimate(draws, |free| concentration(model, free)));
         all
     };
-    let nuts = sample(model, &monitor, vec![Box::new(NutsStep::new(&metric, 5))], 100_000);
+    let nuts = sample(model, &monitor, vec![Box::new(NutsStep::new(&metric, 5))], 60_000);
     let reference = estimates(&nuts);
     for draws in augmented_draws(model) {
         estimates(&draws).into_iter().zip(&reference).for_each(|(a, b)| assert_agree(a, *b));

@@ -100,7 +100,7 @@ impl Layout {
     pub fn features(&self, free: &[f64], features: &mut Vec<f64>) {
         let (k, size, width) = (self.k(), self.own_free.len, self.component_dimension());
         features.resize(k * width, 0.0);
-        for (c, features) in features.chunks_mut(width).enumerate() {
+        for (c, features) in features.chunks_mut(width.max(1)).enumerate() {
             features[..size].copy_from_slice(&free[self.own_free(c)]);
         }
         for j in 0..self.shares_free.len {

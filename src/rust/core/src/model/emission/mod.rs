@@ -2,7 +2,6 @@
 
 mod categorical;
 mod gated;
-mod holes;
 mod multinormal;
 mod product;
 mod regression;
