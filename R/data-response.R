@@ -26,7 +26,7 @@ check_responses <- function(responses, recipe, arguments) {
       i = "For several yes-or-no answers, use {.code family = \"categorical\"}."
     ))
   }
-  check_common_family(responses, recipe$family)
+  check_common_family(responses, recipe$family, arguments$row_numbers)
   whole_unit <- recipe$per_group || identical(arguments$zi, "individual")
   if (allows_holes(responses, recipe) && (recipe$zeros == "zero_one" || whole_unit)) {
     refuse(c(
@@ -97,7 +97,7 @@ answer_levels <- function(x, name) {
     levels <- 0:1
   }
   note_lookalikes(levels, name)
-  odd <- has_fractions(levels) || any(is.infinite(levels))
+  odd <- any(misfits(levels, "category") | is.infinite(levels))
   if (length(levels) > limits$levels || odd) {
     refuse(c(
       "{.field {name}} must be a factor, text or whole numbers, with at most {limits$levels}

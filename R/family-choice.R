@@ -55,7 +55,7 @@ refuse_zero_part <- function(name, zeros) {
 # The families in the order of the `responses`; one name if they all have the same.
 match_families <- function(family, responses) {
   names <- names(responses)
-  if (length(family) == 1 && (is.null(names(family)) || has_trials(family))) {
+  if (length(family) == 1 && (has_trials(family) || !any(names(family) %in% names))) {
     return(unname(family))
   }
   given <- names(family) %||% names[seq_along(family)]
@@ -70,16 +70,13 @@ match_families <- function(family, responses) {
   if (all(family == family[1]) && !has_trials(family[1])) family[1] else family
 }
 
-has_fractions <- function(y) is.numeric(y) && any(without_residue(y) %% 1 > 0, na.rm = TRUE)
-
-is_count <- function(y) is.numeric(y) && !has_fractions(y) && !any(y < 0, na.rm = TRUE)
-
 # Whole numbers that are never small, such as ages or grams, are measurements.
 likely_family <- function(y) {
   if (!is.numeric(y)) {
     return("categorical")
   }
-  if (is_count(y) && any(y < 10, na.rm = TRUE)) "poisson" else "gaussian"
+  counts <- !any(misfits(y, "count"), na.rm = TRUE) && any(y < 10, na.rm = TRUE)
+  if (counts) "poisson" else "gaussian"
 }
 
 # Advice for a message: the families that would fit these columns.
@@ -88,22 +85,28 @@ suggest_families <- function(responses) {
   paste0("These would fit the columns: family = ", gsub("([{}])", "\\1\\1", family), ".")
 }
 
-# One family for a whole table fails on a column of another kind, which the message then names.
-check_common_family <- function(responses, family) {
+# Which values no family with this support could have, by their kind alone.
+misfits <- function(y, support) {
+  if (is.numeric(y) || is.logical(y)) {
+    fractional <- without_residue(y) %% 1 > 0
+    return(switch(support, count = fractional | y < 0, category = fractional, FALSE))
+  }
+  words <- !is.na(y) & is.na(suppressWarnings(as.numeric(iconv(as.character(y), sub = "?"))))
+  support != "category" & if (any(words)) words else !is.na(y)
+}
+
+# One family for a whole table fails on a column of another kind. `rows` are the user's numbers.
+check_common_family <- function(responses, family, rows) {
   if (length(responses) == 1 || length(family) > 1 || has_trials(family)) {
     return(invisible())
   }
-  suits <- switch(
-    families[[family]]$support,
-    count = is_count,
-    category = Negate(has_fractions),
-    is.numeric
-  )
-  fits <- vapply(responses, function(y) is.logical(y) || suits(y), TRUE)
-  if (!all(fits)) {
-    odd <- names(responses)[!fits]
+  first <- vapply(responses, function(y) which(misfits(y, families[[family]]$support))[1], 0L)
+  odd <- names(responses)[!is.na(first)]
+  if (length(odd) > 0) {
+    row <- first[[odd[1]]]
     refuse(c(
-      "The {.val {family}} family does not fit the values in {.field {odd}}.",
+      "The {.val {family}} family does not fit the values in {.field {odd}}: row
+       {rows[row] %||% row} of {.field {odd[1]}} is {.val {as.vector(responses[[odd[1]]][row])}}.",
       i = suggest_families(responses)
     ))
   }
