@@ -32,32 +32,6 @@ augment.mazeru_mixture <- function(x, data = NULL, newdata = NULL, ...) {
   rows
 }
 
-#' @rdname augment.mazeru_mixture
-#' @export
-augment.mazeru_lda <- function(x, data = NULL, newdata = NULL, ...) {
-  check_no_dots(...)
-  check_one_source(x, data, newdata)
-  table <- known_pairs(x, newdata, na_action = "exclude")
-  rows <- if (is_count_matrix(newdata)) {
-    cell_frame(matrix_purchases(newdata))
-  } else if (is.null(newdata %||% x$arguments$data)) {
-    cell_frame(x$arguments$cells)
-  } else {
-    augmented_rows(x, data, newdata)
-  }
-  means <- topic_means(x)
-  best <- list(topic = integer(length(table$item)), weight = rep(-1, length(table$item)))
-  for (topic in seq_len(x$arguments$k)) {
-    weight <- means$theta[table$customer, topic] * means$phi[topic, table$item]
-    best <- list(
-      topic = replace(best$topic, weight > best$weight, topic),
-      weight = pmax(weight, best$weight)
-    )
-  }
-  rows$.topic <- best$topic[table$index]
-  rows
-}
-
 check_one_source <- function(fit, data, newdata) {
   if (!is.null(data) && !is.null(newdata)) {
     refuse("Give {.arg data} or {.arg newdata}, not both.")

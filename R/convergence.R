@@ -137,29 +137,3 @@ spare_advice <- function(fit) {
     "Compare values of k with choose_k()."
   )
 }
-
-#' @export
-convergence_advice.mazeru_lda <- function(fit) {
-  if (fit$approximate) {
-    return("Try another seed, or method = \"gibbs\".")
-  }
-  unshared <- unshared_topics(fit)
-  if (length(unshared) == 0) {
-    return(
-      "All chains found the same topics. For more precision, raise steps_per_draw or iter_sampling."
-    )
-  }
-  shared <- setdiff(seq_len(fit$arguments$k), unshared)
-  paste0(
-    "All chains share ",
-    if (length(shared) == 0) {
-      "no topic"
-    } else {
-      paste0("topic", if (length(shared) > 1) "s", " ", toString(shared))
-    },
-    "; the others are marked * in the printed fit. Summaries describe chain ",
-    fit$reported_chains,
-    " alone, which has the highest lp__. A smaller k or a larger steps_per_draw may bring the
-     chains together."
-  )
-}

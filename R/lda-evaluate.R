@@ -71,3 +71,18 @@ held_out_perplexity <- function(fit) {
   }
   exp(-sum(held * log_lik) / sum(held))
 }
+
+#' @export
+log_lik_at.mazeru_lda <- function(fit, table, rows, draw_ids) pair_draws(fit, table, rows, draw_ids)
+
+#' @export
+pointwise.mazeru_lda <- function(fit, reduction) {
+  values <- evaluate_pairs(
+    fit,
+    fit$table,
+    choose_draws(fit),
+    reduction = reduction,
+    iterations = fit$sampling$iter_sampling
+  )
+  matrix_columns(matrix(values, length(fit$table$item), byrow = TRUE))
+}

@@ -188,3 +188,20 @@ lda_priors <- function(arguments, table) {
     note = c("alpha", "beta")
   ))
 }
+
+#' @export
+is_intact.mazeru_lda <- function(fit) {
+  size <- fit$arguments$k * (length(fit$customers) + length(fit$items))
+  all(
+    c("arguments", "table", "names", "priors", "reported_chains", "approximate") %in% names(fit),
+    length(fit$means) == size,
+    nrow(fit$summary) == size + !fit$approximate,
+    length(fit$table$alpha) == fit$arguments$k,
+    length(fit$table$beta) == length(fit$items),
+    identical(fit$table$customers, length(fit$customers)),
+    length(fit$table$index) > 0,
+    length(fit$reported_chains) > 0,
+    fit$reported_chains %in% seq_len(fit$sampling$chains),
+    length(size) == 1
+  )
+}

@@ -84,3 +84,22 @@ posterior_predict.mazeru_lda <- function(
   table <- known_pairs(object, newdata, items = FALSE)
   item_replicates(object, table, table$index, choose_draws(object, ndraws, draw_ids))
 }
+
+#' @export
+checked_cases.mazeru_lda <- function(fit, newdata, resp) {
+  check_whole(resp %||% 1, max = 1, arg = "resp")
+  table <- known_pairs(fit, newdata, na_action = "exclude")
+  rows <- if (is.null(newdata)) observation_rows(fit) else which(!is.na(table$index))
+  pairs <- table$index[rows]
+  list(
+    size = length(table$index),
+    rows = rows,
+    y = item_scores(fit)[table$item[pairs]],
+    replicate = function(draw_ids, conditional) {
+      if (check_flag(conditional)) {
+        refuse("A topic model takes no {.arg conditional}: each customer has shares of their own.")
+      }
+      item_replicates(fit, table, pairs, draw_ids)
+    }
+  )
+}
