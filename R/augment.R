@@ -5,9 +5,10 @@
 #'   that the fit used.
 #' @param newdata A data frame of other rows or, for LDA, a matrix of counts; or `NULL`.
 #' @param ... Must be empty.
-#' @return The rows as a data frame, dropped ones included, with [fitted()] as `.fitted` and, where
-#'   the response and any group's id are there, `.resid`, `.class` and the [membership()]
-#'   probabilities. Several responses each get their own, as `.fitted_<response>`. For LDA, each
+#' @return The rows as a data frame, dropped ones included, with [fitted()] as `.fitted`,
+#'   `.resid` where the response is there, and `.class` and the [membership()] probabilities. A
+#'   group's responses give neither without its id.
+#'   Several responses each get their own, as `.fitted_<response>`. For LDA, each
 #'   purchase gets its likeliest `.topic`, and a matrix becomes a row of `document`, `term` and
 #'   `count` for each cell that is not zero.
 #' @examples
@@ -21,13 +22,21 @@ augment.mazeru_mixture <- function(x, data = NULL, newdata = NULL, ...) {
   fitted <- fitted_medians(x, newdata, draw_ids, na_action = "exclude")
   suffixes <- if (length(fitted) > 1) paste0("_", colnames(x$table$y)) else ""
   rows[paste0(".fitted", suffixes)] <- fitted
-  needed <- c(x$recipe$responses, x$recipe$group)
-  if (!is.null(newdata) && !has_columns(as_newdata(newdata, x), needed, x)) {
-    return(rows)
+  has <- function(columns) is.null(newdata) || has_columns(as_newdata(newdata, x), columns, x)
+  if (has(x$recipe$responses)) {
+    if (!has(list(x$recipe$group))) {
+      return(rows)
+    }
+    table <- table_for(x, newdata, na_action = "exclude")
+    rows[paste0(".resid", suffixes)] <- Map(`-`, matrix_columns(observed(x, table)), fitted)
   }
-  table <- table_for(x, newdata, na_action = "exclude")
-  rows[paste0(".resid", suffixes)] <- Map(`-`, matrix_columns(observed(x, table)), fitted)
-  classes <- named_classes(x, row_classes(x, table, draw_ids))
+  classes <- if (is.null(newdata)) {
+    row_classes(x, table, draw_ids)
+  } else {
+    units <- score_units(x, newdata, NULL, draw_ids)
+    take_rows(units$classes, units$index)
+  }
+  classes <- named_classes(x, classes)
   rows[paste0(".", names(classes))] <- classes
   rows
 }

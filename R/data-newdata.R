@@ -17,8 +17,16 @@ table_for <- function(fit, newdata, response = TRUE, na_action = fit$arguments$n
 }
 
 # If the rows are `anonymous`, each is a new customer. Rows without a response may be given a
-# binomial's `trials`, in place of those in `newdata`.
-new_table <- function(fit, newdata, response, anonymous, trials = NULL) {
+# binomial's `trials`, in place of those in `newdata`. Only `labelled` rows keep a known class.
+new_table <- function(
+  fit,
+  newdata,
+  response,
+  anonymous,
+  trials = NULL,
+  labelled = response,
+  weights = NULL
+) {
   recipe <- fit$recipe
   env <- formula_env(fit$arguments$captured)
   needed <- c(recipe$variables, if (response) c(recipe$responses, recipe$group))
@@ -34,23 +42,48 @@ new_table <- function(fit, newdata, response, anonymous, trials = NULL) {
   column <- function(x) evaluate_column(x, new_columns(newdata, list(x), fit), env)
   units <- list(
     group = if (anonymous) seq_len(nrow(newdata)) else column(recipe$group),
-    known = if (response && has_columns(newdata, list(recipe$known), fit)) column(recipe$known)
+    known = if (labelled && has_columns(newdata, list(recipe$known), fit)) column(recipe$known)
   )
-  distinct <- distinct_rows(responses, covariates, units, NULL, recipe)
+  distinct <- worthwhile_distinct(responses, covariates, units, weights, recipe)
   missing <- c(
     missing_values(distinct, recipe),
     if (anyNA(distinct$group)) list(is.na(distinct$group))
   )
   distinct <- keep_distinct(distinct, is_complete(missing, length(distinct$first)))
   if (length(distinct$first) == 0) {
-    # The core needs a row, though no result will point to it.
-    return(c(list(index = distinct$index, ids = fit$table$ids[0]), table_rows(fit$table, 1)))
+    return(c(list(index = distinct$index), empty_table(fit)))
   }
   table <- finish_table(distinct, distinct$first, recipe)
   if (anonymous) {
     table$ids <- NULL
   }
   table
+}
+
+# The core needs a row, though no result will point to it.
+empty_table <- function(fit) c(list(ids = fit$table$ids[0]), table_rows(fit$table, 1))
+
+# `distinct_rows()`, unless some groups show that few rows repeat: sorting millions of them would
+# then cost more than it saves.
+worthwhile_distinct <- function(responses, covariates, units, weights, recipe) {
+  size <- nrow(covariates)
+  if (size > 1e5 && !is.null(units$group)) {
+    some <- which(units$group %in% spaced(units$group, 200))
+    of_some <- function(columns) lapply(columns, take, some)
+    sample <- distinct_rows(
+      of_some(responses),
+      take_rows(covariates, some),
+      of_some(units),
+      NULL,
+      recipe
+    )
+    if (length(sample$first) > 0.7 * length(some)) {
+      rows <- list(index = seq_len(size), first = seq_len(size))
+      rows$frequency <- weights %||% rep(1, size)
+      return(c(rows, list(responses = responses, covariates = covariates), units))
+    }
+  }
+  distinct_rows(responses, covariates, units, weights, recipe)
 }
 
 as_newdata <- function(newdata, fit) {
@@ -90,10 +123,10 @@ has_columns <- function(newdata, expressions, fit) {
   all(columns_used(expressions, fit) %in% names(newdata))
 }
 
-required_columns <- function(newdata, names) {
+required_columns <- function(newdata, names, arg = "newdata") {
   absent <- setdiff(names, names(newdata))
   if (length(absent) > 0) {
-    refuse("{.arg newdata} needs the column{?s} {.field {absent}}.")
+    refuse("{.arg {arg}} needs the column{?s} {.field {absent}}.")
   }
   as.list(newdata)[names]
 }
@@ -144,6 +177,9 @@ as_text_or_flags <- function(x, flags) {
 
 # Text would be compared as text, and 100000 is another level as an integer than as a double.
 as_numbers <- function(x, integer, name) {
+  if (!is.object(x) && typeof(x) == if (integer) "integer" else "double") {
+    return(x)
+  }
   numbers <- if (is.factor(x)) as.character(x) else unclass(x)
   suppressWarnings(storage.mode(numbers) <- "double")
   if (any(is.na(numbers) & !is.na(x))) {
@@ -193,15 +229,4 @@ new_trials <- function(fit, newdata, env) {
     refuse("{.arg newdata} must give the number of trials: it lacks {.field {unknown}}.")
   }
   trials
-}
-
-# Puts the fitted rows of known groups before the rows of `table`, which then say nothing about
-# the class themselves.
-with_history <- function(table, fit) {
-  group <- match_ids(fit$table$ids, table$ids)[fit$table$group]
-  history <- table_rows(fit$table, which(!is.na(group)))
-  history$group <- group[!is.na(group)]
-  present <- table_rows(table, seq_along(table$frequency))
-  present$frequency[] <- 0
-  c(list(index = table$index + length(history$frequency)), stack_tables(history, present))
 }

@@ -13,11 +13,11 @@ classes_for <- function(fit, newdata, conditional = FALSE) {
 
 # The table for predicting rows. A lone row's class is told by its response, a group's by its
 # history.
-prediction_table <- function(fit, newdata, classes, ...) {
+prediction_table <- function(fit, newdata, classes, history = NULL, ...) {
   grouped <- !is.null(fit$table$group)
   informed <- classes %in% c("conditional", "individual")
   table <- table_for(fit, newdata, response = informed && !grouped, ...)
-  if (informed && grouped) with_history(table, fit) else table
+  if (informed && grouped) with_history(table, history %||% fit$table) else table
 }
 
 core_request <- function(fit, quantity, draw_ids, classes, seed = NULL, ...) {
@@ -70,6 +70,10 @@ reduce_draws <- function(
   ...
 ) {
   fit <- current_format(fit)
+  if (is_mostly_history(table) && reduction %in% c("median", "interval")) {
+    values <- past_free_intervals(fit, table, quantity, draw_ids, classes, rows, ...)
+    return(values[c(TRUE, rep(reduction == "interval", 2))])
+  }
   request <- core_request(fit, quantity, draw_ids, classes, reduction = reduction, ...)
   result <- ask_core(fit, core_reduce, fit$spec, table, request)
   values <- matrix(result$values, ncol = length(result$rows))

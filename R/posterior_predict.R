@@ -19,6 +19,17 @@
 #' `posterior_predict()` is one imputation. A cell that is there is predicted as if its row were
 #' new.
 #'
+#' @section Customers with a past:
+#' In a fit with `group`, `history` tells each customer's class by the rows that have their id. It
+#' is all that is used of them, whether or not they were fitted, and it does not update the
+#' parameters. A customer with no row in it gets the shares. A column that the fit took its
+#' `weights` from counts here too.
+#'
+#' On more than 100,000 distinct rows of history, `predict()`, `fitted()` and [membership()] use
+#' fewer draws, evenly spaced and at least 100, and say so. With 100 independent draws, the Monte
+#' Carlo error of an estimate is an eighth of its posterior standard deviation. `ndraws` overrides
+#' this.
+#'
 #' @param object A fit from [fit_mixture()] or its relatives; for `predictive_draws()`, any fit.
 #' @param newdata A data frame, or `NULL` for the fitted rows. A missing covariate gives `NA`.
 #'   A fit to a bare vector or matrix takes one here too.
@@ -28,6 +39,7 @@
 #' @param conditional `TRUE` to take each row's class from its [membership()], given its response.
 #'   With `group`, a customer in the fitted data is judged by that history, and a new one gets the
 #'   shares.
+#' @param history A data frame of customers' past rows, with their ids and responses, or `NULL`.
 #' @param resp A string or number that picks one of several responses, or `NULL`.
 #' @param re_formula `NULL` or `NA`, which are the same without random effects.
 #' @param transform `TRUE` to apply the inverse link.
@@ -57,13 +69,14 @@ posterior_predict.mazeru_mixture <- function(
   draw_ids = NULL,
   ...,
   conditional = FALSE,
+  history = NULL,
   component = NULL,
   dpar = NULL,
   resp = NULL,
   re_formula = NULL
 ) {
   check_no_dots(...)
-  target <- prediction_target(object, "replicate", newdata, conditional, component, dpar)
+  target <- prediction_target(object, "replicate", newdata, conditional, component, dpar, history)
   predicted_draws(object, target, newdata, choose_draws(object, ndraws, draw_ids), resp, re_formula)
 }
 
@@ -76,13 +89,14 @@ posterior_epred.mazeru_mixture <- function(
   draw_ids = NULL,
   ...,
   conditional = FALSE,
+  history = NULL,
   component = NULL,
   dpar = NULL,
   resp = NULL,
   re_formula = NULL
 ) {
   check_no_dots(...)
-  target <- prediction_target(object, "mean", newdata, conditional, component, dpar)
+  target <- prediction_target(object, "mean", newdata, conditional, component, dpar, history)
   predicted_draws(object, target, newdata, choose_draws(object, ndraws, draw_ids), resp, re_formula)
 }
 

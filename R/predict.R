@@ -8,6 +8,7 @@
 #' for `"prediction"` it is the middle of the new observations: for counts, often 0.
 #'
 #' @inheritSection posterior_predict.mazeru_mixture Missing cells
+#' @inheritSection posterior_predict.mazeru_mixture Customers with a past
 #' @inheritParams posterior_predict.mazeru_mixture
 #' @param object A fit from [fit_mixture()] or its relatives; for `simulate()`, any fit.
 #' @param type A string. For `predict()`: `"response"`, the mean; `"prediction"`, a new observation;
@@ -35,6 +36,11 @@
 #' predict(fit, prices, type = "prob", at = 0:3)
 #' qqnorm(residuals(fit, type = "quantile"))
 #'
+#' trips <- data.frame(id = rep(1:40, 5), bought = rbinom(200, 1, c(0.1, 0.7)))
+#' loyalty <- fit_mixture(bought ~ 1, trips, family = "binomial", group = ~id)
+#' past <- data.frame(id = "Sato", bought = rep(0, 9))
+#' predict(loyalty, data.frame(id = c("Sato", "a prospect")), history = past)
+#'
 #' geyser <- fit_mixture(faithful, family = "gaussian")
 #' predict(geyser, data.frame(eruptions = c(2, 4.5)), type = "prediction", resp = "waiting")
 #' @export
@@ -47,6 +53,7 @@ predict.mazeru_mixture <- function(
   ndraws = NULL,
   draw_ids = NULL,
   conditional = FALSE,
+  history = NULL,
   component = NULL,
   dpar = NULL,
   resp = NULL,
@@ -56,8 +63,8 @@ predict.mazeru_mixture <- function(
   check_no_dots(...)
   check_re_formula(re_formula)
   quantity <- prediction_types[[check_choice(type, names(prediction_types))]]
-  target <- prediction_target(object, quantity, newdata, conditional, component, dpar)
-  draw_ids <- choose_draws(object, ndraws, draw_ids)
+  target <- prediction_target(object, quantity, newdata, conditional, component, dpar, history)
+  draw_ids <- scoring_draws(object, ndraws, draw_ids, target$history)
   if (if (type == "prob") !missing(prob) else !is.null(at)) {
     refuse("{.arg at} is for {.code type = \"prob\"}, and {.arg prob} for the other types.")
   }
@@ -91,6 +98,7 @@ fitted.mazeru_mixture <- function(
   ndraws = NULL,
   draw_ids = NULL,
   conditional = FALSE,
+  history = NULL,
   component = NULL,
   dpar = NULL,
   resp = NULL,
@@ -98,8 +106,8 @@ fitted.mazeru_mixture <- function(
 ) {
   check_no_dots(...)
   check_re_formula(re_formula)
-  target <- prediction_target(object, "mean", newdata, conditional, component, dpar)
-  draw_ids <- choose_draws(object, ndraws, draw_ids)
+  target <- prediction_target(object, "mean", newdata, conditional, component, dpar, history)
+  draw_ids <- scoring_draws(object, ndraws, draw_ids, target$history)
   by_response(fitted_medians(object, newdata, draw_ids, target), object, resp)
 }
 

@@ -1,5 +1,6 @@
 # What a prediction is of: the whole model, one class of it, or one parameter. A `target` holds the
-# core's name for the `quantity`, how it treats the `classes`, and which part it reads.
+# core's name for the `quantity`, how it treats the `classes`, which part it reads, and the table
+# of any `history`.
 
 # `quantity` is what the verb gives unless `dpar` names a parameter.
 prediction_target <- function(
@@ -8,21 +9,21 @@ prediction_target <- function(
   newdata,
   conditional = FALSE,
   component = NULL,
-  dpar = NULL
+  dpar = NULL,
+  history = NULL
 ) {
   classes <- classes_for(check_fit(fit), newdata, conditional)
   component <- check_component(component, fit)
   if (conditional && !is.null(c(component, dpar))) {
     refuse("{.arg conditional} infers the class, so it takes no {.arg component} or {.arg dpar}.")
   }
-  if (quantity == "structural" && fit$arguments$zeros == "none") {
-    refuse(c(
-      "This model has no zero part, so no structural zeros.",
-      i = "Use {.code type = \"zero\"}, or {.fn fit_zip}."
-    ))
+  if (quantity == "structural") {
+    quantity <- structural_quantity(fit)
   }
-  if (quantity == "structural" && ncol(fit$table$y) > 1) {
-    quantity <- "own_gate"
+  if (!is.null(history)) {
+    check_history_alone(conditional, component, dpar)
+    history <- history_table(fit, history, newdata)
+    return(list(quantity = quantity, classes = "conditional", history = history))
   }
   if (is.null(dpar) && quantity != "linpred") {
     return(list(quantity = quantity, classes = component %||% classes))
@@ -31,6 +32,16 @@ prediction_target <- function(
     refuse("{.arg dpar} names a parameter, which has no observations: ask for the mean instead.")
   }
   parameter_target(fit, dpar %||% "mu", component, quantity == "linpred", classes)
+}
+
+structural_quantity <- function(fit) {
+  if (fit$arguments$zeros == "none") {
+    refuse(c(
+      "This model has no zero part, so no structural zeros.",
+      i = "Use {.code type = \"zero\"}, or {.fn fit_zip}."
+    ))
+  }
+  if (ncol(fit$table$y) > 1) "own_gate" else "structural"
 }
 
 check_component <- function(component, fit) {
@@ -96,7 +107,7 @@ part_of <- function(fit, dpar) {
 }
 
 target_table <- function(fit, newdata, target, ...) {
-  prediction_table(fit, newdata, target$classes, trials = target$trials, ...)
+  prediction_table(fit, newdata, target$classes, target$history, trials = target$trials, ...)
 }
 
 # `draws_of()` or `reduce_draws()` for a target.

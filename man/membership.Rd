@@ -9,16 +9,17 @@ membership(object, newdata = NULL, ndraws = NULL, draw_ids = NULL)
 \arguments{
 \item{object}{A fit from \code{\link[=fit_mixture]{fit_mixture()}} or its relatives.}
 
-\item{newdata}{A data frame with the responses, or \code{NULL} for the fitted rows. A group is judged
-by its rows in \code{newdata} alone.}
+\item{newdata}{A data frame, or \code{NULL} for the fitted rows. A group is judged by its rows in
+\code{newdata} alone. A missing covariate gives \code{NA}.}
 
-\item{ndraws}{A whole number of draws to pick at random, or \code{NULL} for all, in the order of
-\code{\link[=as.data.frame.mazeru_fit]{as.data.frame.mazeru_fit()}}.}
+\item{ndraws}{A whole number of draws to pick at random, or \code{NULL} for all. On more than 100,000
+distinct rows of \code{newdata}, \code{NULL} takes fewer, evenly spaced and at least 100, and says so.}
 
 \item{draw_ids}{A vector of whole numbers: exactly which draws to use.}
 }
 \value{
-A data frame with a row per input row or, with \code{group}, per group with its id. \code{p_1} to
+A data frame with a row per input row or, with \code{group}, per group with its id;
+\link[=augment.mazeru_mixture]{augment()} has them by row. \code{p_1} to
 \code{p_k} and, where the zeros are a class of the unit, \code{p_zero} sum to 1. \code{class} is the
 likeliest, as an integer, with 0 for the zeros. Ids that are also called \code{class} become
 \code{class.1}. With \code{known}, the columns go by the labels, and \code{class} is a factor of them.
@@ -26,7 +27,12 @@ likeliest, as an integer, with 0 for the zeros. Ids that are also called \code{c
 \description{
 The posterior probability of each class, given the unit's responses and covariates.
 }
+\details{
+A prospect, whose response is absent or \code{NA} in \code{newdata}, is judged by the covariates alone, and
+needs only those of the shares and, for \code{p_zero}, of the zero part.
+}
 \examples{
-fit <- fit_zip(n_buy ~ 1, sweets, k = 2)
-membership(fit, data.frame(n_buy = c(0, 3, 12)))
+fit <- fit_zip(n_buy ~ 1, sweets, k = 2, mixing = ~age)
+membership(fit, data.frame(age = 30, n_buy = c(0, 3, 12, NA)))
+membership(fit, data.frame(age = c(20, 60)))
 }

@@ -15,6 +15,7 @@
   draw_ids = NULL,
   ...,
   conditional = FALSE,
+  history = NULL,
   component = NULL,
   dpar = NULL,
   resp = NULL,
@@ -28,6 +29,7 @@
   draw_ids = NULL,
   ...,
   conditional = FALSE,
+  history = NULL,
   component = NULL,
   dpar = NULL,
   resp = NULL,
@@ -67,6 +69,8 @@ A fit to a bare vector or matrix takes one here too.}
 \item{conditional}{\code{TRUE} to take each row's class from its \code{\link[=membership]{membership()}}, given its response.
 With \code{group}, a customer in the fitted data is judged by that history, and a new one gets the
 shares.}
+
+\item{history}{A data frame of customers' past rows, with their ids and responses, or \code{NULL}.}
 
 \item{component}{A whole number or a \code{known} label, to predict for a member of that class; or
 \code{NULL}. The zero part, which all classes share, still counts. A parameter of the components
@@ -109,6 +113,19 @@ the rest of its row: the other cells tell its class and, among correlated measur
 in that class. \code{predict(type = "prediction")} gives an interval for its value, and each draw of
 \code{posterior_predict()} is one imputation. A cell that is there is predicted as if its row were
 new.
+}
+
+\section{Customers with a past}{
+
+In a fit with \code{group}, \code{history} tells each customer's class by the rows that have their id. It
+is all that is used of them, whether or not they were fitted, and it does not update the
+parameters. A customer with no row in it gets the shares. A column that the fit took its
+\code{weights} from counts here too.
+
+On more than 100,000 distinct rows of history, \code{predict()}, \code{fitted()} and \code{\link[=membership]{membership()}} use
+fewer draws, evenly spaced and at least 100, and say so. With 100 independent draws, the Monte
+Carlo error of an estimate is an eighth of its posterior standard deviation. \code{ndraws} overrides
+this.
 }
 
 \examples{

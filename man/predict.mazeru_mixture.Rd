@@ -16,6 +16,7 @@
   ndraws = NULL,
   draw_ids = NULL,
   conditional = FALSE,
+  history = NULL,
   component = NULL,
   dpar = NULL,
   resp = NULL,
@@ -30,6 +31,7 @@
   ndraws = NULL,
   draw_ids = NULL,
   conditional = FALSE,
+  history = NULL,
   component = NULL,
   dpar = NULL,
   resp = NULL,
@@ -72,6 +74,8 @@ normal if the model is right. Those use 100 evenly spaced draws unless you choos
 \item{conditional}{\code{TRUE} to take each row's class from its \code{\link[=membership]{membership()}}, given its response.
 With \code{group}, a customer in the fitted data is judged by that history, and a new one gets the
 shares.}
+
+\item{history}{A data frame of customers' past rows, with their ids and responses, or \code{NULL}.}
 
 \item{component}{A whole number or a \code{known} label, to predict for a member of that class; or
 \code{NULL}. The zero part, which all classes share, still counts. A parameter of the components
@@ -117,6 +121,19 @@ in that class. \code{predict(type = "prediction")} gives an interval for its val
 new.
 }
 
+\section{Customers with a past}{
+
+In a fit with \code{group}, \code{history} tells each customer's class by the rows that have their id. It
+is all that is used of them, whether or not they were fitted, and it does not update the
+parameters. A customer with no row in it gets the shares. A column that the fit took its
+\code{weights} from counts here too.
+
+On more than 100,000 distinct rows of history, \code{predict()}, \code{fitted()} and \code{\link[=membership]{membership()}} use
+fewer draws, evenly spaced and at least 100, and say so. With 100 independent draws, the Monte
+Carlo error of an estimate is an eighth of its posterior standard deviation. \code{ndraws} overrides
+this.
+}
+
 \examples{
 fit <- fit_zip(n_buy ~ price, sweets, k = 2)
 prices <- data.frame(price = c(0.8, 1, 1.2))
@@ -125,6 +142,11 @@ predict(fit, prices, type = "zero")
 predict(fit, prices, component = 2)
 predict(fit, prices, type = "prob", at = 0:3)
 qqnorm(residuals(fit, type = "quantile"))
+
+trips <- data.frame(id = rep(1:40, 5), bought = rbinom(200, 1, c(0.1, 0.7)))
+loyalty <- fit_mixture(bought ~ 1, trips, family = "binomial", group = ~id)
+past <- data.frame(id = "Sato", bought = rep(0, 9))
+predict(loyalty, data.frame(id = c("Sato", "a prospect")), history = past)
 
 geyser <- fit_mixture(faithful, family = "gaussian")
 predict(geyser, data.frame(eruptions = c(2, 4.5)), type = "prediction", resp = "waiting")

@@ -16,7 +16,10 @@ test_that("the tidiers describe the fit and its rows", {
       .fitted = fitted(shop_mixture)
     )
   )
-  expect_named(augment(shop_mixture, newdata = shop_grid), c("price", "old", ".fitted"))
+  expect_named(
+    augment(shop_mixture, newdata = shop_grid),
+    c("price", "old", ".fitted", ".p_1", ".p_2", ".p_zero", ".class")
+  )
 })
 
 test_that("exponentiating touches the coefficients alone", {

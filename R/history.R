@@ -1,0 +1,113 @@
+# Conditions predictions on customers' past rows. The core judges a group by those of its rows that
+# have a frequency, so the past goes into the table beside the rows to predict, which have none.
+
+check_history_alone <- function(conditional, component, dpar) {
+  if (conditional) {
+    refuse(c(
+      "Give {.arg history} or {.code conditional = TRUE}, not both.",
+      i = "To use the fitted rows as well, add them to {.arg history}."
+    ))
+  }
+  if (!is.null(c(component, dpar))) {
+    refuse("{.arg history} infers the class, so it takes no {.arg component} or {.arg dpar}.")
+  }
+}
+
+# The table of the user's `history`. It is `compared` with the rows to predict.
+history_table <- function(fit, history, newdata) {
+  recipe <- fit$recipe
+  if (is.null(recipe$group)) {
+    refuse(c(
+      "{.arg history} needs a fit with {.arg group}: in this one, each row has a class of its own.",
+      i = "Fit again with {.code group = ~id}, or use {.code conditional = TRUE} to judge each row
+           by its own response."
+    ))
+  }
+  history <- check_data(history, "history")
+  needed <- columns_used(c(recipe$group, recipe$responses, recipe$variables), fit)
+  required_columns(history, needed, "history")
+  if (!is.null(newdata)) {
+    required_columns(as_newdata(newdata, fit), columns_used(list(recipe$group), fit))
+  }
+  table <- if (NROW(history[[1]]) > 0) observed_table(fit, as_newdata(history, fit))
+  if (anyNA(table$index)) {
+    note("Left out {sum(is.na(table$index))} row{?s} of {.arg history} with missing values.")
+  }
+  c(table %||% empty_table(fit), list(compared = deparse1(recipe$group)))
+}
+
+# The table of new rows with their responses. Within a group, each counts by its weight.
+observed_table <- function(fit, newdata) {
+  weights <- as_column_names(fit$arguments$weights_expression, names(newdata))
+  used <- looked_up(weights)$values
+  weighted <- !is.null(fit$table$group) && !is.null(fit$arguments$weights) && length(used) > 0
+  weights <- if (weighted && all(used %in% names(newdata))) {
+    columns <- plain_columns(as.list(newdata)[used], nrow(newdata))
+    values <- evaluate(weights, columns, formula_env(fit$arguments$captured))
+    check_weights(values, nrow(newdata), weights_name(weights))
+  }
+  table_for(fit, newdata, weights = weights)
+}
+
+# The rows of `table`, which say nothing about the class themselves, after their groups' history.
+with_history <- function(table, history) {
+  table$frequency[] <- 0
+  after_history(table, history)
+}
+
+after_history <- function(table, history) {
+  group <- match_ids(history$ids, table$ids)[history$group]
+  past <- table_rows(history, which(!is.na(group)))
+  past$group <- group[!is.na(group)]
+  present <- table_rows(table, seq_along(table$frequency))
+  if (!is.null(history$compared) && length(table$ids) > 0) {
+    check_same_customers(past, present, table$ids, history$compared)
+  }
+  size <- length(past$frequency)
+  c(list(index = table$index + size, past = size), stack_tables(past, present))
+}
+
+is_mostly_history <- function(table) isTRUE(table$past > max(1e5, length(table$frequency) / 2))
+
+# The medians and intervals of `rows`, as `reduce_draws()` gives them. The core would sort the draws
+# of every past row too, so this takes those of the others, for some customers at a time.
+past_free_intervals <- function(fit, table, quantity, draw_ids, classes, rows, ..., prob = 0.9) {
+  columns <- if (quantity == "structural") 1 else ncol(table$y)
+  sorted <- order(table$group)
+  present <- sorted > table$past
+  ends <- cumsum(tabulate(table$group))
+  cost <- ends / 2e5 + cumsum(present)[ends] * length(draw_ids) * columns / 2e6
+  ends <- ends[!duplicated(floor(cost), fromLast = TRUE)]
+  lot_values <- function(start, end) {
+    lot <- table_rows(table, sorted[start:end])
+    wanted <- which(present[start:end])
+    draws <- draws_of(fit, lot, quantity, draw_ids, classes, wanted, columns, ...)
+    values <- ask_core(fit, core_intervals, draws, length(draw_ids), prob)
+    matrix(aperm(array(values, c(3, length(wanted), columns)), c(2, 1, 3)), length(wanted))
+  }
+  values <- do.call(rbind, Map(lot_values, c(0, utils::head(ends, -1)) + 1, ends))
+  place <- replace_at(sorted[present] - table$past, seq_len(nrow(values)), nrow(values))
+  matrix_columns(values[place[rows - table$past], , drop = FALSE])
+}
+
+# The core reads a group's shares from its first row, so it would ignore a change in their
+# covariates.
+check_same_customers <- function(past, present, ids, name) {
+  if (length(past$group) == 0) {
+    return(note("No {.field {name}} to predict is in {.arg history}, so all get the shares."))
+  }
+  if (!has_covariates(present$mixing)) {
+    return(invisible())
+  }
+  now <- present$mixing$x
+  then <- past$mixing$x[match(present$group, past$group), , drop = FALSE]
+  changed <- which(abs(now - then) > 1e-8 * (abs(now) + 1e-4), arr.ind = TRUE)
+  if (nrow(changed) > 0) {
+    refuse(c(
+      "{.field {colnames(now)[changed[1, 2]]}} is in {.arg mixing}, so it must be the same in
+       {.arg history} and {.arg newdata}, but it differs where {.field {name}} is
+       {.val {id_text(ids[present$group[changed[1, 1]]])}}.",
+      i = "Use one value per customer."
+    ))
+  }
+}
