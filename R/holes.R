@@ -28,6 +28,9 @@ holes_in <- function(fit, newdata, target, ...) {
     rows <- which(rowSums(is.na(table$y)) > 0)
     table <- c(list(index = match(table$index, rows)), table_rows(table, rows))
   }
+  if (!is.null(target$history)) {
+    table <- after_history(table, target$history)
+  }
   classes <- if (is.numeric(target$classes)) target$classes else "conditional"
   target[c("classes", "fill")] <- list(classes, TRUE)
   list(table = table, target = target, missing = missing)
