@@ -13,8 +13,7 @@
 #'
 #' The refits run under your [future::plan()], and the results do not depend on it.
 #'
-#' LDA has no evidence. In its place, a second fit leaves out a random fifth of the purchases, and
-#' `perplexity` scores them; lower is better.
+#' A topic model has no evidence, and is compared as [choose_k_topics] describes.
 #'
 #' @param object A fit.
 #' @param k A vector of whole numbers.
@@ -23,55 +22,49 @@
 #' @return A data frame with a row per `k`: `elpd` from [loo()]; `elpd_diff` and `se_diff`, against
 #'   the best; `log_evidence` and `se_log_evidence`; the posterior probability that all its
 #'   components are `distinct`; the `probability` of that `k`, in proportion to the evidence times
-#'   `distinct`; whether the fit `converged`; and the `fit` itself. For LDA, `perplexity` stands for
-#'   the four columns of evidence.
+#'   `distinct`; whether the fit `converged`; and the `fit` itself.
 #' @examples
 #' comparison <- choose_k(fit_zip(n_buy ~ 1, sweets), k = 1:3)
 #' comparison
 #' plot(comparison)
 #' @export
 choose_k <- function(object, k = 1:5) {
-  lda <- inherits(check_fit(object), "mazeru_lda")
+  arguments <- refit_arguments(check_fit(object))
+  arguments$seed <- object$sampling$seed
+  compare_k(object, k, arguments)
+}
+
+compare_k <- function(fit, k, arguments) UseMethod("compare_k")
+
+#' @export
+compare_k.mazeru_mixture <- function(fit, k, arguments) {
+  k <- check_candidates(k, limits$components)
+  if (arguments$prior_only) {
+    refuse("A fit with {.code prior_only = TRUE} has no data to choose {.arg k} by.")
+  }
+  k <- with_room_for_labels(k, length(fit$recipe$labels))
+  arguments$relabel <- "auto"
+  largest <- replace(arguments, "k", max(k))
+  spec <- suppressMessages(model_spec(largest, fit$table, fit$recipe))$spec
+  check_draws_size(spec, fit$sampling)
+  trials <- try_each_k(k, arguments, try_mixture)
+  scores <- unname(do.call(rbind, lapply(trials, `[[`, "score")))
+  log_odds <- scores[, 1] + log(pmax(scores[, 3], .Machine$double.xmin))
+  columns <- list(
+    log_evidence = scores[, 1],
+    se_log_evidence = scores[, 2],
+    distinct = scores[, 3],
+    probability = exp(log_odds - log_sum_exp(log_odds))
+  )
+  count <- tabulate(observation_index(fit), length(fit$table$frequency))
+  comparison_table(k, trials, count, columns)
+}
+
+check_candidates <- function(k, most) {
   if (!is.numeric(k) || length(k) == 0) {
     refuse("{.arg k} must be one or more whole numbers.")
   }
-  k <- sort(unique(vapply(
-    k,
-    check_whole,
-    0L,
-    max = if (lda) limits$topics else limits$components,
-    arg = "k"
-  )))
-  arguments <- refit_arguments(object)
-  arguments$seed <- object$sampling$seed
-  if (lda) {
-    if (length(unique(arguments$alpha)) > 1) {
-      refuse("{.arg alpha} differs between topics, so it suits only one {.arg k}.")
-    }
-    arguments$alpha <- unique(arguments$alpha)
-  } else {
-    if (arguments$prior_only) {
-      refuse("A fit with {.code prior_only = TRUE} has no data to choose {.arg k} by.")
-    }
-    k <- with_room_for_labels(k, length(object$recipe$labels))
-    arguments$relabel <- "auto"
-    largest <- replace(arguments, "k", max(k))
-    spec <- suppressMessages(model_spec(largest, object$table, object$recipe))$spec
-    check_draws_size(spec, object$sampling)
-  }
-  count <- tabulate(observation_index(object), length(object$table$frequency))
-  # The largest take longest, so they go first. The seed is fixed: R's generator goes unused.
-  trials <- rev(future.apply::future_lapply(
-    rev(k),
-    try_k,
-    arguments = arguments,
-    lda = lda,
-    future.seed = NULL,
-    future.globals = FALSE,
-    future.packages = "mazeru",
-    future.scheduling = Inf
-  ))
-  comparison_table(k, trials, count)
+  sort(unique(vapply(k, check_whole, 0L, max = most, arg = "k")))
 }
 
 with_room_for_labels <- function(k, labels) {
@@ -84,34 +77,47 @@ with_room_for_labels <- function(k, labels) {
   k[k >= labels]
 }
 
-try_k <- function(k, arguments, lda) {
+# `trial` takes the arguments with one `k`, and returns at least a `fit` and its pointwise `elpd`.
+try_each_k <- function(k, arguments, trial, ...) {
+  # The largest take longest, so they go first. The seed is fixed: R's generator goes unused.
+  rev(future.apply::future_lapply(
+    rev(k),
+    try_k,
+    arguments = arguments,
+    trial = trial,
+    ...,
+    future.seed = NULL,
+    future.globals = FALSE,
+    future.packages = "mazeru",
+    future.scheduling = Inf
+  ))
+}
+
+try_k <- function(k, arguments, trial, ...) {
   arguments$k <- k
   withCallingHandlers(
-    {
-      fit <- if (lda) fit_topics(arguments) else fit_model(arguments)
-      list(
-        fit = fit,
-        elpd = loo_columns(fit)$elpd,
-        score = if (lda) {
-          held_out_perplexity(fit)
-        } else {
-          c(log_evidence(fit), distinct_probability(fit))
-        }
-      )
-    },
+    trial(arguments, ...),
     # The table reports convergence, and the first fit has already said the rest.
     mazeru_warning = function(w) invokeRestart("muffleWarning"),
     mazeru_message = function(m) invokeRestart("muffleMessage")
   )
 }
 
-# `count` is how often each row of the table was observed.
-comparison_table <- function(k, trials, count) {
+try_mixture <- function(arguments) {
+  fit <- fit_model(arguments)
+  list(
+    fit = fit,
+    elpd = loo_columns(fit)$elpd,
+    score = c(log_evidence(fit), distinct_probability(fit))
+  )
+}
+
+# `count` is how often each entry of `elpd` was observed, and `columns` are the model's own.
+comparison_table <- function(k, trials, count, columns, class = NULL) {
   elpd <- lapply(trials, function(trial) trial$elpd[count > 0])
   totals <- vapply(elpd, total_with_error, numeric(2), count[count > 0])
   best <- elpd[[which.max(totals[1, ])]]
   differences <- vapply(elpd, function(x) total_with_error(x - best, count[count > 0]), numeric(2))
-  scores <- unname(do.call(rbind, lapply(trials, `[[`, "score")))
   fits <- lapply(trials, `[[`, "fit")
   table <- new_frame(c(
     list(
@@ -120,20 +126,10 @@ comparison_table <- function(k, trials, count) {
       elpd_diff = unname(differences[1, ]),
       se_diff = unname(differences[2, ])
     ),
-    if (ncol(scores) == 1) {
-      list(perplexity = scores[, 1])
-    } else {
-      log_odds <- scores[, 1] + log(pmax(scores[, 3], .Machine$double.xmin))
-      list(
-        log_evidence = scores[, 1],
-        se_log_evidence = scores[, 2],
-        distinct = scores[, 3],
-        probability = exp(log_odds - log_sum_exp(log_odds))
-      )
-    },
+    columns,
     list(converged = lengths(lapply(fits, convergence_problems)) == 0, fit = fits)
   ))
-  class(table) <- c("mazeru_choose_k", class(table))
+  class(table) <- c(class, "mazeru_choose_k", class(table))
   table
 }
 
@@ -149,7 +145,10 @@ print.mazeru_choose_k <- function(x, ...) {
     se_log_evidence = 3,
     distinct = 3,
     probability = 3,
-    perplexity = 2
+    perplexity = 2,
+    coherence = 3,
+    exclusivity = 2,
+    stability = 2
   )
   for (name in intersect(names(decimals), names(shown))) {
     shown[[name]] <- sprintf("%.*f", decimals[[name]], shown[[name]])
@@ -164,38 +163,43 @@ print.mazeru_choose_k <- function(x, ...) {
   invisible(x)
 }
 
-comparison_remarks <- function(x) {
-  lda <- "perplexity" %in% names(x)
-  best <- if (lda) which.min(x$perplexity) else which.max(x$probability)
-  as_good <- x$elpd_diff >= max(x$elpd_diff) - pmax(2 * x$se_diff, 4)
+comparison_remarks <- function(x) UseMethod("comparison_remarks")
+
+#' @export
+comparison_remarks.mazeru_choose_k <- function(x) { # nolint: object_length_linter.
+  best <- which.max(x$probability)
   c(
-    if (!lda) {
-      "The evidence depends on the prior, far more than the estimates do: see prior_summary()."
-    },
-    if (!all(x$converged)) {
-      paste0("Not converged, so read with care: k = ", toString(x$k[!x$converged]), ".")
-    },
-    if (length(best) == 1 && !as_good[best]) {
+    "The evidence depends on the prior, far more than the estimates do: see prior_summary().",
+    unconverged_remark(x),
+    if (length(best) == 1 && !predicts_as_well(x)[best]) {
       sprintf("LOO disagrees: k = %d predicts clearly better.", x$k[which.max(x$elpd)])
     },
-    if (length(best) == 1) recommendation(x, best, lda)
+    if (length(best) == 1) recommendation(x, best, likeliest_reason(x, best))
   )
 }
 
-recommendation <- function(x, best, lda) {
-  rivals <- if (!lda) setdiff(which(x$probability > 0.2), best)
+predicts_as_well <- function(x) x$elpd_diff >= max(x$elpd_diff) - pmax(2 * x$se_diff, 4)
+
+unconverged_remark <- function(x) {
+  if (!all(x$converged)) {
+    paste0("Not converged, so read with care: k = ", toString(x$k[!x$converged]), ".")
+  }
+}
+
+likeliest_reason <- function(x, best) {
+  rivals <- setdiff(which(x$probability > 0.2), best)
+  chance <- 100 * x$probability[best]
   paste0(
-    sprintf("Use k = %d: ", x$k[best]),
-    if (lda) {
-      "it has the lowest held-out perplexity"
-    } else {
-      chance <- 100 * x$probability[best]
-      sprintf("it is the likeliest number of distinct components (%.0f%%)", chance)
-    },
+    sprintf("it is the likeliest number of distinct components (%.0f%%)", chance),
     if (length(rivals) > 0) {
       paste0(", though k = ", paste(x$k[rivals], collapse = " or "), " is plausible too")
-    },
-    ".",
+    }
+  )
+}
+
+recommendation <- function(x, best, reason) {
+  paste0(
+    sprintf("Use k = %d: %s.", x$k[best], reason),
     if (x$k[best] == max(x$k)) " But it is the largest k that was tried, so try larger ones."
   )
 }
@@ -203,18 +207,20 @@ recommendation <- function(x, best, lda) {
 #' @rdname choose_k
 #' @export
 plot.mazeru_choose_k <- function(x, ...) {
-  lda <- "perplexity" %in% names(x)
+  measures <- list(
+    "LOO: elpd_diff and se_diff" = x$elpd_diff,
+    "Probability of k distinct components" = x$probability
+  )
+  plot_comparison(x, measures)
+}
+
+# A panel for each of `measures`, of which the first has the error `se_diff`.
+plot_comparison <- function(x, measures) {
   table <- data.frame(
     k = x$k,
-    value = c(x$elpd_diff, if (lda) x$perplexity else x$probability),
-    se = c(x$se_diff, 0 * x$k),
-    measure = in_order(rep(
-      c(
-        "LOO: elpd_diff and se_diff",
-        if (lda) "Held-out perplexity" else "Probability of k distinct components"
-      ),
-      each = nrow(x)
-    ))
+    value = unlist(measures, use.names = FALSE),
+    se = c(x$se_diff, rep(0 * x$k, length(measures) - 1)),
+    measure = in_order(rep(names(measures), each = nrow(x)))
   )
   ggplot2::ggplot(
     table,

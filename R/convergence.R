@@ -13,23 +13,26 @@ worst_diagnostics <- function(fit) {
 }
 
 # A sentence for each thing that is wrong; none if the fit has converged.
-convergence_problems <- function(fit) {
-  if (isTRUE(fit$approximate)) {
-    return(if (!fit$vb$converged) "the ELBO was still rising at the last iteration")
-  }
-  if (length(unshared_topics(fit)) > 0) {
-    return("the chains settled on different topics")
-  }
+convergence_problems <- function(fit) UseMethod("convergence_problems")
+
+#' @export
+convergence_problems.mazeru_mixture <- function(fit) { # nolint: object_length_linter.
   worst <- worst_diagnostics(fit)
+  c(
+    mixing_problems(worst, fit$sampling$chains),
+    if (!anyNA(worst)) sampler_problems(fit$sampling)
+  )
+}
+
+mixing_problems <- function(worst, chains) {
   if (is.na(worst$rhat) || is.na(worst$ess_bulk)) {
     return("there are too few distinct draws to compute R-hat and ESS")
   }
   ess <- min(worst$ess_bulk, worst$ess_tail)
-  wanted <- 100 * min(fit$sampling$chains, 4)
+  wanted <- 100 * min(chains, 4)
   c(
     if (worst$rhat > 1.01) sprintf("the largest R-hat is %.3f, above 1.01", worst$rhat),
-    if (ess < wanted) sprintf("the smallest ESS is %.0f, below %d", ess, wanted),
-    sampler_problems(fit$sampling)
+    if (ess < wanted) sprintf("the smallest ESS is %.0f, below %d", ess, wanted)
   )
 }
 

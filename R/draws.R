@@ -21,15 +21,7 @@ as.array.mazeru_fit <- function(x, variable = NULL, regex = FALSE, ...) {
   if (is.null(variable)) {
     return(x$draws)
   }
-  if (!is.character(variable) || length(variable) == 0 || anyNA(variable)) {
-    refuse("{.arg variable} must be names of variables.")
-  }
-  stored <- x$summary$variable
-  matches <- if (check_flag(regex)) {
-    lapply(variable, match_pattern, stored)
-  } else {
-    match_names(variable, stored)
-  }
+  matches <- match_variables(variable, regex, x$summary$variable)
   draws <- x$draws[, , unique(unlist(matches)), drop = FALSE]
   unknown <- variable[lengths(matches) == 0]
   if (length(unknown) == 0) {
@@ -42,6 +34,14 @@ as.array.mazeru_fit <- function(x, variable = NULL, regex = FALSE, ...) {
     c(dim(draws)[1:2], length(names)),
     list(iteration = NULL, chain = NULL, variable = names)
   )
+}
+
+# For each of a user's names or patterns, the places in `stored` that it stands for.
+match_variables <- function(variable, regex, stored) {
+  if (!is.character(variable) || length(variable) == 0 || anyNA(variable)) {
+    refuse("{.arg variable} must be names of variables.")
+  }
+  if (check_flag(regex)) lapply(variable, match_pattern, stored) else match_names(variable, stored)
 }
 
 # For each name, its place in `stored`; or the places of all its elements, if it has no index.

@@ -1,11 +1,12 @@
 # Brings a fit that an earlier version saved up to the present format. Its draws, summaries and
 # priors stay as they were. Whatever hands a fit's model to the core calls this first.
-current_format <- function(fit) {
-  if (fit$format == 1 && inherits(fit, "mazeru_mixture")) from_format_1(fit) else fit
-}
+current_format <- function(fit) if (fit$format == 1) from_format_1(fit) else fit
+
+from_format_1 <- function(fit) UseMethod("from_format_1")
 
 # Format 1 stored only the reported draws, so the sampler's coordinates are recovered from them.
-from_format_1 <- function(fit) {
+#' @export
+from_format_1.mazeru_mixture <- function(fit) {
   spec <- fit$spec
   emission <- spec$components
   emission$responses <- lapply(seq_along(emission$responses), function(j) {

@@ -49,7 +49,7 @@ has_intact_draws <- function(fit) {
     isTRUE(fit[["format"]] %in% seq_len(fit_format)),
     is.double(fit$draws),
     identical(dim(fit$draws), size),
-    identical(dimnames(fit$draws)$variable, fit$summary$variable),
+    identical(as.character(dimnames(fit$draws)$variable), fit$summary$variable),
     summary_columns %in% names(fit$summary),
     !anyNA(fit$draws)
   )

@@ -104,3 +104,14 @@ convergence_advice.mazeru_lda <- function(fit) {
      chains together."
   )
 }
+
+#' @export
+convergence_problems.mazeru_lda <- function(fit) {
+  if (isTRUE(fit$approximate)) {
+    return(if (!fit$vb$converged) "the ELBO was still rising at the last iteration")
+  }
+  if (length(unshared_topics(fit)) > 0) {
+    return("the chains settled on different topics")
+  }
+  mixing_problems(worst_diagnostics(fit), fit$sampling$chains)
+}

@@ -112,3 +112,21 @@ plot_customers <- function(fit, customers) {
   plot_bars(fit, c(topic_places(fit)$theta[places, ]), topic, customer, 0.5) +
     ggplot2::labs(x = "Topic", y = "Share, with 50% interval")
 }
+
+lda_graph <- function(fit) {
+  list(
+    nodes = rbind(
+      node("alpha", 0, 0, "theta", kind = "fixed"),
+      node("theta", 1.6, 0, "z", "customers"),
+      node("z", 3.2, 0, "y", c("customers", "purchases"), "hidden"),
+      node("y", 4.7, 0, NA, c("customers", "purchases"), "observed", fit$names[["item"]]),
+      node("phi", 6.9, 0, "y", "topics"),
+      node("beta", 8.5, 0, "phi", kind = "fixed")
+    ),
+    plates = c(
+      purchases = "purchases",
+      customers = counted(length(fit$customers), "customer"),
+      topics = counted(fit$arguments$k, "topic")
+    )
+  )
+}

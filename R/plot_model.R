@@ -22,24 +22,6 @@ plot_model <- function(object, hidden = TRUE) {
   draw_graph(if (check_flag(hidden)) graph else sum_out(graph))
 }
 
-lda_graph <- function(fit) {
-  list(
-    nodes = rbind(
-      node("alpha", 0, 0, "theta", kind = "fixed"),
-      node("theta", 1.6, 0, "z", "customers"),
-      node("z", 3.2, 0, "y", c("customers", "purchases"), "hidden"),
-      node("y", 4.7, 0, NA, c("customers", "purchases"), "observed", fit$names[["item"]]),
-      node("phi", 6.9, 0, "y", "topics"),
-      node("beta", 8.5, 0, "phi", kind = "fixed")
-    ),
-    plates = c(
-      purchases = "purchases",
-      customers = counted(length(fit$customers), "customer"),
-      topics = counted(fit$arguments$k, "topic")
-    )
-  )
-}
-
 mixture_graph <- function(fit) {
   spec <- current_format(fit)$spec
   grouped <- !is.null(fit$table$group)

@@ -35,7 +35,10 @@ summary.mazeru_fit <- function(object, variable = NULL, ...) {
 parameter_summary <- function(fit) fit$summary[!fit$summary$variable %in% c("lprior", "lp__"), ]
 
 # Central intervals of some variables, as a list of `lower` and `upper`.
-central_intervals <- function(fit, variables, prob) {
+central_intervals <- function(fit, variables, prob) UseMethod("central_intervals")
+
+#' @export
+central_intervals.mazeru_fit <- function(fit, variables, prob) {
   if (prob == 0.9) {
     return(list(lower = fit$summary$q5[variables], upper = fit$summary$q95[variables]))
   }

@@ -25,8 +25,7 @@ choose_k(object, k = 1:5)
 A data frame with a row per \code{k}: \code{elpd} from \code{\link[=loo]{loo()}}; \code{elpd_diff} and \code{se_diff}, against
 the best; \code{log_evidence} and \code{se_log_evidence}; the posterior probability that all its
 components are \code{distinct}; the \code{probability} of that \code{k}, in proportion to the evidence times
-\code{distinct}; whether the fit \code{converged}; and the \code{fit} itself. For LDA, \code{perplexity} stands for
-the four columns of evidence.
+\code{distinct}; whether the fit \code{converged}; and the \code{fit} itself.
 }
 \description{
 Refits a model for each \code{k}, with the same data, priors and settings, and compares the fits in
@@ -43,8 +42,7 @@ probability \code{1 - exp(-n / 3)}. This is a non-local prior (Fúquene, Steel a
 
 The refits run under your \code{\link[future:plan]{future::plan()}}, and the results do not depend on it.
 
-LDA has no evidence. In its place, a second fit leaves out a random fifth of the purchases, and
-\code{perplexity} scores them; lower is better.
+A topic model has no evidence, and is compared as \link{choose_k_topics} describes.
 }
 \examples{
 comparison <- choose_k(fit_zip(n_buy ~ 1, sweets), k = 1:3)

@@ -5,10 +5,10 @@ pub mod psis;
 mod ranks;
 
 pub use ess::effective_size;
+pub use ranks::Ranks;
 
 use crate::vector::{LANES, sum, total};
 use crate::{Monitor, Result};
-use ranks::Ranks;
 use rayon::prelude::*;
 use statrs::function::erf::erfc_inv;
 

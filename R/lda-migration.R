@@ -1,0 +1,5 @@
+#' @export
+from_format_1.mazeru_lda <- function(fit) {
+  fit$format <- 2L
+  fit
+}
