@@ -61,10 +61,10 @@ augmented_rows <- function(fit, data, newdata) {
     rows <- rows[subset, , drop = FALSE]
   }
   if (nrow(rows) != length(fit$table$index)) {
-    refuse(
-      "{.arg data} must be the {length(fit$table$index)} rows that were fitted; give other rows
-       as {.arg newdata}."
-    )
+    refuse(c(
+      "{.arg data} must be the {length(fit$table$index)} rows that were fitted, not {nrow(rows)}.",
+      i = "{.fn augment} takes other rows as {.arg newdata}."
+    ))
   }
   rows
 }

@@ -74,7 +74,8 @@ model_equations <- function(fit) {
   whole <- length(kinds) == 1 && (length(names) == 1 || fit$arguments$zeros == "none")
   mixture <- fit$spec$k > 1
   equation <- function(j) {
-    left <- if (length(j) > 1) paste0("(", toString(names[j]), ")") else names[j]
+    shown <- if (length(j) > 5) c(names[j[1:2]], paste("and", length(j) - 2, "more")) else names[j]
+    left <- if (length(j) > 1) paste0("(", toString(shown), ")") else shown
     paste(left, "~", response_law(fit, j[1], mixture && whole))
   }
   c(
@@ -111,14 +112,11 @@ predictor_equations <- function(fit) {
 model_remarks <- function(fit) {
   arguments <- fit$arguments
   gates <- zero_parts[[arguments$zeros]]$gates
-  responses <- colnames(fit$table$y)
   c(
     sprintf("%s is %s.", names(gates), gates),
     if (!is.null(fit$table$group)) describe_groups(fit),
     describe_pinned_shares(fit$spec, if (is.null(fit$table$group)) "row" else "group"),
-    if (length(responses) > 1) paste0("Responses: ", numbered(responses), "."),
     if (arguments$covariance != "full") paste0("The covariance is ", arguments$covariance, "."),
-    if (!is.null(fit$recipe$answers)) describe_answers(Filter(length, fit$recipe$answers)),
     if (!is.null(fit$recipe$answers) && !is_plain(fit$table$mean)) {
       "The formula's covariates do not act on categorical responses."
     },
@@ -184,8 +182,13 @@ describe_pinned_shares <- function(spec, unit) {
   )
 }
 
-describe_answers <- function(answers) {
-  levels <- vapply(answers, numbered, "")
-  items <- split(names(answers), factor(levels, unique(levels)))
-  sprintf("Levels of %s: %s.", vapply(items, toString, ""), names(items))
+describe_sizes <- function(fit) {
+  sizes <- colMeans(class_size_draws(fit, least = 10))
+  paste0("Class sizes: ", toString(paste(profile_classes(fit), "=", percent(sizes))), ".")
+}
+
+# Small shares keep a decimal, so that a class never seems to be empty or to be everyone.
+percent <- function(share) {
+  text <- sprintf(ifelse(share < 0.095 | share > 0.99, "%.1f%%", "%.0f%%"), 100 * share)
+  replace(replace(text, text == "0.0%", "<0.1%"), text == "100.0%", ">99.9%")
 }

@@ -38,15 +38,18 @@ history_table <- function(fit, history, newdata) {
 
 # The table of new rows with their responses. Within a group, each counts by its weight.
 observed_table <- function(fit, newdata) {
+  table_for(fit, newdata, weights = if (!is.null(fit$table$group)) row_weights(fit, newdata))
+}
+
+# The weights of new rows, if they have the columns that the fit took its own from.
+row_weights <- function(fit, newdata) {
   weights <- as_column_names(fit$arguments$weights_expression, names(newdata))
   used <- looked_up(weights)$values
-  weighted <- !is.null(fit$table$group) && !is.null(fit$arguments$weights) && length(used) > 0
-  weights <- if (weighted && all(used %in% names(newdata))) {
+  if (!is.null(fit$arguments$weights) && length(used) > 0 && all(used %in% names(newdata))) {
     columns <- plain_columns(as.list(newdata)[used], nrow(newdata))
     values <- evaluate(weights, columns, formula_env(fit$arguments$captured))
     check_weights(values, nrow(newdata), weights_name(weights))
   }
-  table_for(fit, newdata, weights = weights)
 }
 
 # The rows of `table`, which say nothing about the class themselves, after their groups' history.

@@ -3,20 +3,18 @@
 print.mazeru_mixture <- function(x, digits = 3, max_rows = 50, ...) {
   check_fit(x)
   say(model_title(x))
+  if (x$spec$k > 1) {
+    say(describe_sizes(x))
+  }
   writeLines(paste0("  ", model_equations(x)))
   for (remark in model_remarks(x)) {
     say(remark)
   }
   cat("\n")
-  shown <- utils::head(parameter_summary(x), check_whole(max_rows))
-  print_estimates(shown, digits)
-  hidden <- nrow(parameter_summary(x)) - nrow(shown)
-  if (hidden > 0) {
-    say("... and ", hidden, " more variables: see summary().")
-  }
+  shown <- print_variables(x, check_whole(digits, max = 15), check_whole(max_rows))
   cat("\n")
   if (max(x$modes) > 1) {
-    print_modes(x, shown$variable, digits)
+    print_modes(x, utils::head(shown, max_rows), digits)
   }
   if (x$spare) {
     say(spare_advice(x))
@@ -27,6 +25,59 @@ print.mazeru_mixture <- function(x, digits = 3, max_rows = 50, ...) {
   print_sampling(x)
   print_convergence(x)
   invisible(x)
+}
+
+# Prints the variables that `max_rows` rows hold, and returns them.
+print_variables <- function(fit, digits, max_rows) {
+  variables <- cbind(variable_labels(fit), parameter_summary(fit))
+  variables <- variables[!variables$implied, ]
+  variables <- variables[order(variables$base != "weight"), ]
+  own <- !is.na(variables$component) & fit$spec$k > 1
+  labels <- list(own = unique(variables$label[own]), common = variables$label[!own])
+  # A long table of the classes leaves room for what they share.
+  room <- max(max_rows - length(labels$common), ceiling(max_rows / 2))
+  shown <- utils::head(c(utils::head(labels$own, room), labels$common), max_rows)
+  hidden <- sum(lengths(labels)) - length(shown)
+  shown <- variables$label %in% shown
+  if (fit$spec$k == 1) {
+    print_estimates(variables[shown, ], digits)
+  } else {
+    print_by_class(variables[shown & own, ], variables[shown & !own, ], class_names(fit), digits)
+  }
+  if (hidden > 0) {
+    say("... and ", counted(hidden, "more row"), ": raise max_rows, or see tidy().")
+  }
+  variables[shown, ]
+}
+
+# A column for each class, and below them the variables that are `common` to all.
+print_by_class <- function(own, common, classes, digits) {
+  labels <- unique(own$label)
+  column <- function(k) {
+    rows <- own[own$component == k, ]
+    replace(character(length(labels)), match(rows$label, labels), format_cells(rows, digits))
+  }
+  names <- format(c(labels, common$label))
+  headings <- ifelse(classes == seq_along(classes), paste("class", classes), classes)
+  columns <- stats::setNames(lapply(seq_along(classes), column), headings)
+  print_table(columns, names[seq_along(labels)])
+  if (nrow(common) > 0) {
+    cells <- list("all classes" = format_cells(common, digits))
+    print_table(cells, utils::tail(names, nrow(common)))
+  }
+  say("Posterior means (sd). tidy() and summary() have intervals and diagnostics.")
+}
+
+# Means with their standard deviations. Shares and correlations get like decimals, to be compared.
+format_cells <- function(variables, digits) {
+  bounded <- !is.na(variables$level) | variables$base %in% c("weight", "rho")
+  text <- function(x, others) {
+    format(ifelse(bounded, sprintf("%.*f", digits, x), others), justify = "right")
+  }
+  sd <- variables$sd
+  means <- text(variables$mean, format_estimates(variables$mean, sd, digits))
+  errors <- trimws(text(sd, format_estimates(sd, Inf, max(1, digits - 1))))
+  paste(means, format(sprintf("(%s)", errors)))
 }
 
 # Enough digits to show `digits` of the value, and to tell apart values one `sd` apart.
@@ -56,14 +107,13 @@ print_table <- function(columns, names) {
 }
 
 print_estimates <- function(summary, digits) {
-  digits <- check_whole(digits, max = 15)
   print_table(
     c(
       lapply(summary[c("mean", "sd", "q5", "q95")], format_estimates, summary$sd, digits),
       list(rhat = sprintf("%.2f", summary$rhat)),
       lapply(summary[c("ess_bulk", "ess_tail")], sprintf, fmt = "%.0f")
     ),
-    summary$variable
+    summary$label
   )
 }
 
@@ -78,13 +128,15 @@ print_modes <- function(fit, variables, digits, most = 6) {
     "."
   )
   shares <- utils::head(shares, most)
-  means <- rowsum(as.matrix(fit, variable = variables), fit$modes) / tabulate(fit$modes)
+  means <- rowsum(as.matrix(fit, variable = variables$name), fit$modes) / tabulate(fit$modes)
   columns <- lapply(seq_along(shares), function(mode) {
     c(sprintf("%.0f%%", 100 * shares[mode]), format_estimates(means[mode, ], Inf, digits))
   })
+  of_class <- paste0(variables$label, ", class ", class_names(fit)[variables$component])
+  labels <- ifelse(is.na(variables$component), variables$label, of_class)
   print_table(
     stats::setNames(columns, paste("mode", seq_along(shares))),
-    c("share of posterior", variables)
+    c("share of posterior", labels)
   )
   cat("\n")
 }

@@ -40,10 +40,15 @@ units_in <- function(fit, newdata, seen) {
   if (!is.null(seen) && !anyNA(seen$index)) {
     return(list(index = seen$group[seen$index], count = length(seen$ids), ids = seen$ids))
   }
-  env <- formula_env(fit$arguments$captured)
-  values <- evaluate_column(group, new_columns(newdata, list(group), fit), env)
+  values <- group_ids(fit, newdata)
   ids <- sort(unique(values))
   list(index = match(values, ids), count = length(ids), ids = ids)
+}
+
+group_ids <- function(fit, newdata) {
+  group <- fit$recipe$group
+  columns <- new_columns(newdata, list(group), fit)
+  evaluate_column(group, columns, formula_env(fit$arguments$captured))
 }
 
 # Among several responses, an absent column is one of missing cells.

@@ -8,12 +8,13 @@
 #'   intervals as ratios. Other parameters stay as they are, and so does every `std.error`.
 #' @param ... Must be empty.
 #' @return Data frames. `tidy()` has a row per parameter: `term`, the posterior mean `estimate`, its
-#'   standard deviation `std.error`, `conf.low`, `conf.high`, `rhat`, `ess_bulk` and, with
-#'   `known`, the name of its `class`. `glance()` has one row:
+#'   standard deviation `std.error`, `conf.low`, `conf.high`, `rhat` and `ess_bulk`. Then come
+#'   what its indices stand for, or `NA`: its `class`, a number or with `known` a label; its
+#'   `response` among several, or both for a correlation; and its `level`. `glance()` has one row:
 #'   `nobs`, `k`, `ndraws`, `max_rhat`, `min_ess_bulk` and `converged`. But for LDA, it
 #'   adds [logLik()], `AIC`, `BIC` and the relative `entropy` of [membership()]: 1 if every unit's
 #'   class is certain, and 0 if all classes are equally likely. On large data that uses fewer draws.
-#' @seealso [augment.mazeru_mixture()]
+#' @seealso [augment.mazeru_mixture()], [class_profiles()]
 #' @examples
 #' fit <- fit_mixture(n_buy ~ 1, sweets)
 #' tidy(fit)
@@ -33,9 +34,12 @@ tidy.mazeru_mixture <- function(
     interval_columns(x, seq_len(nrow(summary)), conf.int, conf.level),
     summary[c("rhat", "ess_bulk")]
   ))
+  labels <- variable_labels(x)
+  table$class <- labels$component
   if (length(x$recipe$labels) > 0) {
-    table$class <- class_names(x)[x$spec$variables$component]
+    table$class <- class_names(x)[table$class]
   }
+  table[c("response", "level")] <- labels[c("response", "level")]
   if (check_flag(exponentiate)) {
     rows <- is_coefficient(table$term)
     columns <- grep("^(estimate|conf)", names(table))

@@ -24,8 +24,9 @@ intervals as ratios. Other parameters stay as they are, and so does every \code{
 }
 \value{
 Data frames. \code{tidy()} has a row per parameter: \code{term}, the posterior mean \code{estimate}, its
-standard deviation \code{std.error}, \code{conf.low}, \code{conf.high}, \code{rhat}, \code{ess_bulk} and, with
-\code{known}, the name of its \code{class}. \code{glance()} has one row:
+standard deviation \code{std.error}, \code{conf.low}, \code{conf.high}, \code{rhat} and \code{ess_bulk}. Then come
+what its indices stand for, or \code{NA}: its \code{class}, a number or with \code{known} a label; its
+\code{response} among several, or both for a correlation; and its \code{level}. \code{glance()} has one row:
 \code{nobs}, \code{k}, \code{ndraws}, \code{max_rhat}, \code{min_ess_bulk} and \code{converged}. But for LDA, it
 adds \code{\link[=logLik]{logLik()}}, \code{AIC}, \code{BIC} and the relative \code{entropy} of \code{\link[=membership]{membership()}}: 1 if every unit's
 class is certain, and 0 if all classes are equally likely. On large data that uses fewer draws.
@@ -39,5 +40,5 @@ tidy(fit)
 glance(fit)
 }
 \seealso{
-\code{\link[=augment.mazeru_mixture]{augment.mazeru_mixture()}}
+\code{\link[=augment.mazeru_mixture]{augment.mazeru_mixture()}}, \code{\link[=class_profiles]{class_profiles()}}
 }
