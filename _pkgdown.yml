@@ -16,6 +16,7 @@ reference:
       - as.array.mazeru_fit
       - prior_summary.mazeru_fit
       - membership
+      - class_profiles
       - augment.mazeru_mixture
       - starts_with("tidy")
   - title: Predict

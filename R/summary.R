@@ -1,11 +1,12 @@
 #' Print and summarise a fit
 #'
-#' `print()` states the model in words and formulas, with estimates and diagnostics. Where the
+#' `print()` gives the sizes of the classes, the model in words and formulas, a column of estimates
+#' for each class, and diagnostics. A yes-or-no item has one row, for the yes. Where the
 #' posterior has distinct modes, it lists each with its share. `summary()` gives the table as data.
 #'
 #' @param x,object A fit.
 #' @param digits A whole number of significant digits.
-#' @param max_rows A whole number: the most variables, or topics, to print.
+#' @param max_rows A whole number: the most rows, or topics, to print.
 #' @param variable A character vector of names, with or without their indices, or `NULL` for all.
 #' @param ... Must be empty.
 #' @return `summary()` returns a data frame with the columns of [posterior::summarise_draws()].

@@ -17,7 +17,7 @@
 
 \item{top}{A whole number: how many items to list for each topic.}
 
-\item{max_rows}{A whole number: the most variables, or topics, to print.}
+\item{max_rows}{A whole number: the most rows, or topics, to print.}
 
 \item{...}{Must be empty.}
 
@@ -29,7 +29,8 @@
 \code{summary()} returns a data frame with the columns of \code{\link[posterior:draws_summary]{posterior::summarise_draws()}}.
 }
 \description{
-\code{print()} states the model in words and formulas, with estimates and diagnostics. Where the
+\code{print()} gives the sizes of the classes, the model in words and formulas, a column of estimates
+for each class, and diagnostics. A yes-or-no item has one row, for the yes. Where the
 posterior has distinct modes, it lists each with its share. \code{summary()} gives the table as data.
 }
 \examples{

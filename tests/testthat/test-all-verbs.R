@@ -66,6 +66,7 @@ test_that("every verb works on every family, zero part and k", {
       loo_pit(fit),
       bayes_R2(fit),
       glance(fit)$nobs,
+      class_profiles(fit)$upper,
       tidy(fit, 0.5)$conf.low
     ))
     expect_true(all(is.finite(numbers)))
