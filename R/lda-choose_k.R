@@ -23,7 +23,7 @@ try_topics <- function(arguments) {
 }
 
 #' @export
-comparison_remarks.mazeru_topic_k <- function(x) { # nolint: object_length_linter.
+comparison_remarks.mazeru_topic_k <- function(x) {
   c(
     unconverged_remark(x),
     recommendation(x, which.min(x$perplexity), "it has the lowest held-out perplexity")
