@@ -1,8 +1,14 @@
 # The histogram of each response under the fitted components.
 
 plot_distribution <- function(fit) {
-  names <- colnames(fit$table$y)
-  panels <- lapply(seq_along(names), distribution_data, fit = fit)
+  names <- response_titles(fit)
+  rows <- spaced_rows(fit, 5000)
+  sample <- list(rows = fit$table$index[rows], classes = class_labels(fit, rows))
+  panels <- lapply(seq_along(names), distribution_data, fit, sample)
+  remarks <- c(
+    if (length(fit$recipe$variables) > 0) "The curves are averaged over the rows' covariates.",
+    unique(unlist(lapply(panels, `[[`, "remarks")))
+  )
   stacked <- function(part) {
     table <- stack_frames(seq_along(names), function(j) {
       cbind(panels[[j]][[part]], response = names[j])
@@ -32,7 +38,8 @@ plot_distribution <- function(fit) {
     class_scale(fit) +
     answer_axis(fit$recipe$answers) +
     (if (length(names) > 1) ggplot2::facet_wrap(ggplot2::vars(.data$response), scales = "free")) +
-    ggplot2::labs(x = if (length(names) == 1) names, y = "Share of observations")
+    ggplot2::labs(x = if (length(names) == 1) names, y = "Share of observations") +
+    caption(remarks)
 }
 
 # Panels share one horizontal scale, so each categorical response is drawn on a far stretch of it
@@ -52,89 +59,124 @@ answer_axis <- function(answers) {
   }
   ggplot2::scale_x_continuous(
     breaks = breaks,
-    labels = function(x) ifelse(x %in% places, levels[match(x, places)], with_commas(x))
+    labels = function(x) ifelse(x %in% places, levels[match(x, places)], with_commas(x)),
+    guide = ggplot2::guide_axis(n.dodge = 2)
   )
 }
 
-# The edges of about 30 bins. A bin of counts holds whole numbers, and zero has its own.
-bin_edges <- function(y, discrete) {
-  if (discrete) {
-    width <- ceiling((max(y) + 1) / 45)
-    return(c(-0.5, 0.5 + width * seq(0, max(1, ceiling(max(y) / width)))))
-  }
-  edges <- pretty(range(y), 25)
-  # Rounded values would fall unevenly into bins that are no multiple of the rounding.
-  gap <- rounding_gap(y, 2) %||% 0
-  if (gap > diff(edges[1:2]) / 10) {
-    width <- gap * ceiling(diff(edges[1:2]) / gap - 1e-8)
-    edges <- min(y) - gap / 2 + width * seq(0, floor(diff(range(y)) / width + 1e-8) + 1)
-  }
-  if (length(edges) < 2) edges + c(-0.5, 0.5) else edges
-}
-
-# The bars of response `j`, and the curves over them.
-distribution_data <- function(j, fit) {
+# The bars of response `j`, the curves over them, and remarks on both. `sample` holds some `rows` of
+# the table and their likeliest `classes`.
+distribution_data <- function(j, fit, sample) {
+  table <- fit$table
   family <- family_of(fit, j)
-  discrete <- is_discrete(family)
-  used <- fit$table$frequency > 0 & !is.na(fit$table$y[, j])
-  y <- fit$table$y[used, j]
-  share <- fit$table$frequency[used] / sum(fit$table$frequency[used])
-  inside <- discrete | reaches_components(y, zeros_for(family, fit$arguments$zeros))
-  levels <- length(fit$recipe$answers[[j]])
-  shown <- if (any(inside)) y[inside] else 0:1
-  edges <- if (levels > 0) 0:levels - 0.5 else bin_edges(shown, discrete)
-  bin <- findInterval(y[inside], edges, all.inside = TRUE, left.open = TRUE)
-  bars <- data.frame(
-    left = edges[-length(edges)],
-    right = edges[-1],
-    y = totals_by(bin, share[inside], length(edges) - 1)
-  )
+  zeros <- zeros_for(family, fit$arguments$zeros)
+  values <- table$y[, j] / if (has_unequal_trials(fit)) table$trials else 1
+  used <- table$frequency > 0 & !is.na(values)
+  y <- values[used]
+  share <- proportions(table$frequency[used])
+  inside <- is_discrete(family) | reaches_components(y, zeros)
+  quartiles <- tapply(values[sample$rows], sample$classes, stats::quantile, 0.75, na.rm = TRUE)
+  bins <- response_bins(fit, j, y[inside], share[inside], quartiles[!is.na(quartiles)])
+  beyond <- inside & y > max(bins$cuts) + 1e-9 * diff(range(bins$cuts))
+  binned <- inside & !beyond
+  bin <- findInterval(y[binned] - rate_margin(fit), bins$cuts, all.inside = TRUE, left.open = TRUE)
+  bars <- data.frame(bins[c("left", "right")], y = totals_by(bin, share[binned], length(bins$left)))
   # A continuous response's exact zeros and ones get bars of their own, outside the others.
-  width <- diff(utils::tail(edges, 2))
+  width <- bins$right[1] - bins$left[1]
   for (value in unique(y[!inside])) {
     bars <- rbind(
       bars,
       c(value - width * (value == 0), value + width * (value == 1), sum(share[y == value]))
     )
   }
-  curves <- fitted_curves(fit, j, edges, width)
-  if (family$support == "category") {
-    bars[c("left", "right")] <- bars[c("left", "right")] + answer_origin(j)
-    curves[c("x", "joined")] <- list(curves$x + answer_origin(j), FALSE)
-  }
-  list(bars = bars, curves = curves)
+  curves <- fitted_curves(fit, j, bins)
+  place <- horizontal_place(fit, j)
+  bars[c("left", "right")] <- lapply(bars[c("left", "right")], place)
+  curves$x <- place(curves$x)
+  remarks <- c(
+    if (isTRUE(bins$zero_apart)) "The first bar holds only the zeros.",
+    if (any(beyond)) {
+      sprintf(
+        "Beyond the axis: %s of the rows, with %s up to %s.",
+        percent(sum(share[beyond])),
+        response_titles(fit)[j],
+        with_commas(signif(max(place(y)), 4))
+      )
+    }
+  )
+  list(bars = bars, curves = curves, remarks = remarks)
 }
 
-# Each component, their total and the zero part, on the scale of the bars between `edges`.
-fitted_curves <- function(fit, j, edges, width) {
+counted_trials <- function(fit) unique(fit$table$trials[fit$table$frequency > 0])
+
+has_unequal_trials <- function(fit) length(counted_trials(fit)) > 1
+
+# Rounding must not decide the bin of a rate such as 3 / 10, which lies on an edge.
+rate_margin <- function(fit) if (has_unequal_trials(fit)) 1e-13 else 0
+
+# The function from the binned values of response `j` to their places on the axis.
+horizontal_place <- function(fit, j) {
+  origin <- if (is.null(fit$recipe$answers[[j]])) 0 else answer_origin(j)
+  unit <- if (has_unequal_trials(fit)) 1 else max(counted_trials(fit), 1)
+  function(x) origin + x / unit
+}
+
+response_bins <- function(fit, j, y, share, middles) {
+  family <- family_of(fit, j)
+  if (family$support == "category") {
+    cuts <- seq(-1, length(fit$recipe$answers[[j]]) - 1)
+    return(bins_between(cuts + 0.5, cuts))
+  }
+  y <- if (length(y) > 0) y[y <= upper_limit(y, share, middles)] else 0:1
+  zero_apart <- zeros_for(family, fit$arguments$zeros) != "none"
+  if (has_unequal_trials(fit)) {
+    rate_bins(y, zero_apart)
+  } else if (is_discrete(family)) {
+    count_bins(y, zero_apart)
+  } else {
+    measurement_bins(y)
+  }
+}
+
+# Each component, their total and the zero part, on the scale of the bars.
+fitted_curves <- function(fit, j, bins) {
   family <- family_of(fit, j)
   discrete <- is_discrete(family)
-  cuts <- if (discrete) edges else seq(edges[1], edges[length(edges)], length.out = 121)
+  steps <- if (discrete) bins else smooth_steps(bins, family)
+  fitted <- fitted_bins(fit, j, steps$cuts)
+  middles <- (steps$left + steps$right) / 2
+  heights <- fitted$components * length(middles) / length(bins$left)
+  joined <- family$support != "category" & (seq_along(middles) > 1 | !isTRUE(bins$zero_apart))
+  curve <- function(class, x, y, joined) {
+    data.frame(class = as.character(class), x = x, y = y, joined = joined)
+  }
+  total <- rowSums(heights) + (discrete & seq_along(middles) == 1) * fitted$edges[1]
+  shown <- which(fitted$edges > 0)
+  at <- if (discrete) middles[1] else c(0, 1) + c(-0.5, 0.5) * (bins$right[1] - bins$left[1])
+  rbind(
+    stack_frames(seq_len(fit$spec$k), function(k) curve(k, middles, heights[, k], joined)),
+    if (fit$spec$k > 1 || (discrete && fitted$edges[1] > 0)) curve("total", middles, total, joined),
+    if (length(shown) > 0) curve(c("zeros", "ones")[shown], at[shown], fitted$edges[shown], FALSE)
+  )
+}
+
+# Narrow bins across the same range, within the family's support.
+smooth_steps <- function(bins, family) {
+  cuts <- seq(min(bins$cuts), max(bins$cuts), length.out = 121)
   if (family$support %in% c("positive", "proportion")) {
     cuts <- pmin(pmax(cuts, 1e-300), if (family$support == "proportion") 1 - 1e-16 else Inf)
   }
-  fitted <- fitted_bins(fit, j, if (discrete) floor(cuts) else cuts)
-  middles <- (cuts[-1] + cuts[-length(cuts)]) / 2
-  heights <- fitted$components * length(middles) / (length(edges) - 1)
-  curve <- function(class, x, y, joined = TRUE) {
-    data.frame(class = as.character(class), x = x, y = y, joined = joined)
-  }
-  total <- rowSums(heights) + (discrete & middles == 0) * fitted$edges[1]
-  shown <- which(fitted$edges > 0)
-  at <- c(0, 1) + c(-0.5, 0.5) * width * !discrete
-  rbind(
-    stack_frames(seq_len(fit$spec$k), function(k) curve(k, middles, heights[, k])),
-    if (fit$spec$k > 1 || (discrete && fitted$edges[1] > 0)) curve("total", middles, total),
-    if (length(shown) > 0) curve(c("zeros", "ones")[shown], at[shown], fitted$edges[shown], FALSE)
-  )
+  bins_between(cuts)
 }
 
 # Each component's weighted probability between the cuts, and the zero part's of a 0 and of a 1;
 # averaged over some rows and draws.
 fitted_bins <- function(fit, j, cuts) {
   table <- fit$table
-  varies <- length(fit$recipe$variables) > 0 || length(unique(table$trials)) > 1
-  passed <- cumsum(table$frequency) / sum(table$frequency)
+  varies <- length(fit$recipe$variables) > 0 || has_unequal_trials(fit)
+  # A row with no trials has no rate.
+  counts <- table$frequency * if (has_unequal_trials(fit)) table$trials > 0 else 1
+  passed <- cumsum(counts) / sum(counts)
   # The golden ratio spreads the rows evenly without falling in step with their order.
   rows <- findInterval((seq_len(if (varies) 150 else 1) * 0.618034) %% 1, passed) + 1
   table <- table_rows(table, rows)
@@ -158,16 +200,17 @@ fitted_bins <- function(fit, j, cuts) {
   weights <- weights / rowSums(weights) * (1 - zero - one)
   grid <- table_rows(table, rep(seq_along(rows), length(cuts)))
   discrete <- is_discrete(family_of(fit, j))
-  grid$y[, j] <- rep(if (discrete) pmax(cuts, 0) else cuts, each = length(rows))
+  at <- rep(cuts, each = length(rows))
+  if (has_unequal_trials(fit)) {
+    at <- floor((at + rate_margin(fit)) * grid$trials)
+  }
+  impossible <- discrete & at < 0
+  grid$y[, j] <- replace(at, impossible, 0)
   components <- vapply(
     seq_len(k),
     function(component) {
       at_most <- matrix(average(grid, "at_most", component = component)[[j]], length(rows))
-      below <- colMeans((at_most - inner) / (1 - inner) * weights[, component])
-      if (discrete) {
-        below[1] <- 0
-      }
-      diff(below)
+      diff(colMeans((at_most - inner) / (1 - inner) * (1 - impossible) * weights[, component]))
     },
     numeric(length(cuts) - 1)
   )

@@ -14,11 +14,12 @@ plot.mazeru_profiles <- function(x, ...) {
   rows <- rows[!is.na(rows$estimate), ]
   panels <- levels(rows$panel)
   labelled <- rows[!is.na(rows$value), ]
-  room <- 0.2 * diff(range(0, labelled$lower, labelled$upper))
+  # The values stand in a column of their own, where no line crosses them.
+  ends <- range(0, labelled$lower, labelled$upper)
+  margin <- ends[2] + 0.25 * diff(ends)
   ggplot2::ggplot(rows, ggplot2::aes(.data$estimate, .data$y, colour = .data$class)) +
     ggplot2::geom_blank(ggplot2::aes(.data$origin, .data$place + 0.5)) +
     ggplot2::geom_blank(ggplot2::aes(.data$origin, .data$place - 0.5)) +
-    ggplot2::geom_blank(ggplot2::aes(.data$upper + room), labelled) +
     ggplot2::geom_linerange(
       ggplot2::aes(xmin = .data$lower, xmax = .data$upper),
       alpha = 0.3,
@@ -28,9 +29,9 @@ plot.mazeru_profiles <- function(x, ...) {
     ggplot2::geom_path(data = rows[rows$joined, ], linewidth = 0.7) +
     ggplot2::geom_point(size = 2.2) +
     ggplot2::geom_text(
-      ggplot2::aes(.data$upper, label = paste0("  ", .data$value)),
+      ggplot2::aes(margin, label = .data$value),
       labelled,
-      hjust = 0,
+      hjust = 1,
       size = 3.2,
       show.legend = FALSE
     ) +
@@ -71,7 +72,7 @@ placed_profiles <- function(rows, scales) {
   }
   rows[share, values] <- 100 * rows[share, values]
   rows$origin <- ifelse(share, 0, stats::median(rows$estimate[!share], na.rm = TRUE))
-  means <- if (any(standardised)) "Mean (SDs from the average)" else "Mean"
+  means <- if (any(standardised)) "Mean (SDs from average)" else "Mean"
   rows$panel <- in_order(ifelse(share, "Share of the class (%)", means))
   rows$joined <- stats::ave(rows$place, rows$panel, FUN = function(x) length(unique(x))) > 1
   rows[order(-rows$place), ]

@@ -18,12 +18,14 @@ plot_regression <- function(fit, covariate) {
   trials <- fit$table$trials[index]
   classes <- class_labels(fit, rows)
   responses <- which(supports_of(response_families(fit)) != "category")
-  names <- in_order(colnames(fit$table$y))
+  names <- in_order(response_titles(fit))
+  x <- spread_ties(columns[[covariate]])
+  typical <- typical_row(columns, fit$arguments$weights[rows])
   points <- stack_frames(responses, function(j) {
     y <- fit$table$y[index, j] / (trials %||% 1)
-    data.frame(x = columns[[covariate]], y = y, class = classes, response = names[j])
+    data.frame(x = x, y = y, class = classes, response = names[j])
   })
-  lines <- component_lines(fit, columns, covariate, trials, responses)
+  lines <- component_lines(fit, typical, covariate, range(columns[[covariate]]), trials, responses)
   ggplot2::ggplot(lines, ggplot2::aes(.data$x, .data$y, colour = .data$class)) +
     ggplot2::geom_point(data = points[!is.na(points$y), ], alpha = 0.4, size = 1.2, stroke = 0.2) +
     ggplot2::geom_ribbon(
@@ -39,16 +41,35 @@ plot_regression <- function(fit, covariate) {
     } else {
       ggplot2::facet_wrap(ggplot2::vars(.data$response), scales = "free_y")
     }) +
-    ggplot2::labs(
-      x = covariate,
-      y = if (length(names) == 1) paste0(names, if (!is.null(trials)) " / trials")
-    )
+    ggplot2::labs(x = covariate, y = if (length(names) == 1) as.character(names)) +
+    caption(describe_lines(fit, typical, covariate))
 }
 
-# Each component's mean along `covariate`, with the other `columns` at their middle values.
-component_lines <- function(fit, columns, covariate, trials, responses) {
-  x <- seq(min(columns[[covariate]]), max(columns[[covariate]]), length.out = 60)
-  grid <- new_frame(lapply(columns, function(column) take(column, rep(middle_row(column), 60))))
+# Rows on a few values would hide each other, so they are spread a little, without random numbers.
+spread_ties <- function(x) {
+  values <- sort(unique(x))
+  if (length(values) < 2 || length(values) > min(30, length(x) / 20)) {
+    return(x)
+  }
+  x + 0.4 * min(diff(values)) * ((seq_along(x) * 0.618034) %% 1 - 0.5)
+}
+
+describe_lines <- function(fit, typical, covariate) {
+  held <- setdiff(columns_used(part_variables(fit$recipe$parts$mean), fit), covariate)
+  value <- function(x) toString(format(x, digits = 3, big.mark = ",", trim = TRUE))
+  values <- toString(paste(held, "=", vapply(typical[held], value, "")))
+  c(
+    if (length(held) > 0) paste0("The lines hold fixed: ", values, "."),
+    if (fit$arguments$zeros != "none" && ncol(fit$table$y) == 1) {
+      "The lines leave out the zero part."
+    }
+  )
+}
+
+# Each component's mean over a `range` of `covariate`, with the other columns as in a `typical` row.
+component_lines <- function(fit, typical, covariate, range, trials, responses) {
+  x <- seq(range[1], range[2], length.out = 60)
+  grid <- take_rows(typical, rep(1, 60))
   grid[[covariate]] <- x
   # As one customer's rows, they could not vary in a covariate of the shares.
   table <- new_table(fit, grid, response = FALSE, anonymous = TRUE)
@@ -56,15 +77,29 @@ component_lines <- function(fit, columns, covariate, trials, responses) {
     table$trials[] <- max(trials)
   }
   draw_ids <- spaced_draws(fit, 1000)
+  names <- in_order(response_titles(fit))
   stack_frames(seq_len(fit$spec$k), function(k) {
     values <- reduce_draws(fit, table, "mean", "interval", draw_ids, component = k, prob = 0.9)
     stack_frames(responses, function(j) {
       own <- lapply(values[3 * j - 2:0], `/`, max(trials, 1))
       own <- stats::setNames(own, c("y", "lower", "upper"))
-      data.frame(x = x, own, class = as.character(k), response = in_order(colnames(table$y))[j])
+      data.frame(x = x, own, class = as.character(k), response = names[j])
     })
   })
 }
 
-# A value that occurs suits factors and codes as well as numbers.
-middle_row <- function(x) order(if (is.matrix(x)) x[, 1] else x)[ceiling(NROW(x) / 2)]
+# Each column's median or, unless it is ordered, its commonest value. A value that occurs suits
+# codes as well as numbers.
+typical_row <- function(columns, weights) {
+  weights <- weights %||% rep(1, nrow(columns))
+  typical <- function(column) {
+    x <- if (is.matrix(column)) column[, 1] else column
+    if (is.character(x) || (is.factor(x) && !is.ordered(x))) {
+      first <- match(x, x, incomparables = NA)
+      return(take(column, which.max(totals_by(first, weights, length(x)))))
+    }
+    sorted <- order(x, na.last = NA)
+    take(column, sorted[which(cumsum(weights[sorted]) >= sum(weights[sorted]) / 2)[1]])
+  }
+  new_frame(lapply(columns, typical), 1)
+}

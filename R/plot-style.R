@@ -34,4 +34,9 @@ class_scale <- function(fit, aesthetics = "colour") {
   )
 }
 
+# Sentences below a plot, each on lines of its own.
+caption <- function(remarks) {
+  if (length(remarks) > 0) ggplot2::labs(caption = paste(strwrap(remarks, 90), collapse = "\n"))
+}
+
 in_order <- function(x) factor(x, unique(x))

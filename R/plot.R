@@ -1,13 +1,17 @@
 #' Plot the data under the fitted components
 #'
 #' One response is drawn as a histogram, under each component's weighted distribution and their
-#' total. With a numeric covariate, the rows are drawn against it in the colour of their likeliest
-#' class, with the median and 90% interval of each component's mean; other covariates are held at a
-#' typical value.
+#' total. A long thin tail is cut, as the caption then says. A binomial is drawn as a rate.
+#'
+#' With a numeric covariate, the rows are drawn against it in the colour of their likeliest class,
+#' with the median and 90% interval of each component's mean. Other covariates are held at their
+#' median or commonest value, which the caption gives.
+#'
 #' Several Gaussian or Student responses are drawn in pairs, up to the first five, with ellipses
-#' that hold 90% of each component. Categorical responses are drawn as each class's answer
-#' probabilities. Any other set of responses gets a panel each. Of more than 5,000 rows, or 3,000 in
-#' pairs, only that many are drawn.
+#' that hold 90% of each component and, on the diagonal, its weighted density. Categorical responses
+#' are drawn as each class's answer probabilities: yes-or-no items as by [class_profiles()]. Any
+#' other set of responses gets a panel each. Of more than 5,000 rows, or 3,000 in pairs, only that
+#' many are drawn.
 #'
 #' @param x A fit from [fit_mixture()] or its relatives.
 #' @param covariate A string: the numeric column for the horizontal axis. `NULL` takes the first in
@@ -29,6 +33,9 @@ plot.mazeru_mixture <- function(x, ..., covariate = NULL) {
   if (length(candidates) == 0 && !isTRUE(is.na(covariate))) {
     refuse("The formula has no numeric covariate, so leave out {.arg covariate}.")
   }
+  if (has_only_yes_or_no(x)) {
+    return(plot(class_profiles(x)))
+  }
   plot <- if (identical(x$recipe$family, "categorical")) {
     plot_answers(x)
   } else if (has_plain_measurements(x)) {
@@ -41,6 +48,11 @@ plot.mazeru_mixture <- function(x, ..., covariate = NULL) {
   plot + plot_theme()
 }
 
+has_only_yes_or_no <- function(fit) {
+  answers <- fit$recipe$answers
+  length(answers) > 0 && all(vapply(answers, function(levels) any(is_implied(levels)), TRUE))
+}
+
 # Whether the responses are several of one real family, with no covariates.
 has_plain_measurements <- function(fit) {
   table <- fit$table
@@ -50,6 +62,11 @@ has_plain_measurements <- function(fit) {
     is_plain(table$mean),
     length(c(table$dispersion, table$mean$offset)) == 0
   )
+}
+
+# What the axis of each response is called. A binomial is drawn as a rate.
+response_titles <- function(fit) {
+  paste0(colnames(fit$table$y), if (any(fit$table$trials > 1)) " / trials")
 }
 
 # At most `count` of the fitted input rows, evenly spaced.

@@ -2,7 +2,8 @@
 #'
 #' Any of bayesplot's `ppc_*()` plots, with the observations, their replicates and any grouping
 #' lined up: dropped rows are left out, and a row with a frequency is repeated. Call it as
-#' `bayesplot::pp_check()`.
+#' `bayesplot::pp_check()`. Rootograms and bars end at the largest observed count, or where 99.9% of
+#' the replicates do if that is further.
 #'
 #' @inheritParams posterior_predict.mazeru_mixture
 #' @param object A fit.
@@ -64,7 +65,22 @@ pp_check.mazeru_fit <- function( # nolint: object_name_linter.
     )
   }
   arguments$yrep <- cases$replicate(draw_ids, conditional)
+  if (type %in% c("rootogram", "bars", "bars_grouped")) {
+    return(plot_likely_counts(plot, arguments, ...))
+  }
   rlang::exec(plot, !!!arguments, ...)
+}
+
+# bayesplot draws every count up to the largest of all replicates, which can dwarf the data.
+plot_likely_counts <- function(plot, arguments, ...) {
+  likely <- stats::quantile(spaced(arguments$yrep, 1e5), 0.999, na.rm = TRUE, type = 1)
+  limit <- max(arguments$y, likely)
+  if (!any(arguments$yrep > limit, na.rm = TRUE)) {
+    return(rlang::exec(plot, !!!arguments, ...))
+  }
+  # The far counts pile up out of sight, which saves tabulating them.
+  arguments$yrep <- pmin(arguments$yrep, ceiling(1.2 * limit) + 3)
+  rlang::exec(plot, !!!arguments, ...) + ggplot2::coord_cartesian(xlim = c(-0.5, limit + 0.5))
 }
 
 # Which of the `columns` a plot with the arguments `wanted` is given, or cannot do without.

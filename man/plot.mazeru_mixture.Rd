@@ -19,13 +19,18 @@ A ggplot.
 }
 \description{
 One response is drawn as a histogram, under each component's weighted distribution and their
-total. With a numeric covariate, the rows are drawn against it in the colour of their likeliest
-class, with the median and 90\% interval of each component's mean; other covariates are held at a
-typical value.
+total. A long thin tail is cut, as the caption then says. A binomial is drawn as a rate.
+}
+\details{
+With a numeric covariate, the rows are drawn against it in the colour of their likeliest class,
+with the median and 90\% interval of each component's mean. Other covariates are held at their
+median or commonest value, which the caption gives.
+
 Several Gaussian or Student responses are drawn in pairs, up to the first five, with ellipses
-that hold 90\% of each component. Categorical responses are drawn as each class's answer
-probabilities. Any other set of responses gets a panel each. Of more than 5,000 rows, or 3,000 in
-pairs, only that many are drawn.
+that hold 90\% of each component and, on the diagonal, its weighted density. Categorical responses
+are drawn as each class's answer probabilities: yes-or-no items as by \code{\link[=class_profiles]{class_profiles()}}. Any
+other set of responses gets a panel each. Of more than 5,000 rows, or 3,000 in pairs, only that
+many are drawn.
 }
 \examples{
 plot(fit_mixture(waiting ~ 1, faithful, family = "gaussian"))

@@ -48,7 +48,8 @@ A ggplot.
 \description{
 Any of bayesplot's \verb{ppc_*()} plots, with the observations, their replicates and any grouping
 lined up: dropped rows are left out, and a row with a frequency is repeated. Call it as
-\code{bayesplot::pp_check()}.
+\code{bayesplot::pp_check()}. Rootograms and bars end at the largest observed count, or where 99.9\% of
+the replicates do if that is further.
 }
 \examples{
 \donttest{
