@@ -18,6 +18,7 @@
 as.array.mazeru_fit <- function(x, variable = NULL, regex = FALSE, ...) {
   check_no_dots(...)
   check_fit(x)
+  variable <- variable %||% plotted_variables(x, parent.frame())
   if (is.null(variable)) {
     return(x$draws)
   }

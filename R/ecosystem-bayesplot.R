@@ -1,4 +1,14 @@
-# Methods for bayesplot's extractors of diagnostics.
+# What bayesplot asks of a fit: the draws to plot, and diagnostics.
+
+# bayesplot takes `as.array(fit)` and only then looks for `pars`, so it would miss the draws that
+# are made when they are named. `frame` is that of the caller of `as.array()`.
+plotted_variables <- function(fit, frame) {
+  pars <- if (environmentName(topenv(frame)) == "bayesplot") frame[["pars"]]
+  if (is.character(pars) && !all(pars %in% fit$summary$variable)) {
+    union(fit$summary$variable, pars)
+  }
+}
+
 # nolint start: object_name_linter.
 
 diagnostic <- function(fit, column, pars) {

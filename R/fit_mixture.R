@@ -57,8 +57,9 @@
 #' `mixing = "individual"` and `zi = "individual"` give every unit weights of its own, as many
 #' courses do. Such weights cannot learn the shares: they pin them at the prior mean. Their draws,
 #' `weight[i,k]` and `zi[i]`, are made when you ask for them by name, as in
-#' `as.matrix(fit, variable = "weight[3,2]")`. Predictions for the fitted rows use each row's own
-#' weights; [log_lik()], [loo()], [log_evidence()] and all `newdata` integrate them out.
+#' `as.matrix(fit, variable = "weight[3,2]")` or bayesplot's `pars = "weight[3,2]"`; `regex_pars`
+#' does not find them. Predictions for the fitted rows use each row's own weights; [log_lik()],
+#' [loo()], [log_evidence()] and all `newdata` integrate them out.
 #'
 #' @param formula A formula such as `n_buy ~ price + offset(log(weeks))`, whose covariates act on
 #'   each component's mean; or a vector, matrix or data frame of responses.

@@ -170,8 +170,9 @@ weight.
 \code{mixing = "individual"} and \code{zi = "individual"} give every unit weights of its own, as many
 courses do. Such weights cannot learn the shares: they pin them at the prior mean. Their draws,
 \code{weight[i,k]} and \code{zi[i]}, are made when you ask for them by name, as in
-\code{as.matrix(fit, variable = "weight[3,2]")}. Predictions for the fitted rows use each row's own
-weights; \code{\link[=log_lik]{log_lik()}}, \code{\link[=loo]{loo()}}, \code{\link[=log_evidence]{log_evidence()}} and all \code{newdata} integrate them out.
+\code{as.matrix(fit, variable = "weight[3,2]")} or bayesplot's \code{pars = "weight[3,2]"}; \code{regex_pars}
+does not find them. Predictions for the fitted rows use each row's own weights; \code{\link[=log_lik]{log_lik()}},
+\code{\link[=loo]{loo()}}, \code{\link[=log_evidence]{log_evidence()}} and all \code{newdata} integrate them out.
 }
 
 \examples{

@@ -4,19 +4,28 @@
 \alias{log_sum_exp}
 \title{The log of a sum of exponentials}
 \usage{
-log_sum_exp(x)
+log_sum_exp(x, y = NULL)
 }
 \arguments{
-\item{x}{A numeric vector of logs.}
+\item{x}{A numeric vector or array of logs.}
+
+\item{y}{\code{NULL} to sum over all of \code{x}; or a numeric vector or array of logs, to add to \code{x}
+element by element. The two have the same size, or one is a single number.}
 }
 \value{
-One number; \code{-Inf} for an empty vector.
+Without \code{y}, one number, which is \code{-Inf} for an empty vector. With \code{y}, a number for
+each pair.
 }
 \description{
-Computes \code{log(sum(exp(x)))} as \code{max(x) + log(sum(exp(x - max(x))))}, which neither overflows nor
-underflows. It is how a mixture's hidden class is summed out.
+Computes \code{log(sum(exp(x)))} or \code{log(exp(x) + exp(y))} with the largest term taken out first, so
+that nothing overflows or underflows. It is how a mixture's hidden class is summed out. Both
+forms mean what they mean in Stan.
 }
 \examples{
 log(sum(exp(c(-800, -800))))
 log_sum_exp(c(-800, -800))
+
+# The log likelihood of three counts under a mixture
+y <- c(0, 5, 500)
+log_sum_exp(log(0.7) + dpois(y, 2.5, log = TRUE), log(0.3) + dpois(y, 10, log = TRUE))
 }

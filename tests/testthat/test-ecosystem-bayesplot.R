@@ -28,3 +28,16 @@ test_that("nuts_params() describes each draw afresh, whichever moves led to it",
     })
   }
 })
+
+test_that("`pars` finds the draws that are made when they are named", {
+  fit <- quick(fit_zip, n_buy ~ 1, sweets, k = 2, mixing = "individual", zi = "individual")
+  pars <- c("weight[1,2]", "lambda[2]", "zi[1000]")
+  shown <- bayesplot::mcmc_intervals(fit, pars = pars, regex_pars = "lp__")$data
+  expect_equal(as.character(shown$parameter), c(pars, "lp__"))
+  expect_equal(shown$m[1:3], vapply(pars, function(v) summary(fit, v)$median, 0, USE.NAMES = FALSE))
+  expect_draws(bayesplot::mcmc_trace(fit, pars = "weight[1,2]"))
+  expect_draws(bayesplot::mcmc_scatter(fit, pars = pars[1:2]))
+  expect_refusal(bayesplot::mcmc_hist(fit, pars = "weight[1001,2]"), "no variable")
+  # The user's own `pars` is none of bayesplot's.
+  expect_identical(as.array(fit), fit$draws)
+})
