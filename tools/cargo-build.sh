@@ -13,7 +13,7 @@ set -- build --lib --release --locked --manifest-path rust/Cargo.toml
 if [ -f rust/vendor.tar.xz ]; then
   scratch="$PWD/.vendored"
   trap 'rm -rf "$scratch"' EXIT
-  "$R_HOME/bin/Rscript" -e "untar('rust/vendor.tar.xz', exdir = '.vendored')"
+  "$R_HOME/bin/Rscript" -e "untar('rust/vendor.tar.xz', exdir = '.vendored', tar = 'internal')"
   export CARGO_HOME="$scratch/home"
   target_dir="$scratch/target"
   set -- "$@" -j 2 --offline --config 'source.crates-io.replace-with="vendored"' \

@@ -1,4 +1,5 @@
-# Regenerates the extendr wrappers, NAMESPACE and the help pages. Run from the package's root.
+# Regenerates the extendr wrappers, NAMESPACE, the help pages and the credits of the crates. Run from
+# the package's root.
 status <- system("cd src && R CMD SHLIB -o mazeru.so entrypoint.c")
 stopifnot(status == 0)
 library_file <- dyn.load("src/mazeru.so")
@@ -12,3 +13,5 @@ writeLines(
 roxygen2::roxygenise(load_code = function(path) {
   pkgload::load_all(path, compile = FALSE, helpers = FALSE, attach_testthat = FALSE)$env
 })
+source("tools/crates.R")
+credit_crates()

@@ -1,5 +1,7 @@
 test_that("fits run in forked children after the parent has fitted", {
   skip_on_os("windows")
+  # CRAN allows two threads in all.
+  skip_on_cran()
   draws <- parallel::mclapply(1:2, function(i) update(example_fit, cores = 2)$draws, mc.cores = 2)
   expect_identical(draws, list(example_fit$draws, example_fit$draws))
 })
@@ -52,6 +54,11 @@ test_that("suppressMessages() hides the progress bar", {
 
 test_that("a seed gives the same draws on any number of cores, and so does set.seed()", {
   expect_identical(update(example_fit, cores = 1)$draws, example_fit$draws)
+  seeded <- function(seed) withr::with_seed(seed, fit_mixture(sweets$n_buy)$draws)
+  expect_identical(seeded(1), seeded(1))
+  expect_false(identical(seeded(1), seeded(2)))
+  # Two chains share out their rows only with a third thread, which CRAN does not allow.
+  skip_on_cran()
   set.seed(1)
   large <- data.frame(x = rnorm(1e5))
   large$y <- rpois(1e5, exp(large$x))
@@ -59,7 +66,4 @@ test_that("a seed gives the same draws on any number of cores, and so does set.s
     quick(fit_zip, y ~ x, large, cores = 1)$draws,
     quick(fit_zip, y ~ x, large, cores = 3)$draws
   )
-  seeded <- function(seed) withr::with_seed(seed, fit_mixture(sweets$n_buy)$draws)
-  expect_identical(seeded(1), seeded(1))
-  expect_false(identical(seeded(1), seeded(2)))
 })
