@@ -11,5 +11,10 @@ Samples the posterior of finite mixtures, zero-inflated and hurdle models, and l
 \author{
 \strong{Maintainer}: The mazeru authors \email{maintainers@users.noreply.mazeru.example} [copyright holder]
 
+Other contributors:
+\itemize{
+  \item The authors of the Rust crates (listed in inst/COPYRIGHTS) [contributor, copyright holder]
+}
+
 }
 \keyword{internal}
