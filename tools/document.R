@@ -1,5 +1,5 @@
-# Regenerates the extendr wrappers, NAMESPACE, the help pages and the credits of the crates. Run from
-# the package's root.
+# Regenerates the extendr wrappers, NAMESPACE, the help pages and the credits of the crates.
+# Run from the package's root.
 status <- system("cd src && R CMD SHLIB -o mazeru.so entrypoint.c")
 stopifnot(status == 0)
 library_file <- dyn.load("src/mazeru.so")
