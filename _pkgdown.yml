@@ -31,7 +31,8 @@ reference:
       - kfold.mazeru_fit
       - logLik.mazeru_mixture
       - log_evidence
-      - choose_k, choose_k_topics
+      - choose_k
+      - choose_k_topics
   - title: Plot
     contents: [plot.mazeru_mixture, plot.mazeru_lda, plot_model]
   - title: Teach

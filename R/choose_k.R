@@ -207,11 +207,8 @@ recommendation <- function(x, best, reason) {
 #' @rdname choose_k
 #' @export
 plot.mazeru_choose_k <- function(x, ...) {
-  measures <- list(
-    "LOO: elpd_diff and se_diff" = x$elpd_diff,
-    "Probability of k distinct components" = x$probability
-  )
-  plot_comparison(x, measures)
+  titles <- c(phrase("LOO: elpd_diff and se_diff"), phrase("Probability of k distinct components"))
+  plot_comparison(x, stats::setNames(list(x$elpd_diff, x$probability), titles))
 }
 
 # A panel for each of `measures`, of which the first has the error `se_diff`.

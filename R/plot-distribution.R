@@ -6,7 +6,9 @@ plot_distribution <- function(fit) {
   sample <- list(rows = fit$table$index[rows], classes = class_labels(fit, rows))
   panels <- lapply(seq_along(names), distribution_data, fit, sample)
   remarks <- c(
-    if (length(fit$recipe$variables) > 0) "The curves are averaged over the rows' covariates.",
+    if (length(fit$recipe$variables) > 0) {
+      phrase("The curves are averaged over the rows' covariates.")
+    },
     unique(unlist(lapply(panels, `[[`, "remarks")))
   )
   stacked <- function(part) {
@@ -38,7 +40,7 @@ plot_distribution <- function(fit) {
     class_scale(fit) +
     answer_axis(fit$recipe$answers) +
     (if (length(names) > 1) ggplot2::facet_wrap(ggplot2::vars(.data$response), scales = "free")) +
-    ggplot2::labs(x = if (length(names) == 1) names, y = "Share of observations") +
+    ggplot2::labs(x = if (length(names) == 1) names, y = phrase("Share of observations")) +
     caption(remarks)
 }
 
@@ -94,9 +96,9 @@ distribution_data <- function(j, fit, sample) {
   bars[c("left", "right")] <- lapply(bars[c("left", "right")], place)
   curves$x <- place(curves$x)
   remarks <- c(
-    if (isTRUE(bins$zero_apart)) "The first bar holds only the zeros.",
+    if (isTRUE(bins$zero_apart)) phrase("The first bar holds only the zeros."),
     if (any(beyond)) {
-      sprintf(
+      phrase(
         "Beyond the axis: %s of the rows, with %s up to %s.",
         percent(sum(share[beyond])),
         response_titles(fit)[j],

@@ -40,7 +40,7 @@ plot.mazeru_profiles <- function(x, ...) {
     (if (length(panels) > 1) {
       ggplot2::facet_wrap(ggplot2::vars(.data$panel), scales = "free", strip.position = "bottom")
     }) +
-    ggplot2::labs(x = if (length(panels) == 1) panels, y = NULL, colour = "Class") +
+    ggplot2::labs(x = if (length(panels) == 1) panels, y = NULL, colour = phrase("Class")) +
     plot_theme() +
     ggplot2::theme(
       legend.position = "top",
@@ -72,8 +72,8 @@ placed_profiles <- function(rows, scales) {
   }
   rows[share, values] <- 100 * rows[share, values]
   rows$origin <- ifelse(share, 0, stats::median(rows$estimate[!share], na.rm = TRUE))
-  means <- if (any(standardised)) "Mean (SDs from average)" else "Mean"
-  rows$panel <- in_order(ifelse(share, "Share of the class (%)", means))
+  means <- if (any(standardised)) phrase("Mean (SDs from average)") else phrase("Mean")
+  rows$panel <- in_order(ifelse(share, phrase("Share of the class (%)"), means))
   rows$joined <- stats::ave(rows$place, rows$panel, FUN = function(x) length(unique(x))) > 1
   rows[order(-rows$place), ]
 }
@@ -91,7 +91,8 @@ sized_class_scale <- function(classes, sizes) {
   zero <- names == "zero" & seq_along(names) == length(names)
   size <- sizes$estimate[match(names, sizes$class)]
   colours <- c(class_colours(sum(!zero)), if (any(zero)) other_colours[["zeros"]])
-  labels <- ifelse(is.na(size), names, paste0(names, " (", percent(size), ")"))
+  labels <- replace(names, zero, phrase("zero"))
+  labels <- ifelse(is.na(size), labels, paste0(labels, " (", percent(size), ")"))
   ggplot2::scale_colour_manual(
     values = stats::setNames(colours, names),
     labels = stats::setNames(labels, names)

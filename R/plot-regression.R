@@ -59,9 +59,9 @@ describe_lines <- function(fit, typical, covariate) {
   value <- function(x) toString(format(x, digits = 3, big.mark = ",", trim = TRUE))
   values <- toString(paste(held, "=", vapply(typical[held], value, "")))
   c(
-    if (length(held) > 0) paste0("The lines hold fixed: ", values, "."),
+    if (length(held) > 0) phrase("The lines hold fixed: %s.", values),
     if (fit$arguments$zeros != "none" && ncol(fit$table$y) == 1) {
-      "The lines leave out the zero part."
+      phrase("The lines leave out the zero part.")
     }
   )
 }

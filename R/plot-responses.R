@@ -26,7 +26,7 @@ plot_pairs <- function(fit) {
     ggplot2::geom_path(data = curves) +
     class_scale(fit) +
     pair_axes(as.character(names)) +
-    caption(if (ncol(y) > 5) "The first five responses.")
+    caption(if (ncol(y) > 5) phrase("The first five responses."))
 }
 
 pair_axes <- function(names) {
@@ -115,5 +115,5 @@ plot_answers <- function(fit) {
     ggplot2::facet_wrap(ggplot2::vars(.data$item), scales = "free_x") +
     class_scale(fit) +
     ggplot2::coord_cartesian(ylim = c(0, 1)) +
-    ggplot2::labs(x = "Answer", y = "Probability, with 90% interval")
+    ggplot2::labs(x = phrase("Answer"), y = phrase("Probability, with 90% interval"))
 }

@@ -22,15 +22,16 @@ other_colours <- c(zeros = "grey45", ones = "grey20", total = "black")
 class_scale <- function(fit, aesthetics = "colour") {
   k <- fit$spec$k
   values <- c(stats::setNames(class_colours(k), seq_len(k)), other_colours)
+  labels <- c(class_names(fit), phrase("zeros"), phrase("ones"), phrase("total"))
   list(
     ggplot2::scale_colour_manual(
       values = values,
       aesthetics = aesthetics,
       limits = function(x) intersect(names(values), x),
-      labels = function(x) c(class_names(fit), names(other_colours))[match(x, names(values))]
+      labels = function(x) labels[match(x, names(values))]
     ),
-    # As labels, and not the scale's name, so that users can translate them.
-    do.call(ggplot2::labs, lapply(stats::setNames(nm = aesthetics), function(name) "Class"))
+    # As labels, and not the scale's name, so that users can replace them.
+    do.call(ggplot2::labs, lapply(stats::setNames(nm = aesthetics), function(name) phrase("Class")))
   )
 }
 

@@ -17,7 +17,7 @@
 #' @param covariate A string: the numeric column for the horizontal axis. `NULL` takes the first in
 #'   the formula, and `NA` draws the histogram.
 #' @param ... Must be empty.
-#' @return A ggplot.
+#' @return A ggplot. For Japanese, see [mazeru_language].
 #' @examples
 #' plot(fit_mixture(waiting ~ 1, faithful, family = "gaussian"))
 #' \donttest{
@@ -66,7 +66,8 @@ has_plain_measurements <- function(fit) {
 
 # What the axis of each response is called. A binomial is drawn as a rate.
 response_titles <- function(fit) {
-  paste0(colnames(fit$table$y), if (any(fit$table$trials > 1)) " / trials")
+  names <- colnames(fit$table$y)
+  if (any(fit$table$trials > 1)) phrase("%s / trials", names) else names
 }
 
 # At most `count` of the fitted input rows, evenly spaced.

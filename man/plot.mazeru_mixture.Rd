@@ -15,7 +15,7 @@
 the formula, and \code{NA} draws the histogram.}
 }
 \value{
-A ggplot.
+A ggplot. For Japanese, see \link{mazeru_language}.
 }
 \description{
 One response is drawn as a histogram, under each component's weighted distribution and their
