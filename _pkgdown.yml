@@ -33,6 +33,9 @@ reference:
       - log_evidence
       - choose_k
       - choose_k_topics
+      - pp_check.mazeru_lda
+      - top_terms
+      - topic_quality
   - title: Plot
     contents: [plot.mazeru_mixture, plot.mazeru_lda, plot_model]
   - title: Teach

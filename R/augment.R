@@ -2,7 +2,7 @@
 #'
 #' @param x A fit.
 #' @param data The data frame that was fitted, to keep its other columns; or `NULL` for the columns
-#'   that the fit used.
+#'   that the fit used. For LDA, it may be the matrix of counts.
 #' @param newdata A data frame of other rows or, for LDA, a matrix of counts; or `NULL`.
 #' @param ... Must be empty.
 #' @return The rows as a data frame, dropped ones included, with [fitted()] as `.fitted`,
@@ -16,7 +16,7 @@
 #' @export
 augment.mazeru_mixture <- function(x, data = NULL, newdata = NULL, ...) {
   check_no_dots(...)
-  check_one_source(x, data, newdata)
+  check_one_source(data, newdata)
   rows <- augmented_rows(check_fit(x), data, newdata)
   draw_ids <- choose_draws(x)
   fitted <- fitted_medians(x, newdata, draw_ids, na_action = "exclude")
@@ -41,12 +41,9 @@ augment.mazeru_mixture <- function(x, data = NULL, newdata = NULL, ...) {
   rows
 }
 
-check_one_source <- function(fit, data, newdata) {
+check_one_source <- function(data, newdata) {
   if (!is.null(data) && !is.null(newdata)) {
     refuse("Give {.arg data} or {.arg newdata}, not both.")
-  }
-  if (!is.null(data) && is.null(check_fit(fit)$arguments$data)) {
-    refuse("A fit to a matrix takes no {.arg data}: give other counts as {.arg newdata}.")
   }
 }
 

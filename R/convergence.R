@@ -1,6 +1,9 @@
 # Judges a fit's diagnostics, and says what to do about them.
 
-worst_diagnostics <- function(fit) {
+worst_diagnostics <- function(fit) UseMethod("worst_diagnostics")
+
+#' @export
+worst_diagnostics.mazeru_fit <- function(fit) {
   # A flat prior leaves only rounding noise in `lprior`.
   judged <- which(fit$summary$variable != "lprior" & fit$summary$sd > 1e-13 * abs(fit$summary$mean))
   summary <- take_rows(fit$summary[diagnostic_columns], if (length(judged) > 0) judged else 1)

@@ -122,7 +122,5 @@ refit_without <- function(fit, arguments, rows) {
   if (inherits(fit, "mazeru_mixture")) {
     return(fit_model(c(arguments, list(held_out = rows))))
   }
-  table <- fit$table
-  table$frequency <- table$frequency - held_out_counts(table, rows)
-  sample_topics(arguments, fit, table, sampling_settings(arguments))
+  refit_topics_without(fit, rows)
 }

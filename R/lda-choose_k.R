@@ -1,37 +1,70 @@
 #' Compare numbers of topics
 #'
-#' For a topic model, [choose_k()] has no evidence. In its place, a second fit leaves out a random
-#' fifth of the purchases, and `perplexity` scores them; lower is better.
+#' For a topic model, [choose_k()] has no evidence. It makes one fit for each `k`, and never
+#' lengthens it. `elpd` and `perplexity` come from leaving out one token at a time with `theta` and
+#' `phi` integrated out, for an even sample of up to 10,000 tokens. `coherence`, `exclusivity` and
+#' `stability` are the means of [topic_quality()].
+#'
+#' Spare topics hardly harm predictions, so it recommends the smallest `k` that predicts as well as
+#' the best. On real text, predictions improve long after the topics have stopped being useful:
+#' there, choose by coherence, by stability and by reading the topics.
 #' @name choose_k_topics
 NULL
 
 #' @export
 compare_k.mazeru_lda <- function(fit, k, arguments) {
   k <- check_candidates(k, limits$topics)
+  arguments <- replace(refit_arguments(topic_fit(fit)), "seed", arguments$seed)
   if (length(unique(arguments$alpha)) > 1) {
     refuse("{.arg alpha} differs between topics, so it suits only one {.arg k}.")
   }
+  if (min(k) < length(arguments$keywords)) {
+    refuse("{.arg keywords} names {length(arguments$keywords)} topics, so no {.arg k} can be less.")
+  }
   arguments$alpha <- unique(arguments$alpha)
+  arguments$relabel <- "auto"
   trials <- try_each_k(k, arguments, try_topics)
-  columns <- list(perplexity = vapply(trials, `[[`, 0, "perplexity"))
-  comparison_table(k, trials, fit$table$frequency, columns, "mazeru_topic_k")
+  columns <- as.list(as.data.frame(do.call(rbind, lapply(trials, `[[`, "scores"))))
+  scored <- length(trials[[1]]$elpd)
+  table <- comparison_table(k, trials, rep(1, scored), columns, "mazeru_topic_k")
+  totals <- c("elpd", "elpd_diff", "se_diff")
+  table[totals] <- lapply(table[totals], `*`, stats::nobs(fit) / scored)
+  table
 }
 
 try_topics <- function(arguments) {
-  fit <- fit_topics(arguments)
-  list(fit = fit, elpd = loo_columns(fit)$elpd, perplexity = held_out_perplexity(fit))
+  fit <- fit_topics(arguments, extend = FALSE)
+  elpd <- fit$left_out$log_chances
+  quality <- colMeans(topic_quality(fit)[c("coherence", "exclusivity", "stability")])
+  list(fit = fit, elpd = elpd, scores = c(perplexity = exp(-mean(elpd)), quality))
 }
 
 #' @export
-comparison_remarks.mazeru_topic_k <- function(x) {
+comparison_remarks.mazeru_topic_k <- function(x) { # nolint: object_length_linter.
+  best <- which.max(predicts_as_well(x))
+  coherent <- which.max(x$coherence)
   c(
-    unconverged_remark(x),
-    recommendation(x, which.min(x$perplexity), "it has the lowest held-out perplexity")
+    if (!all(x$converged)) {
+      paste0(
+        "The runs are short. Before reading intervals, refit k = ",
+        toString(x$k[!x$converged]),
+        " with update()."
+      )
+    },
+    if (length(best) == 1) {
+      recommendation(x, best, "it is the smallest that predicts as well as any")
+    },
+    if (isTRUE(coherent != best)) sprintf("The topics are most coherent at k = %d.", x$k[coherent])
   )
 }
 
 #' @export
 plot.mazeru_topic_k <- function(x, ...) {
-  measures <- list("LOO: elpd_diff and se_diff" = x$elpd_diff, "Held-out perplexity" = x$perplexity)
-  plot_comparison(x, measures)
+  measures <- list(
+    "LOO: elpd_diff and se_diff" = x$elpd_diff,
+    "Coherence (NPMI)" = x$coherence,
+    "Exclusivity" = x$exclusivity,
+    "Stability" = x$stability
+  )
+  plot_comparison(x, Filter(function(values) !anyNA(values), measures))
 }

@@ -1,4 +1,4 @@
-# Reads purchases from a matrix of counts: base, Matrix, tm or slam.
+# Reads purchases from a matrix of counts: base, Matrix, quanteda, tm or slam.
 
 is_count_matrix <- function(x) is.matrix(x) || inherits(x, c("Matrix", "simple_triplet_matrix"))
 
@@ -41,8 +41,18 @@ matrix_purchases <- function(x) {
     item = as.integer(cells$j[order]),
     weights = as.double(cells$x[order]),
     names = c(customer = "document", item = "term"),
-    named = !is.null(names[[2]])
+    named = !is.null(names[[2]]),
+    axes = names(names),
+    docvars = docvars_of(x)
   )
+}
+
+# The document variables of a quanteda dfm, without the three that it keeps for itself.
+docvars_of <- function(x) {
+  docvars <- if (isS4(x)) attr(x, "docvars")
+  if (is.data.frame(docvars)) {
+    new_frame(docvars[setdiff(names(docvars), c("docname_", "docid_", "segid_"))], nrow(docvars))
+  }
 }
 
 dense_cells <- function(x) {

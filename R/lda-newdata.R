@@ -22,8 +22,8 @@ new_purchases <- function(fit, newdata, items = TRUE, counts = NULL) {
   if (length(purchases$unknown) > 0) {
     unknown <- id_text(purchases$unknown)
     note(
-      "Left out {length(unknown)} unknown item{?s}, not in the fit:
-       {.val {utils::head(unknown, 10)}}."
+      "Left out {counted(length(unknown), paste('unknown', nouns_of(fit)[['item']]))}, not in
+       the fit: {.val {utils::head(unknown, 10)}}."
     )
   }
   purchases
@@ -88,10 +88,10 @@ known_pairs <- function(fit, newdata, items = TRUE, ...) {
     refuse(c(
       "The fit has no topic shares for {.val {utils::head(strangers, 5)}} in
        {.field {fit$names[['customer']]}}.",
-      i = "For new customers, use {.fn predict} or {.fn lda_perplexity}."
+      i = "For new {nouns_of(fit)[['customer']]}s, use {.fn predict} or {.fn lda_perplexity}."
     ))
   }
   purchases$customer <- places[purchases$customer]
   purchases$customers <- fit$customers
-  c(pair_table(purchases), fit$table[c("alpha", "beta")])
+  pair_table(purchases)
 }

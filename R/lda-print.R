@@ -1,67 +1,94 @@
 #' @rdname summary.mazeru_fit
-#' @param top A whole number: how many items to list for each topic.
+#' @param top A whole number: how many words to list for each topic.
 #' @export
 print.mazeru_lda <- function(x, top = 6, max_rows = 50, ...) {
   check_no_dots(...)
-  k <- check_fit(x)$arguments$k
-  say(
-    "Latent Dirichlet allocation with ",
-    counted(k, "topic"),
-    ", fitted to ",
-    counted(stats::nobs(x), "purchase"),
-    " of ",
-    counted(length(x$items), "item"),
-    " by ",
-    counted(length(x$customers), "customer")
-  )
-  writeLines(c(
-    sprintf(
-      "  %s ~ sum over k of theta[%s, k] * phi[k, ]",
-      x$names[["item"]],
-      x$names[["customer"]]
-    ),
-    paste0("  ", x$priors$variable, " ~ ", x$priors$prior),
-    "",
-    "Top items, with each topic's average share:"
-  ))
-  means <- topic_means(x)
-  topics <- seq_len(min(k, check_whole(max_rows)))
-  count <- min(check_whole(top), length(x$items))
-  items <- vapply(
-    topics,
-    function(topic) toString(id_text(x$items[largest(means$phi[topic, ], count)])),
-    ""
-  )
-  writeLines(sprintf(
-    "  topic %s%s %3.0f%%  %s",
-    format(topics),
-    ifelse(topics %in% unshared_topics(x), "*", " "),
-    100 * colMeans(means$theta)[topics],
-    items
-  ))
-  if (k > length(topics)) {
-    say("... and ", k - length(topics), " more topics: see tidy().")
-  }
+  fit <- topic_fit(x)
+  print_topic_model(fit)
   cat("\n")
-  if (x$approximate) {
-    print_approximation(x)
-  } else {
-    print_gibbs(x)
-  }
-  if (x$sampling$budgeted) {
-    say(
-      "The number of draws is what fits the memory budget of ",
-      lda_defaults$numbers * 8e-6,
-      " MB: see ?fit_lda."
-    )
+  print_topics(fit, check_whole(top), check_whole(max_rows))
+  cat("\n")
+  if (fit$approximate) print_approximation(fit) else print_gibbs(fit)
+  if (lacks_topics(fit)) {
+    say(no_topics_remark(fit))
   }
   invisible(x)
 }
 
+print_topic_model <- function(fit) {
+  nouns <- nouns_of(fit)
+  say(
+    "Latent Dirichlet allocation with ",
+    counted(fit$arguments$k, "topic"),
+    ", fitted to ",
+    counted(stats::nobs(fit), nouns[["purchase"]]),
+    " of ",
+    counted(length(fit$items), nouns[["item"]]),
+    if (nouns[["customer"]] == "customer") " by " else " in ",
+    counted(length(fit$customers), nouns[["customer"]])
+  )
+  learnt <- function(name) {
+    means <- fit$summary$mean[match_names(name, fit$summary$variable)[[1]]]
+    if (length(means) == 0) {
+      return("")
+    }
+    paste0(", with ", name, " learnt: ", paste(unique(signif(range(means), 2)), collapse = " to "))
+  }
+  alpha <- if (is.null(fit$prevalence)) {
+    learnt("alpha")
+  } else {
+    paste(", with log(alpha) ~", deparse1(fit$prevalence$rhs))
+  }
+  names <- fit$names
+  writeLines(c(
+    sprintf("  %s ~ sum over k of theta[%s, k] * phi[k, ]", names[["item"]], names[["customer"]]),
+    paste0("  ", fit$priors$variable[1:2], " ~ ", fit$priors$prior[1:2], c(alpha, learnt("beta")))
+  ))
+}
+
+print_topics <- function(fit, top, max_rows) {
+  nouns <- nouns_of(fit)
+  k <- fit$arguments$k
+  topics <- seq_len(min(k, max_rows))
+  marks <- ifelse(is_unstable(fit), "*", " ")[topics]
+  writeLines(c(
+    sprintf("Top %ss, with each topic's average share:", nouns[["item"]]),
+    sprintf(
+      "  %s%s %3.0f%%  %s",
+      format(topic_titles(fit, "topic", format(seq_len(k)))[topics]),
+      marks,
+      100 * colMeans(topic_means(fit)$theta)[topics],
+      top_words(fit, top, topics)
+    )
+  ))
+  if (k > length(topics)) {
+    say("... and ", k - length(topics), " more topics: see top_terms().")
+  }
+  if (any(marks == "*")) {
+    say("* Other chains found a different version: see stability in topic_quality().")
+  }
+  for (topic in which(is_background(fit) & !lacks_topics(fit))) {
+    say(
+      topic_titles(fit)[topic],
+      " is background: it runs through nearly every ",
+      nouns[["customer"]],
+      ", and is the largest in most. For the topic that sets each apart, see ",
+      "predict(type = \"topic\")."
+    )
+  }
+}
+
 print_gibbs <- function(fit) {
   print_sampling(fit, "sweep")
-  say("That is a budget of ", counted(sweep_count(fit$sampling), "sweep"), " a chain.")
-  print_convergence(fit)
+  if (length(convergence_problems(fit)) > 0 || (is_judged(fit) && !lacks_topics(fit))) {
+    print_convergence(fit)
+  } else if (!is_judged(fit)) {
+    say(
+      "Settled: the topics had stopped improving. ",
+      if (fit$regrouped) "All chains went on from the best of their searches. ",
+      "Intervals are conditional on these topics, and R-hat is not judged."
+    )
+  }
 }
 
 print_approximation <- function(fit) {
@@ -77,41 +104,4 @@ print_approximation <- function(fit) {
     "."
   )
   if (!fit$vb$converged) print_convergence(fit)
-}
-
-#' @export
-convergence_advice.mazeru_lda <- function(fit) {
-  if (fit$approximate) {
-    return("Try another seed, or method = \"gibbs\".")
-  }
-  unshared <- unshared_topics(fit)
-  if (length(unshared) == 0) {
-    return(
-      "All chains found the same topics. For more precision, raise steps_per_draw or iter_sampling."
-    )
-  }
-  shared <- setdiff(seq_len(fit$arguments$k), unshared)
-  paste0(
-    "All chains share ",
-    if (length(shared) == 0) {
-      "no topic"
-    } else {
-      paste0("topic", if (length(shared) > 1) "s", " ", toString(shared))
-    },
-    "; the others are marked * in the printed fit. Summaries describe chain ",
-    fit$reported_chains,
-    " alone, which has the highest lp__. A smaller k or a larger steps_per_draw may bring the
-     chains together."
-  )
-}
-
-#' @export
-convergence_problems.mazeru_lda <- function(fit) {
-  if (isTRUE(fit$approximate)) {
-    return(if (!fit$vb$converged) "the ELBO was still rising at the last iteration")
-  }
-  if (length(unshared_topics(fit)) > 0) {
-    return("the chains settled on different topics")
-  }
-  mixing_problems(worst_diagnostics(fit), fit$sampling$chains)
 }

@@ -95,7 +95,7 @@ read_purchases <- function(arguments) {
   purchases <- apply_catalogue(purchases, arguments$items)
   table <- pair_table(purchases)
   if (sum(table$frequency) == 0) {
-    refuse("There are no purchases: every count is 0.")
+    refuse("There are no {nouns_of(purchases)[['purchase']]}s: every count is 0.")
   }
   list(arguments = arguments, purchases = purchases, table = table)
 }
@@ -103,29 +103,73 @@ read_purchases <- function(arguments) {
 # Keeps a matrix as its `cells`, and a formula with the columns that it uses.
 detach_purchases <- function(arguments) {
   if (!inherits(arguments$formula, "formula")) {
-    if (!is.null(arguments$weights) || !is.null(arguments$subset)) {
-      refuse(
-        "A matrix holds its own counts, and takes no {.arg weights} or {.arg subset}: index it
-         instead."
-      )
-    }
-    if (is.null(arguments$cells) && !is.null(arguments$data)) {
-      refuse("A matrix holds its own counts, and takes no {.arg data}.")
-    }
-    cells <- arguments$cells %||% matrix_purchases(arguments$formula)
-    arguments[c("formula", "data")] <- NULL
-    arguments$cells <- cells
-    return(arguments)
+    return(detach_matrix(arguments))
   }
   variables <- purchase_variables(arguments$formula)
   formulas <- lapply(variables, formula_of, env = environment(arguments$formula))
-  captured <- capture(
-    list(response = formulas$item, customer = formulas$customer),
-    check_data(arguments$data)
-  )
+  formulas <- list(response = formulas$item, customer = formulas$customer)
+  formulas$prevalence <- arguments$prevalence
+  captured <- capture(formulas, check_data(arguments$data))
   arguments$formula <- formula_of(captured$formulas$customer[[2]], captured$formulas$response[[2]])
+  arguments$prevalence <- captured$formulas$prevalence
   keep_captured(arguments, captured)
 }
+
+detach_matrix <- function(arguments) {
+  if (!is.null(arguments$weights) || !is.null(arguments$subset)) {
+    refuse(
+      "A matrix holds its own counts, and takes no {.arg weights} or {.arg subset}: index it
+       instead."
+    )
+  }
+  if (!is.null(arguments$data) && is.null(arguments$prevalence)) {
+    refuse(c(
+      "A matrix holds its own counts, and takes no {.arg data} without {.arg prevalence}.",
+      i = "To fit a data frame, give a formula such as {.code item ~ customer}."
+    ))
+  }
+  arguments$cells <- arguments$cells %||% matrix_purchases(arguments$formula)
+  if (!is.null(arguments$prevalence)) {
+    arguments <- detach_documents(arguments)
+  }
+  arguments[c("formula", "data")] <- NULL
+  arguments
+}
+
+# A table of counts that is fitted without its counts gives plausible topics, and wrong ones.
+note_unused_counts <- function(data, fit) {
+  if (!is.null(fit$arguments$weights) || !is.data.frame(data)) {
+    return(invisible())
+  }
+  distinct <- all(fit$table$frequency == 1)
+  holds_counts <- function(name) {
+    x <- data[[name]]
+    whole <- is.numeric(x) && !is.object(x) && all(x >= 0 & x == round(x), na.rm = TRUE)
+    named <- grepl("^(n|counts?|freq|frequency|qty|quantity)$", name, ignore.case = TRUE)
+    whole && any(x > 1, na.rm = TRUE) && (named || distinct && mean(x == 1, na.rm = TRUE) > 0.3)
+  }
+  counts <- Find(holds_counts, setdiff(names(data), names(fit$arguments$data)))
+  if (!is.null(counts)) {
+    note(c(
+      "{.field {counts}} looks like a column of counts, but each row was counted once.",
+      i = "To use it, write {.code weights = {counts}}."
+    ))
+  }
+}
+
+# What the output calls the rows, the columns and the things counted.
+corpus_nouns <- function(names) {
+  shopping <- "item|product|sku|purchase|customer|shopper|basket|buyer|order|person|user"
+  text <- "^(word|term|token|feature|lemma|stem)"
+  if (any(grepl(shopping, names, ignore.case = TRUE)) && !any(grepl(text, tolower(names)))) {
+    c(customer = "customer", item = "item", purchase = "purchase")
+  } else {
+    c(customer = "document", item = "word", purchase = "token")
+  }
+}
+
+# `x` is a fit, or purchases.
+nouns_of <- function(x) corpus_nouns(x$axes %||% x$arguments$cells$axes %||% x$names)
 
 # Gathers `formula`, `data`, `weights` and `subset` from the frame of a user's call.
 purchase_arguments <- function(frame) {

@@ -7,7 +7,8 @@
 #' @param conf.int `FALSE` to leave out the interval.
 #' @param ... Must be empty.
 #' @return A data frame of `topic`, `term` and `beta`, or of `document`, `topic` and `gamma`, with
-#'   `conf.low` and `conf.high`. Ids are as they were given.
+#'   `conf.low` and `conf.high`. Ids are as they were given. With `keywords`, `topic` is a factor
+#'   of the topics' names. On a large corpus the intervals take some seconds, and the rest none.
 #' @examples
 #' fit <- fit_lda(item ~ customer, baskets, k = 4, method = "vb")
 #' head(tidy(fit, matrix = "beta"))
@@ -17,12 +18,12 @@ tidy.mazeru_lda <- function(x, matrix = "beta", conf.level = 0.9, ..., conf.int 
   k <- check_fit(x)$arguments$k
   if (check_choice(matrix, c("beta", "gamma")) == "beta") {
     variables <- c(topic_places(x)$phi)
-    table <- list(topic = rep_len(seq_len(k), length(variables)), term = rep(x$items, each = k))
+    table <- list(topic = rep_len(topic_ids(x), length(variables)), term = rep(x$items, each = k))
   } else {
     variables <- c(topic_places(x)$theta)
     table <- list(
       document = rep(x$customers, k),
-      topic = rep(seq_len(k), each = length(x$customers))
+      topic = rep(topic_ids(x), each = length(x$customers))
     )
   }
   table[[matrix]] <- x$means[variables]
@@ -33,7 +34,12 @@ tidy.mazeru_lda <- function(x, matrix = "beta", conf.level = 0.9, ..., conf.int 
 #' @export
 augment.mazeru_lda <- function(x, data = NULL, newdata = NULL, ...) {
   check_no_dots(...)
-  check_one_source(x, data, newdata)
+  check_one_source(data, newdata)
+  # The cells of a matrix are known by their ids, and not by their places.
+  if (is_count_matrix(data) || is.null(check_fit(x)$arguments$data)) {
+    newdata <- newdata %||% data
+    data <- NULL
+  }
   table <- known_pairs(x, newdata, na_action = "exclude")
   rows <- if (is_count_matrix(newdata)) {
     cell_frame(matrix_purchases(newdata))
@@ -51,6 +57,6 @@ augment.mazeru_lda <- function(x, data = NULL, newdata = NULL, ...) {
       weight = pmax(weight, best$weight)
     )
   }
-  rows$.topic <- best$topic[table$index]
+  rows$.topic <- topic_ids(x)[best$topic[table$index]]
   rows
 }

@@ -15,13 +15,21 @@ topic_means <- function(fit) {
   lapply(topic_places(fit), function(places) array(fit$means[c(places)], dim(places)))
 }
 
-# The draws of the chains that the summaries describe.
-reported_draws <- function(fit) {
-  iterations <- fit$sampling$iter_sampling
-  rep((fit$reported_chains - 1L) * iterations, each = iterations) + seq_len(iterations)
+# The topics as a column of a table: their numbers, or with keywords a factor of their names.
+topic_ids <- function(fit) {
+  numbers <- seq_len(fit$arguments$k)
+  if (is.null(fit$arguments$keywords)) numbers else in_order(with_keyword_names(fit, numbers))
 }
 
-unshared_topics <- function(fit) which(fit$overlap < lda_defaults$overlap)
+# Such as "Topic 3", or the name that its keywords have.
+topic_titles <- function(fit, prefix = "Topic", numbers = seq_len(fit$arguments$k)) {
+  with_keyword_names(fit, paste(prefix, numbers))
+}
+
+with_keyword_names <- function(fit, labels) {
+  names <- names(fit$arguments$keywords)
+  replace(as.character(labels), seq_along(names), names)
+}
 
 # The places of the `count` largest values, largest first.
 largest <- function(x, count) {

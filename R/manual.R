@@ -147,8 +147,8 @@ NULL
 #'   [loo()] to estimate. Look at `loo::pareto_k_ids()`: these are outliers, rare levels or whole
 #'   small groups. Try a family with heavier tails, or use [kfold()].
 #'
-#' @section Topics that are not shared:
-#' See [fit_lda()].
+#' @section Topics that differ between chains:
+#' See [fit_lda()] and [topic_quality()].
 #' @name mazeru_diagnostics
 NULL
 
@@ -168,7 +168,7 @@ NULL
 #' | `iter_warmup`, `iter_sampling` | 100,000 |
 #' | `steps_per_draw` | 10,000 |
 #' | A returned matrix, or a model matrix | 500 million numbers (4 GB) |
-#' | A fit's draws | At most 62.5 million numbers; 250 million for LDA |
+#' | A fit's draws | At most 62.5 million numbers; for LDA, 4 GB of counts |
 #' | Observations for [loo()], [waic()], [choose_k()] and `pp_check()` | 62.5 million |
 #' | Replicates times observations, where `pp_check()` draws each replicate | 25 million |
 #' | Topics | 1,000 |
@@ -207,7 +207,8 @@ NULL
 #' | `"EEI"` | `covariance = "diagonal", dispersion = "shared"` |
 #' | `MclustSSC()`, `imputeData()` | `known = ~class`, [predict.mazeru_mixture()] |
 #' | **glmmTMB**: `nbinom1`, `nbinom2`, `dispformula` | `"negbin1"`, `"negbin"`, `dispersion` |
-#' | **topicmodels**: `LDA(dtm, k, "Gibbs")`, `"VEM"` | `fit_lda(dtm, k = k)`, `method = "vb"` |
+#' | **topicmodels**: `LDA(dtm, k, "Gibbs")`, `"VEM"` | `fit_lda(dtm, k)`, `method = "vb"` |
 #' | `delta`, `posterior()`, `perplexity()` | `beta`, `predict()`, [lda_perplexity()] |
+#' | **stm**: `prevalence`, `labelTopics()` | `prevalence`, [top_terms()] |
 #' @name mazeru_translations
 NULL

@@ -1,5 +1,7 @@
 # The purchases themselves, with or without a fit.
 
+counts_title <- function(ids) if (nouns_of(ids)[["purchase"]] == "token") "Tokens" else "Purchases"
+
 # `ids` has the `customers`, the `items` and their columns' `names`.
 plot_purchase_table <- function(table, ids) {
   axis <- function(codes, ids) {
@@ -32,7 +34,7 @@ plot_purchase_table <- function(table, ids) {
       breaks = down$breaks,
       guide = ggplot2::guide_axis(check.overlap = TRUE)
     ) +
-    ggplot2::labs(fill = "Purchases") +
+    ggplot2::labs(fill = counts_title(ids)) +
     ggplot2::scale_fill_gradient(low = "#C6DBEF", high = "#08306B") +
     ggplot2::labs(x = ids$names[["item"]], y = ids$names[["customer"]]) +
     plot_theme() +
@@ -42,7 +44,7 @@ plot_purchase_table <- function(table, ids) {
 plot_purchase_counts <- function(table, ids) {
   sizes <- c(length(ids$customers), length(ids$items))
   totals <- data.frame(
-    side = in_order(rep(paste("Purchases per", ids$names[c("customer", "item")]), sizes)),
+    side = in_order(rep(paste(counts_title(ids), "per", ids$names[c("customer", "item")]), sizes)),
     total = c(
       totals_by(table$customer, table$frequency, sizes[1]),
       totals_by(table$item, table$frequency, sizes[2])

@@ -13,7 +13,7 @@
 \item{x}{A fit.}
 
 \item{data}{The data frame that was fitted, to keep its other columns; or \code{NULL} for the columns
-that the fit used.}
+that the fit used. For LDA, it may be the matrix of counts.}
 
 \item{newdata}{A data frame of other rows or, for LDA, a matrix of counts; or \code{NULL}.}
 

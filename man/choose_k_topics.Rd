@@ -4,6 +4,13 @@
 \alias{choose_k_topics}
 \title{Compare numbers of topics}
 \description{
-For a topic model, \code{\link[=choose_k]{choose_k()}} has no evidence. In its place, a second fit leaves out a random
-fifth of the purchases, and \code{perplexity} scores them; lower is better.
+For a topic model, \code{\link[=choose_k]{choose_k()}} has no evidence. It makes one fit for each \code{k}, and never
+lengthens it. \code{elpd} and \code{perplexity} come from leaving out one token at a time with \code{theta} and
+\code{phi} integrated out, for an even sample of up to 10,000 tokens. \code{coherence}, \code{exclusivity} and
+\code{stability} are the means of \code{\link[=topic_quality]{topic_quality()}}.
+}
+\details{
+Spare topics hardly harm predictions, so it recommends the smallest \code{k} that predicts as well as
+the best. On real text, predictions improve long after the topics have stopped being useful:
+there, choose by coherence, by stability and by reading the topics.
 }

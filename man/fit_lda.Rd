@@ -13,6 +13,9 @@ fit_lda(
   beta = NULL,
   method = "gibbs",
   ...,
+  keywords = NULL,
+  prevalence = NULL,
+  relabel = "auto",
   weights = NULL,
   subset = NULL,
   na.action = stats::na.exclude,
@@ -26,24 +29,35 @@ fit_lda(
 )
 }
 \arguments{
-\item{formula}{A formula \code{item ~ customer}, whose columns may be numbers, text or factors; or a
-matrix of counts with a row per customer (base, Matrix, tm or slam).}
+\item{formula}{A formula \code{word ~ document}, whose columns may be numbers, text or factors; or a
+matrix of counts with a row per document (base, Matrix, quanteda, tm or slam).}
 
-\item{data}{A data frame with a row per purchase, or per count in \code{weights}.}
+\item{data}{A data frame with a row per token, or per count in \code{weights}. With a matrix, a data
+frame of the covariates in \code{prevalence} with a row per document: in the matrix's order, unless
+its row names or a column hold the documents' names. \code{fit_lda(dtm, 3)} means \code{k = 3}.}
 
 \item{k}{A whole number: how many topics.}
 
-\item{items}{A vector of all item ids, with those that nobody bought; or \code{NULL} for those in the
+\item{items}{A vector of all word ids, with those that never occur; or \code{NULL} for those in the
 data.}
 
-\item{alpha}{A positive number, or one per topic; \code{NULL} means 0.5.}
+\item{alpha}{A positive number, or one per topic; or \code{NULL} to learn one per topic.}
 
-\item{beta}{A positive number, or one per item, matched by name if it has names; \code{NULL} means
-0.1.}
+\item{beta}{A positive number, or one per word, matched by name if it has names; or \code{NULL} to
+learn one for all.}
 
 \item{method}{A string: \code{"gibbs"} for collapsed Gibbs sampling, or \code{"vb"} for variational Bayes.}
 
 \item{...}{Must be empty.}
+
+\item{keywords}{A named list of vectors of words, or \code{NULL}. The first topics are drawn towards
+them, and take their names.}
+
+\item{prevalence}{A one-sided formula of covariates that are constant within a document, or
+\code{NULL}. A quanteda dfm brings its own, as docvars.}
+
+\item{relabel}{A string: \code{"auto"} to match the topics of all draws, or \code{"none"} to leave each
+chain to itself, with its own numbering.}
 
 \item{weights}{A vector of whole-number frequencies, looked up in \code{data}. The result is that of
 the data with each row repeated so often. For a binomial proportion they are its trials, as in
@@ -69,41 +83,61 @@ A seed gives the same draws on any number of cores.}
 else all that are available. The two names mean the same.}
 }
 \value{
-A fit of class \code{mazeru_lda}. See \code{\link[=predict.mazeru_lda]{predict.mazeru_lda()}}, \code{\link[=tidy.mazeru_lda]{tidy.mazeru_lda()}} and
-\code{\link[=plot.mazeru_lda]{plot.mazeru_lda()}}; the summaries and draws are those of any fit.
+A fit of class \code{mazeru_lda}. See \code{\link[=top_terms]{top_terms()}}, \code{\link[=topic_quality]{topic_quality()}},
+\code{\link[=predict.mazeru_lda]{predict.mazeru_lda()}}, \code{\link[=tidy.mazeru_lda]{tidy.mazeru_lda()}} and \code{\link[=plot.mazeru_lda]{plot.mazeru_lda()}}; the summaries and draws
+are those of any fit.
 }
 \description{
-Each customer \code{d} has topic shares \code{theta[d, ] ~ Dirichlet(alpha)}, and each topic \code{k} has item
-probabilities \code{phi[k, ] ~ Dirichlet(beta)}. A purchase draws a topic from \code{theta}, and then an
-item from that topic. Customers and items can just as well be documents and words.
+Each document \code{d} has topic shares \code{theta[d, ] ~ Dirichlet(alpha)}, and each topic \code{k} has word
+probabilities \code{phi[k, ] ~ Dirichlet(beta)}. A token draws a topic from \code{theta}, and then a word
+from that topic. Documents, words and tokens can just as well be customers, items and purchases,
+and the output calls them so if the columns' names do.
 }
 \details{
 \code{d} and \code{v} in \code{theta[d,k]} and \code{phi[k,v]} are positions among the sorted ids, the factor levels
-or \code{items}. Topics are numbered by falling size. \code{lp__} is the log probability of the items and
-their topics with \code{theta} and \code{phi} integrated out; it needs no alignment, so it keeps their
-diagnostics honest.
+or \code{items}. Topics are numbered by falling size, after any with \code{keywords}. \code{lp__} is the log
+probability of the words and their topics with \code{theta} and \code{phi} integrated out. A fit keeps
+counts, and makes the draws of \code{theta} and \code{phi} from them, always the same, when they are asked
+for. \code{\link[=coef]{coef()}}, \code{tidy()} and \code{predict()} give their exact means given those counts.
 }
-\section{Default effort}{
- A chain gets 10 million topic updates, but from 1,000 to 10,000 sweeps.
-It keeps 1,000 draws (500 above 100,000 purchases), or as many as fit in 200 MB for all chains,
-and at least 6. Up to 100,000 purchases, it starts from the best of four short runs; and a fit
-that kept at least 400 draws but has not converged is repeated with as many more sweeps as its
-ESS calls for, up to 250 million updates a chain.
+\section{Priors}{
+ What is learnt is sampled with the topics, under \code{alpha[k] ~ lognormal(-1, 1.5)}
+and \code{beta ~ lognormal(-2, 1.5)}.
+
+With \code{prevalence}, \code{alpha[d,k] = exp(x[d, ] \%*\% b[, k])}, and the variables are
+\code{b_prevalence_Intercept[k]}, \code{b_prevalence_year[k]} and so on. The columns of \code{x} are made
+orthogonal, with a standard deviation of 1, and each then has \code{student_t(3, 0, 1)}. A
+coefficient that is large in every topic makes documents more even mixtures, and no topic more
+common: read effects from \code{predict(type = "prevalence")}.
+
+A keyword's prior in its topic is raised by a tenth of its count in the data, or by enough that
+the topic's keywords together are worth 2\% of an average topic.
 }
 
 \section{When chains disagree}{
- On a large corpus, chains settle on different topics. A topic is
-\emph{shared} if every chain's version has at least 75\% of its item probability in common with that
-of the best chain, the one with the highest \code{lp__}. If any topic is not shared, the fit says
-so, and \code{summary()}, \code{tidy()}, \code{predict()} and the plots describe the best chain alone: unlike
-topics are never averaged. R-hat, ESS and the draws still cover all chains.
+ Chains search on their own, with moves that merge two topics and
+split a third. On real text they still end on partly different topics. The best two then run
+until they settle, and all go on from the one with the higher \code{lp__}, so that draws, summaries
+and predictions describe one set of topics. Intervals are conditional on that set. How far the
+other found each topic too is its \code{stability} in \code{\link[=topic_quality]{topic_quality()}}.
+}
+
+\section{Default effort}{
+ A corpus is \emph{small} up to 100,000 tokens and 8,000 variables. It gets
+1,000 draws a chain, or 500 above 2,000 variables. If the chains agree, the run is lengthened
+until every R-hat and ESS passes, up to 100 million updates a chain, and it has \emph{converged}.
+
+A larger corpus is warmed up until \code{lp__} has all but stopped rising, and then gets 100 draws a
+chain. Such a fit, like any whose chains disagreed, has \emph{settled}. That promises less: its
+R-hat is not judged, and \code{glance()} gives \code{NA} for \code{converged}.
 }
 
 \section{Variational Bayes}{
  \code{method = "vb"} climbs the evidence lower bound (ELBO) from \code{chains}
 starts, each begun with 100 Gibbs sweeps, until it rises by less than a millionth of itself.
-The draws come from the best start's mean-field approximation, whose intervals are too narrow.
-They have no \code{lp__}, R-hat or ESS. The trace is \code{fit$elbo}, and \code{plot(fit, "elbo")}.
+A learnt \code{alpha} or \code{beta} is held where those sweeps left it. The draws come from the best
+start's mean-field approximation, whose intervals are too narrow. They have no \code{lp__}, R-hat or
+ESS. The trace is \code{fit$elbo}, and \code{plot(fit, "elbo")}.
 }
 
 \examples{

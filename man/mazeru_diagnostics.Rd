@@ -61,8 +61,8 @@ less log likelihood than its parameters would gain by chance. Its estimates mean
 small groups. Try a family with heavier tails, or use \code{\link[=kfold]{kfold()}}.
 }
 
-\section{Topics that are not shared}{
+\section{Topics that differ between chains}{
 
-See \code{\link[=fit_lda]{fit_lda()}}.
+See \code{\link[=fit_lda]{fit_lda()}} and \code{\link[=topic_quality]{topic_quality()}}.
 }
 

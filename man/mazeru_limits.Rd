@@ -19,7 +19,7 @@ Past a limit, the call is refused at once, with advice.
    \code{iter_warmup}, \code{iter_sampling} \tab 100,000 \cr
    \code{steps_per_draw} \tab 10,000 \cr
    A returned matrix, or a model matrix \tab 500 million numbers (4 GB) \cr
-   A fit's draws \tab At most 62.5 million numbers; 250 million for LDA \cr
+   A fit's draws \tab At most 62.5 million numbers; for LDA, 4 GB of counts \cr
    Observations for \code{\link[=loo]{loo()}}, \code{\link[=waic]{waic()}}, \code{\link[=choose_k]{choose_k()}} and \code{pp_check()} \tab 62.5 million \cr
    Replicates times observations, where \code{pp_check()} draws each replicate \tab 25 million \cr
    Topics \tab 1,000 \cr

@@ -5,7 +5,15 @@
 \alias{plot_purchases}
 \title{Plot a topic model, or purchases before any fit}
 \usage{
-\method{plot}{mazeru_lda}(x, type = "topics", ..., top = 10, customers = NULL, topics = NULL)
+\method{plot}{mazeru_lda}(
+  x,
+  type = "topics",
+  ...,
+  top = NULL,
+  customers = NULL,
+  topics = NULL,
+  covariate = NULL
+)
 
 plot_purchases(
   formula,
@@ -18,26 +26,41 @@ plot_purchases(
 \arguments{
 \item{x}{A fit from \code{\link[=fit_lda]{fit_lda()}}.}
 
-\item{type}{A string. \code{"topics"}: each topic's likeliest items, with 90\% intervals.
-\code{"customers"}: some customers' topic shares, with 50\% intervals. \code{"table"}: purchases by
-customer and item, for up to the 200 most frequent of each. \code{"counts"}: purchases per customer
-and per item. \code{"elbo"}: the trace of a variational fit. \code{plot_purchases()} takes \code{"table"} and
-\code{"counts"}.}
+\item{type}{A string.
+\itemize{
+\item \code{"topics"}: each topic's likeliest words, with 90\% intervals.
+\item \code{"items"}: the probabilities of all words in their order, for up to 500.
+\item \code{"prevalence"}: each topic's average share or, with \code{prevalence}, its expected share along one
+covariate, averaged over the fitted values of the others. Intervals are 90\%.
+\item \code{"customers"} or \code{"documents"}: some documents' topic shares, with 50\% intervals.
+\item \code{"table"}: counts by document and word, for up to the 200 most frequent of each.
+\item \code{"counts"}: tokens per document and per word.
+\item \code{"elbo"}: the trace of a variational fit.
+}
+
+\code{plot_purchases()} takes \code{"table"} and \code{"counts"}.}
 
 \item{...}{Must be empty.}
 
-\item{top}{A whole number: how many items to show for each topic.}
+\item{top}{A whole number: how many words to show for each topic; or \code{NULL} for 10, and for 5
+among more than 12 topics.}
 
-\item{customers}{A vector of customers' ids, or \code{NULL} for the first six.}
+\item{customers}{A vector of documents' ids, or \code{NULL} for the first six.}
 
-\item{topics}{A vector of topic numbers, or \code{NULL} for up to the first twelve.}
+\item{topics}{A vector of topics' numbers or names; or \code{NULL} for up to the first 24, or for
+\code{"items"} 12.}
 
-\item{formula}{A formula \code{item ~ customer}, whose columns may be numbers, text or factors; or a
-matrix of counts with a row per customer (base, Matrix, tm or slam).}
+\item{covariate}{A string: a column that \code{prevalence} uses; \code{NULL} for the first; or \code{NA} for the
+average shares.}
 
-\item{data}{A data frame with a row per purchase, or per count in \code{weights}.}
+\item{formula}{A formula \code{word ~ document}, whose columns may be numbers, text or factors; or a
+matrix of counts with a row per document (base, Matrix, quanteda, tm or slam).}
 
-\item{items}{A vector of all item ids, with those that nobody bought; or \code{NULL} for those in the
+\item{data}{A data frame with a row per token, or per count in \code{weights}. With a matrix, a data
+frame of the covariates in \code{prevalence} with a row per document: in the matrix's order, unless
+its row names or a column hold the documents' names. \code{fit_lda(dtm, 3)} means \code{k = 3}.}
+
+\item{items}{A vector of all word ids, with those that never occur; or \code{NULL} for those in the
 data.}
 
 \item{weights}{A vector of whole-number frequencies, looked up in \code{data}. The result is that of

@@ -7,7 +7,14 @@
 \alias{posterior_predict.mazeru_lda}
 \title{Predictions from a topic model}
 \usage{
-\method{predict}{mazeru_lda}(object, newdata = NULL, ..., weights = NULL)
+\method{predict}{mazeru_lda}(
+  object,
+  newdata = NULL,
+  type = "shares",
+  ...,
+  weights = NULL,
+  prob = 0.9
+)
 
 lda_perplexity(object, newdata, weights = NULL)
 
@@ -22,9 +29,17 @@ lda_perplexity(object, newdata, weights = NULL)
 columns: for a fit to a matrix, \code{document}, \code{term} and \code{count}. Without the column of weights,
 each row is one purchase. \code{NULL} means the fitted data, which \code{lda_perplexity()} does not take.}
 
+\item{type}{A string. \code{"shares"}: each customer's topic shares. \code{"topic"}: the \code{largest} topic,
+and the \code{distinctive} one, which adds most to the divergence of those shares from the average,
+and is not background.
+\code{"prevalence"}: the shares to expect from the covariates alone, which are all that \code{newdata}
+then needs.}
+
 \item{...}{Must be empty.}
 
 \item{weights}{A vector of counts, looked up in \code{newdata}; or \code{NULL} for the fit's own column.}
+
+\item{prob}{A number between 0 and 1: the mass of the central interval of a prevalence.}
 
 \item{ndraws}{A whole number of draws to pick at random, or \code{NULL} for all, in the order of
 \code{\link[=as.data.frame.mazeru_fit]{as.data.frame.mazeru_fit()}}.}
@@ -32,14 +47,17 @@ each row is one purchase. \code{NULL} means the fitted data, which \code{lda_per
 \item{draw_ids}{A vector of whole numbers: exactly which draws to use.}
 }
 \value{
-\code{predict()} returns a data frame of the customer's id and \code{topic_1} to \code{topic_k}.
+\code{predict()} returns a data frame of the customer's id and \code{topic_1} to \code{topic_k}, or
+the names of the \code{keywords}. For \code{"prevalence"} it has a row per input \code{row} and \code{topic}, with
+the covariates, the posterior mean \code{estimate}, \code{lower} and \code{upper}.
 \code{lda_perplexity()} returns one number. The others return a matrix with a row per draw.
 }
 \description{
 \itemize{
 \item \code{predict()} estimates the topic shares of the customers in \code{newdata} from their purchases
 there, with the topics as they were fitted. Items are matched by name. Unknown ones are left
-out with a message, and a customer with nothing left gets the prior mean.
+out with a message, and a customer with nothing left gets the prior mean. With \code{prevalence},
+the covariates in \code{newdata}, or a dfm's docvars, set that prior.
 \item \code{lda_perplexity()} scores held-out customers by document completion: a random half of each
 basket sets the shares, and only the other half is scored, under the mean of \code{phi}. Lower is
 better; guessing among \code{n} items scores \code{n}.

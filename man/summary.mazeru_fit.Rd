@@ -15,7 +15,7 @@
 \arguments{
 \item{x, object}{A fit.}
 
-\item{top}{A whole number: how many items to list for each topic.}
+\item{top}{A whole number: how many words to list for each topic.}
 
 \item{max_rows}{A whole number: the most rows, or topics, to print.}
 

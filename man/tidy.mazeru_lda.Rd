@@ -20,7 +20,8 @@ draws; or \code{"gamma"} for each customer's topic shares, \code{theta}. The nam
 }
 \value{
 A data frame of \code{topic}, \code{term} and \code{beta}, or of \code{document}, \code{topic} and \code{gamma}, with
-\code{conf.low} and \code{conf.high}. Ids are as they were given.
+\code{conf.low} and \code{conf.high}. Ids are as they were given. With \code{keywords}, \code{topic} is a factor
+of the topics' names. On a large corpus the intervals take some seconds, and the rest none.
 }
 \description{
 Topics and customers as tidy data

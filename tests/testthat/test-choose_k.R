@@ -100,9 +100,12 @@ test_that("distinctness follows the Bhattacharyya distance of R's own densities"
   }
 })
 
-test_that("topics are compared by held-out perplexity", {
-  comparison <- choose_k(quick(fit_lda, item ~ customer, baskets, k = 2), c(1, 4))
-  expect_lt(comparison$perplexity[2], 0.85 * comparison$perplexity[1])
+test_that("topics are compared by leave-one-out and by coherence", {
+  comparison <- choose_k(example_topics, c(1, 2, 4, 6))
+  expect_lt(comparison$perplexity[3], 0.85 * comparison$perplexity[1])
+  expect_near(comparison$elpd[3], quietly(loo(example_topics))$estimates[1, 1], 5)
+  expect_equal(comparison$coherence[3], mean(topic_quality(comparison$fit[[3]])$coherence))
+  expect_match(printed(comparison), "Use k = 4")
   expect_draws(plot(comparison))
 })
 

@@ -24,3 +24,14 @@ test_that("the evidence is right where draws round to the end of their range", {
   expect_gt(mean(as.matrix(fit)[, "prob"] == 1), 0.1)
   expect_evidence(fit, lbeta(10.05, 0.05) - lbeta(0.05, 0.05))
 })
+
+test_that("a topic model in format 1 keeps its draws and its priors, and takes the new verbs", {
+  for (saved in readRDS(test_path("fixtures/format-1.rds"))[c("gibbs", "vb")]) {
+    fit <- saved$fit
+    expect_identical(as.array(fit), fit$draws)
+    expect_identical(summary(fit), fit$summary)
+    expect_equal(prior_summary(quietly(update(fit)))$prior, fit$priors$prior)
+    expect_equal(topic_quality(fit)$share, unname(colMeans(predict(fit)[-1])))
+    expect_equal(max(top_terms(fit)$probability), max(tidy(fit)$beta))
+  }
+})

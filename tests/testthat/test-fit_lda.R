@@ -13,7 +13,7 @@ test_that("a corpus small enough to enumerate has its exact posterior", {
       c(lp, (proportions(theta, 1) %*% proportions(phi, 1))[1, 3], proportions(theta, 1)[1, 2])
     })
     exact <- quadrature(terms[1, ], 1)
-    fit <- fit_lda(
+    fit <- quietly(fit_lda(
       item ~ customer,
       data,
       k = k,
@@ -22,7 +22,7 @@ test_that("a corpus small enough to enumerate has its exact posterior", {
       beta = beta,
       iter_sampling = 5000,
       seed = 1
-    )
+    ))
     expect_mean(fit, "lp__", exact$mean(terms[1, ]))
     chance <- exp(log_lik(fit, data.frame(customer = 1, item = 3)))
     expect_near(mean(chance), exact$mean(terms[2, ]), 4 * posterior::mcse_mean(chance))
@@ -57,6 +57,7 @@ test_that("simulated topics are recovered by both methods, and the ELBO never fa
       items = 1:60,
       alpha = 0.3,
       method = method,
+      iter_sampling = 100,
       seed = 1
     ))
     overlap <- apply(matrix(tidy(fit)$beta, 4), 1, function(topic) {
@@ -74,25 +75,56 @@ test_that("simulated topics are recovered by both methods, and the ELBO never fa
 test_that("with one topic the ELBO is the exact evidence", {
   counts <- table(baskets$item)
   exact <- sum(lgamma(counts + 0.1) - lgamma(0.1)) - lgamma(sum(counts + 0.1)) + lgamma(3.2)
-  expect_equal(max(fit_lda(item ~ customer, baskets, k = 1, method = "vb", seed = 1)$elbo), exact)
+  fit <- fit_lda(item ~ customer, baskets, k = 1, beta = 0.1, method = "vb", seed = 1)
+  expect_equal(max(fit$elbo), exact)
 })
 
-test_that("unlike topics are reported, and never averaged", {
+test_that("chains that disagree go on from the best, so that all describe one set of topics", {
   simulated <- simulate_lda(300, 200, 12, alpha = 0.05, beta = 0.02, sizes = 60, seed = 1)
-  expect_warning(
+  expect_no_warning(
     fit <- fit_lda(
       item ~ customer,
       simulated$data,
       k = 5,
-      alpha = 0.05,
-      iter_warmup = 100,
+      iter_warmup = 300,
       iter_sampling = 100,
       steps_per_draw = 1,
       seed = 1
-    ),
-    "different topics"
+    )
   )
-  expect_match(printed(fit), "All chains share")
-  best <- which.max(colMeans(as.array(fit)[, , "lp__"]))
-  expect_equal(summary(fit)$mean, unname(colMeans(as.array(fit)[, best, ])))
+  expect_match(printed(fit), "Settled.*best of their searches")
+  expect_identical(glance(fit)$converged, NA)
+  expect_lt(min(topic_quality(fit)$stability), 0.75)
+  by_chain <- colMeans(as.array(fit, variable = "phi"))
+  expect_near(t(by_chain), rep(tidy(fit, conf.int = FALSE)$beta, 4), 0.02)
+})
+
+test_that("a large corpus is kept as counts, and settles on the topics that made it", {
+  simulated <- simulate_lda(600, 1000, 12, alpha = 0.1, beta = 0.02, sizes = 170, seed = 1)
+  fit <- expect_silent(fit_lda(item ~ customer, simulated$data, k = 12, items = 1:1000, seed = 1))
+  phi <- as_ldavis(fit)$phi
+  expect_gt(min(apply(simulated$phi, 1, function(x) max(colSums(pmin(t(phi), x))))), 0.9)
+  expect_gt(min(topic_quality(fit)$stability), 0.9)
+  expect_near(coef(fit)[c("alpha[1]", "alpha[12]", "beta")] / c(0.1, 0.1, 0.02), 1, 0.3)
+  expect_equal(posterior::ndraws(fit), 400)
+  expect_lt(length(serialize(fit, NULL)), 8 * 400 * length(fit$means) / 5)
+  expect_warning(update(fit, iter_warmup = 2, iter_sampling = 20, steps_per_draw = 1), "improving")
+})
+
+test_that("shuffled purchases are said to hold no topics", {
+  shuffled <- withr::with_seed(1, transform(baskets, item = sample(item)))
+  expect_warning(
+    fit <- fit_lda(item ~ customer, shuffled, k = 6, iter_sampling = 200, seed = 1),
+    class = "mazeru_no_topics"
+  )
+  expect_match(printed(fit), "may be noise")
+  expect_no_match(printed(fit), "Converged")
+  expect_no_match(printed(example_topics), "noise|background")
+})
+
+test_that("without relabelling, R-hat fails although lp__ has converged", {
+  expect_warning(fit <- update(example_topics, relabel = "none"), "number the topics differently")
+  expect_gt(max(summary(fit, "phi")$rhat), 1.5)
+  expect_lt(summary(fit, "lp__")$rhat, 1.02)
+  expect_refusal(update(fit, method = "vb"), "takes no `relabel`")
 })

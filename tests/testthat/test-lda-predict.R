@@ -15,9 +15,10 @@ test_that("perplexity never scores a purchase that set the shares", {
   )
   expect_gt(lda_perplexity(example_topics, noise), 32)
   single <- data.frame(customer = 1, item = "milk")
+  alpha <- summary(example_topics, "alpha")$mean
   expect_equal(
     lda_perplexity(example_topics, single),
-    1 / mean(subset(tidy(example_topics), term == "milk")$beta)
+    1 / weighted.mean(subset(tidy(example_topics), term == "milk")$beta, alpha)
   )
   expect_lt(
     lda_perplexity(example_topics, baskets),

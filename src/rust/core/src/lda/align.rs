@@ -1,103 +1,146 @@
 //! Matches topics between draws, and between chains.
 
-use super::{Counts, Layout, Priors};
-use crate::assignment::cheapest;
+use super::Layout;
+use super::counts::Counts;
+use crate::assignment::{ascending, cheapest};
 use crate::vector::add_scaled;
+use crate::vector::math::ln;
+use crate::{Monitor, Result};
+
+/// Added to every average count, so that one purchase in an unusual topic cannot decide a match.
+const SMOOTHING: f64 = 0.1;
 
 /// The average counts of aligned draws.
 #[derive(Clone)]
 pub struct Average {
     layout: Layout,
-    /// The customers' rows of topics, then the items'.
-    totals: Vec<f64>,
+    /// Single precision halves the largest thing that a chain holds.
+    sums: Vec<f32>,
     draws: f64,
 }
 
 impl Average {
     pub fn new(layout: Layout) -> Self {
-        Self { layout, totals: vec![0.0; layout.size()], draws: 0.0 }
+        Self { layout, sums: vec![0.0; layout.size()], draws: 0.0 }
+    }
+
+    /// From a row of expected counts after another.
+    pub fn of(layout: Layout, counts: &[f64]) -> Self {
+        Self { layout, sums: counts.iter().map(|&count| count as f32).collect(), draws: 1.0 }
     }
 
     /// Adds counts whose topic `order[k]` is this average's topic `k`.
-    pub fn add<T: Copy + Into<f64>>(&mut self, counts: &Counts<T>, order: &[usize]) {
-        for (totals, row) in self.totals.chunks_mut(self.layout.topics).zip(counts.rows()) {
-            totals.iter_mut().zip(order).for_each(|(total, &from)| *total += row[from].into());
+    pub fn add(&mut self, counts: &Counts, order: &[usize]) {
+        let places = crate::assignment::inverse(order);
+        for (sums, row) in self.sums.chunks_mut(order.len()).zip(counts.rows()) {
+            row.iter().for_each(|cell| sums[places[cell.topic as usize]] += cell.count as f32);
         }
         self.draws += 1.0;
     }
 
-    pub fn with_counts<T>(&self, read: impl FnOnce(&Counts<f64>) -> T) -> T {
-        let means: Vec<f64> = self.totals.iter().map(|total| total / self.draws.max(1.0)).collect();
-        let (by_customer, by_item) = means.split_at(self.layout.customers * self.layout.topics);
-        read(&Counts { by_customer, by_item, stride: self.layout.topics })
+    pub fn absorb(&mut self, other: &Self, order: &[usize]) {
+        for (sums, row) in self.sums.chunks_mut(order.len()).zip(other.sums.chunks(order.len())) {
+            sums.iter_mut().zip(order).for_each(|(sum, &from)| *sum += row[from]);
+        }
+        self.draws += other.draws;
     }
 
-    /// The posterior means of `theta` and `phi`, free of the noise of drawing them.
-    pub fn means(&self, priors: Priors) -> Vec<f64> {
-        let (mut means, order) =
-            (vec![0.0; self.layout.size()], (0..self.layout.topics).collect::<Vec<_>>());
-        self.with_counts(|counts| counts.posterior(priors, &order, super::normalise, &mut means));
-        means
+    fn items(&self) -> impl Iterator<Item = &[f32]> {
+        self.sums.chunks(self.layout.topics).skip(self.layout.customers)
     }
 
-    pub fn reference(&self, priors: Priors) -> Reference {
-        let (layout, means) = (self.layout, self.means(priors));
-        let (k, first_item) = (layout.topics, layout.phi(0, 0));
-        let place = |i: usize| if i < first_item { layout.theta(i / k, i % k) } else { i };
-        Reference { surprise: (0..means.len()).map(|i| -means[place(i)].ln()).collect() }
+    /// What turns each topic's sums, with `prior` added to each, into probabilities.
+    fn normalisers(&self, prior: f64) -> Vec<f64> {
+        let mut totals = vec![prior * self.layout.items as f64; self.layout.topics];
+        for row in self.items() {
+            totals.iter_mut().zip(row).for_each(|(total, &sum)| *total += f64::from(sum));
+        }
+        totals.into_iter().map(f64::recip).collect()
+    }
+
+    pub fn reference(&self) -> Reference {
+        let (layout, prior) = (self.layout, SMOOTHING * self.draws);
+        let mut surprise: Vec<f64> = self.sums.iter().map(|&sum| f64::from(sum) + prior).collect();
+        // A customer's total is the same for all topics, so it changes no match.
+        let normalisers = self.normalisers(prior);
+        for row in surprise.chunks_mut(layout.topics).skip(layout.customers) {
+            row.iter_mut().zip(&normalisers).for_each(|(x, normaliser)| *x *= normaliser);
+        }
+        negative_logs(&mut surprise);
+        Reference { surprise }
+    }
+
+    /// For each topic, the share of item probability that it has in common with `other`'s topic
+    /// `order[k]`, under a prior of `beta`.
+    pub fn overlap(&self, other: &Self, order: &[usize], beta: f64) -> Vec<f64> {
+        let priors = [beta * self.draws, beta * other.draws];
+        let (own, others) = (self.normalisers(priors[0]), other.normalisers(priors[1]));
+        let mut overlap = vec![0.0; order.len()];
+        for (a, b) in self.items().zip(other.items()) {
+            for (topic, &from) in order.iter().enumerate() {
+                overlap[topic] += ((f64::from(a[topic]) + priors[0]) * own[topic])
+                    .min((f64::from(b[from]) + priors[1]) * others[from]);
+            }
+        }
+        overlap
+    }
+
+    pub fn cells(&self) -> impl Iterator<Item = impl Iterator<Item = (usize, f64)>> {
+        let rows = self.sums.chunks(self.layout.topics);
+        rows.map(|row| row.iter().map(|&sum| f64::from(sum)).enumerate().filter(|x| x.1 > 0.0))
     }
 }
 
-/// Minus the log of `theta` and `phi`, laid out as the counts of an `Average`.
+kernel! {
+    fn negative_logs(values: &mut [f64]) {
+        values.iter_mut().for_each(|x| *x = -ln(*x));
+    }
+
+    fn add_costs(costs: &mut [f64], cells: &[(usize, f64)], surprise: &[f64]) {
+        let k = surprise.len();
+        for &(topic, count) in cells {
+            add_scaled(&mut costs[topic * k..][..k], count, surprise);
+        }
+    }
+}
+
+/// Minus the log of `theta` and `phi`, row by row.
 pub struct Reference {
     surprise: Vec<f64>,
 }
 
 impl Reference {
-    /// For each topic of the reference, the one in `counts` that makes the purchases likeliest.
-    /// Topics with different priors are different variables, and never trade places.
-    pub fn matching<T: Copy + Into<f64>>(
+    /// For each topic of the reference, the one in `rows` of topics and counts that makes the
+    /// purchases likeliest. Topics of different kinds are different variables, and never match.
+    pub fn matching(
         &self,
-        counts: &Counts<T>,
-        own_alpha: &[f64],
-        alpha: &[f64],
-    ) -> Vec<usize> {
-        let k = alpha.len();
-        let mut by_topic = vec![0.0; k * k];
-        for (surprise, row) in self.surprise.chunks(k).zip(counts.rows()) {
-            for (costs, &count) in
-                by_topic.chunks_mut(k).zip(row).filter(|(_, count)| (**count).into() > 0.0)
-            {
-                add_scaled(costs, count.into(), surprise);
-            }
+        rows: impl Iterator<Item = impl Iterator<Item = (usize, f64)>>,
+        own_kinds: &[usize],
+        kinds: &[usize],
+        monitor: &Monitor,
+    ) -> Result<Vec<usize>> {
+        let k = kinds.len();
+        let (mut by_topic, mut cells) = (vec![0.0; k * k], Vec::new());
+        for (surprise, row) in self.surprise.chunks(k).zip(rows) {
+            cells.clear();
+            cells.extend(row);
+            add_costs(&mut by_topic, &cells, surprise);
+            monitor.check()?;
         }
-        let forbidden = 1.0 + by_topic.iter().sum::<f64>();
+        let forbidden = 1.0 + 2.0 * by_topic.iter().map(|cost| cost.abs()).sum::<f64>();
         let cost = |i: usize| {
-            if own_alpha[i % k] == alpha[i / k] { by_topic[i % k * k + i / k] } else { forbidden }
+            if own_kinds[i % k] == kinds[i / k] { by_topic[i % k * k + i / k] } else { forbidden }
         };
-        cheapest(&(0..k * k).map(cost).collect::<Vec<_>>(), k)
+        Ok(cheapest(&(0..k * k).map(cost).collect::<Vec<_>>(), k))
     }
 }
 
-/// An order that numbers topics with the same prior by falling size.
-pub fn by_size<T: Copy + Into<f64>>(
-    counts: &Counts<T>,
-    own_alpha: &[f64],
-    alpha: &[f64],
-) -> Vec<usize> {
-    let mut left = crate::assignment::ascending(&counts.topic_totals(alpha.len()));
-    let mut take = |alpha: &f64| {
-        let place = left.iter().rposition(|&topic| own_alpha[topic] == *alpha);
+/// An order that numbers the topics of each kind by falling size.
+pub fn by_size(sizes: &[f64], kinds: &[usize]) -> Vec<usize> {
+    let mut left = ascending(sizes);
+    let mut take = |&kind: &usize| {
+        let place = left.iter().rposition(|&topic| kinds[topic] == kind);
         left.remove(place.unwrap_or(0))
     };
-    alpha.iter().map(&mut take).collect()
-}
-
-/// For each topic, the share of item probability that two sets of means have in common.
-pub fn overlap(layout: Layout, a: &[f64], b: &[f64]) -> Vec<f64> {
-    let mut overlap = vec![0.0; layout.topics];
-    for (a, b) in a.chunks(layout.topics).zip(b.chunks(layout.topics)).skip(layout.customers) {
-        overlap.iter_mut().zip(a.iter().zip(b)).for_each(|(total, (a, b))| *total += a.min(*b));
-    }
-    overlap
+    kinds.iter().map(&mut take).collect()
 }

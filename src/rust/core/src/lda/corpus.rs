@@ -1,6 +1,6 @@
 //! Purchases, as counts of distinct pairs of a customer and an item.
 
-use super::{Layout, Priors};
+use super::Layout;
 use crate::error::{Result, ensure};
 
 #[derive(Clone, Copy)]
@@ -17,34 +17,20 @@ pub struct Corpus {
 
 impl Corpus {
     /// `customers` and `items` count from 1.
-    pub fn new(
-        customers: &[i32],
-        items: &[i32],
-        counts: &[f64],
-        customer_count: usize,
-        priors: Priors,
-    ) -> Result<Self> {
-        priors.check()?;
+    pub fn new(customers: &[i32], items: &[i32], counts: &[f64], layout: Layout) -> Result<Self> {
         let within = |ids: &[i32], count: usize| {
             ids.len() == counts.len() && ids.iter().all(|&id| id > 0 && id as usize <= count)
         };
         let total: f64 = counts.iter().map(|count| count.abs()).sum();
         let sound =
-            within(customers, customer_count) && within(items, priors.items()) && total < 2e9;
+            within(customers, layout.customers) && within(items, layout.items) && total < 2e9;
         ensure(sound, "The fit is damaged: its purchases do not match its customers and items.")?;
         let pair = |(&customer, &item): (&i32, &i32)| Pair {
             customer: customer as u32 - 1,
             item: item as u32 - 1,
         };
-        Ok(Self {
-            pairs: customers.iter().zip(items).map(pair).collect(),
-            counts: counts.to_vec(),
-            layout: Layout {
-                customers: customer_count,
-                topics: priors.topics(),
-                items: priors.items(),
-            },
-        })
+        let pairs = customers.iter().zip(items).map(pair).collect();
+        Ok(Self { pairs, counts: counts.to_vec(), layout })
     }
 
     /// One entry per purchase.
@@ -55,15 +41,13 @@ impl Corpus {
             .flat_map(|(&pair, &count)| std::iter::repeat_n(pair, count as usize))
     }
 
-    /// The purchases, sorted so that a sweep walks through the larger table of counts in order, and
-    /// jumps about only in the smaller one.
-    pub fn sweep_order(&self) -> Vec<Pair> {
-        let mut purchases: Vec<Pair> = self.purchases().collect();
-        if self.layout.items > self.layout.customers {
-            purchases.sort_by_key(|pair| (pair.item, pair.customer));
-        } else {
-            purchases.sort_by_key(|pair| (pair.customer, pair.item));
+    /// The purchases of each row.
+    pub fn totals(&self) -> Vec<f64> {
+        let mut totals = vec![0.0; self.layout.rows()];
+        for (pair, count) in self.pairs.iter().zip(&self.counts) {
+            totals[pair.customer as usize] += count;
+            totals[self.layout.customers + pair.item as usize] += count;
         }
-        purchases
+        totals
     }
 }

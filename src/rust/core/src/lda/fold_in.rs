@@ -11,6 +11,7 @@ use rayon::prelude::*;
 pub struct Topics<'a> {
     /// One or more versions of `phi`, each a topics by items matrix.
     pub phi: &'a [f64],
+    /// A row of topics for each customer, or one for all.
     pub alpha: &'a [f64],
     pub seed: u64,
 }
@@ -27,16 +28,16 @@ impl Topics<'_> {
     fn shares(
         &self,
         basket: &[usize],
+        alpha: &[f64],
         items: usize,
         rng: &mut Rng,
         monitor: &Monitor,
     ) -> Result<Vec<f64>> {
         const UPDATES: usize = 10_000;
-        let k = self.alpha.len();
+        let k = alpha.len();
         let versions = self.phi.chunks(k * items);
         let sweeps = ((UPDATES / basket.len().max(1)).clamp(60, 4000) / versions.len()).max(6);
-        let (mut counts, mut weights, mut total) =
-            (self.alpha.to_vec(), vec![0.0; k], vec![0.0; k]);
+        let (mut counts, mut weights, mut total) = (alpha.to_vec(), vec![0.0; k], vec![0.0; k]);
         let mut topics: Vec<Option<usize>> = vec![None; basket.len()];
         for phi in versions {
             for sweep in 0..sweeps {
@@ -60,21 +61,29 @@ impl Topics<'_> {
         &self,
         corpus: &Corpus,
         monitor: &Monitor,
-        judge: impl Fn(Vec<usize>, &mut Rng) -> Result<T> + Sync,
+        judge: impl Fn(Vec<usize>, &[f64], &mut Rng) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
-        let size = corpus.layout.topics * corpus.layout.items;
-        let sound = !self.phi.is_empty() && self.phi.len() % size == 0;
+        let (k, customers) = (corpus.layout.topics, corpus.layout.customers);
+        let sound = !self.phi.is_empty()
+            && self.phi.len() % (k * corpus.layout.items) == 0
+            && [k, k * customers].contains(&self.alpha.len());
         crate::error::ensure(sound, "The fit is damaged: its topics do not match its items.")?;
         monitor.plan(corpus.layout.customers);
-        let each =
-            |basket| monitor.advance(1).and_then(|()| judge(basket, &mut stream(self.seed, 0)));
-        baskets(corpus).into_par_iter().map(each).collect()
+        let each = |(customer, basket): (usize, _)| {
+            monitor.advance(1)?;
+            judge(
+                basket,
+                &self.alpha[customer * k % self.alpha.len()..][..k],
+                &mut stream(self.seed, 0),
+            )
+        };
+        baskets(corpus).into_par_iter().enumerate().map(each).collect()
     }
 
     /// The topic shares of each customer in turn.
     pub fn predict(&self, corpus: &Corpus, monitor: &Monitor) -> Result<Vec<f64>> {
-        let shares = |basket: Vec<usize>, rng: &mut Rng| {
-            self.shares(&basket, corpus.layout.items, rng, monitor)
+        let shares = |basket: Vec<usize>, alpha: &[f64], rng: &mut Rng| {
+            self.shares(&basket, alpha, corpus.layout.items, rng, monitor)
         };
         Ok(self.each_customer(corpus, monitor, shares)?.concat())
     }
@@ -82,8 +91,8 @@ impl Topics<'_> {
     /// Document completion: a random half of each basket sets `theta`, and the rest is scored under
     /// the first version of `phi`.
     pub fn perplexity(&self, corpus: &Corpus, monitor: &Monitor) -> Result<f64> {
-        let k = self.alpha.len();
-        let score = |mut basket: Vec<usize>, _: &mut Rng| {
+        let k = corpus.layout.topics;
+        let score = |mut basket: Vec<usize>, alpha: &[f64], _: &mut Rng| {
             // Baskets of one size must not all be split at the same places.
             let rng = &mut stream(
                 0,
@@ -91,7 +100,7 @@ impl Topics<'_> {
             );
             basket.shuffle(rng);
             let (seen, scored) = basket.split_at(basket.len() / 2);
-            let theta = self.shares(seen, corpus.layout.items, rng, monitor)?;
+            let theta = self.shares(seen, alpha, corpus.layout.items, rng, monitor)?;
             Ok((
                 scored.iter().map(|&item| dot(&theta, &self.phi[item * k..]).ln()).sum::<f64>(),
                 scored.len(),

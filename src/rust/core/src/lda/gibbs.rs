@@ -1,215 +1,203 @@
-//! Runs the collapsed Gibbs chains, and aligns their topics with a reference learnt in warm-up.
+//! A fit by collapsed Gibbs sampling. Chains search on their own. If they end on different topics,
+//! all go on from the best, so that the draws describe one set of topics.
 
-use super::align::{Average, Reference, by_size, overlap};
-use super::corpus::{Corpus, Pair};
-use super::sweep::{MOST_PER_ROW, State, sweep};
-use super::{Layout, Priors, draw_dirichlet, transpose};
-use crate::diagnostics::mean;
-use crate::error::ensure;
-use crate::random::{fork, stream};
+use super::align::Average;
+use super::archive::{Archive, Snapshot};
+use super::chain::{Chain, Sampler};
+use super::corpus::Corpus;
+use super::draws::{Draws, Source};
+use super::findings::Findings;
+use super::left_out::LeftOut;
+use super::priors::Priors;
+use super::record::{Labels, Record, all_but_best, best, ranking};
+use super::schedule::{Schedule, Settings};
+use super::sweep::{Route, SPARSE_FROM};
+use crate::diagnostics::{Ranks, Summary};
 use crate::{Monitor, Result};
-use rayon::prelude::*;
 
-pub struct Settings {
-    pub chains: usize,
-    /// Each chain keeps the best of this many short starts.
-    pub starts: usize,
-    pub iter_warmup: usize,
-    pub iter_sampling: usize,
-    pub sweeps_per_draw: usize,
-    pub seed: u64,
+/// The least overlap at which two chains have found the same topic.
+const SAME_TOPIC: f64 = 0.75;
+/// The ESS at which R-hat is below 1.01 for thousands of variables.
+const AMPLE_ESS: f64 = 1000.0;
+
+pub struct Fit {
+    pub findings: Findings,
+    /// Of each state.
+    pub log_probabilities: Vec<f64>,
+    /// Whether the chains disagreed, and so went on from the best.
+    pub regrouped: bool,
+    /// The largest R-hat and the least bulk and tail ESS of `theta` and `phi`, where independent
+    /// chains agree on a small corpus.
+    pub worst: Option<[f64; 3]>,
+    pub schedule: Schedule,
+    pub warmup_sweeps: usize,
 }
 
-pub struct Agreement {
-    /// The chain with the highest mean log probability, from 0.
-    pub best_chain: usize,
-    /// For each topic, the least overlap of any chain's version with the best chain's.
-    pub overlap: Vec<f64>,
-    /// The posterior means of `theta` and `phi`: of all chains, and of the best.
-    pub means: Vec<f64>,
-    pub best_means: Vec<f64>,
+struct Run<'a> {
+    sampler: Sampler<'a>,
+    settings: &'a Settings,
+    schedule: Schedule,
+    chains: Vec<Chain>,
+    /// Of the latest stretch.
+    records: Vec<Record>,
+    /// What the chains that lost had found on their own, if all were regrouped.
+    rivals: Option<Vec<Record>>,
+    /// The sweeps so far of one chain, with those of any that it came from.
+    sweeps: usize,
 }
 
-const START_SWEEPS: usize = 100;
-/// The most warm-up draws that a chain adds to the reference.
-const REFERENCE_DRAWS: usize = 50;
-
-pub(super) struct Sweeper<'a> {
-    purchases: Vec<Pair>,
-    beta: Vec<f32>,
-    layout: Layout,
-    priors: Priors<'a>,
-    monitor: &'a Monitor,
-}
-
-impl<'a> Sweeper<'a> {
-    pub fn new(corpus: &Corpus, priors: Priors<'a>, monitor: &'a Monitor) -> Result<Self> {
-        let layout = corpus.layout;
-        let mut totals = vec![0.0; layout.customers + layout.items];
-        for (pair, count) in corpus.pairs.iter().zip(&corpus.counts) {
-            totals[pair.customer as usize] += count;
-            totals[layout.customers + pair.item as usize] += count;
+impl Run<'_> {
+    fn disagree(&self) -> Result<bool> {
+        if !self.settings.relabel || self.rivals.is_some() {
+            return Ok(false);
         }
-        let limit =
-            "One customer or item has more than 16 million purchases: fit a sample of them.";
-        ensure(totals.iter().all(|&total| total < MOST_PER_ROW), limit)?;
-        let beta = priors.beta.iter().map(|&beta| beta as f32).collect();
-        Ok(Self { purchases: corpus.sweep_order(), beta, layout, priors, monitor })
+        let leader = &self.records[best(&self.records)].average;
+        let overlaps = self.sampler.overlaps(leader, &all_but_best(&self.records))?;
+        Ok(overlaps.iter().flatten().any(|&overlap| overlap < SAME_TOPIC))
     }
 
-    pub fn fresh(&self, count: usize, seed: u64) -> Vec<State> {
-        let state = |chain| {
-            State::new(&self.purchases, self.layout, self.priors, stream(seed, chain as u64))
+    /// Lets the chains settle. If they disagree, only the best two do: the winner is where all then
+    /// start again, and the other shows what another search would have found.
+    fn settle(&mut self) -> Result<()> {
+        let regroup = self.disagree()?;
+        while regroup && self.chains.len() > 2 {
+            let last = ranking(&self.records)[0];
+            self.chains.remove(last);
+            self.records.remove(last);
+        }
+        self.records.clear();
+        let sweeps;
+        (self.records, sweeps) = self.sampler.settle(&mut self.chains, self.schedule.settling)?;
+        self.sweeps += sweeps;
+        if regroup || self.disagree()? {
+            let winner = best(&self.records);
+            self.chains = vec![self.chains.swap_remove(winner)];
+            let own = self.records.swap_remove(winner);
+            self.rivals = Some(std::mem::replace(&mut self.records, vec![own]));
+        }
+        while self.chains.len() < self.settings.chains {
+            let offshoot = self.chains[0].offshoot(&self.sampler.route);
+            self.chains.push(offshoot);
+        }
+        Ok(())
+    }
+
+    fn sample(&mut self) -> Result<Fit> {
+        let Sampler { route, monitor, .. } = &self.sampler;
+        self.schedule.economise(self.records[0].snapshots[0].size(), self.settings);
+        let (states, spacing) = self.schedule.states();
+        monitor.plan(self.chains.len() * states * spacing);
+        let reference = self.sampler.pool(&std::mem::take(&mut self.records))?.reference();
+        let labels = if self.settings.relabel { Labels::Matched(&reference) } else { Labels::Own };
+        self.records = self.sampler.record(&mut self.chains, (states, spacing), labels, true)?;
+        drop(reference);
+        let records = &self.records;
+        let snapshots: Vec<&Snapshot> = records.iter().flat_map(|r| &r.snapshots).collect();
+        let noise = (self.schedule.draws_per_state, self.settings.seed);
+        let archive = Archive::new(&snapshots, route.layout().rows(), noise, monitor)?;
+        let mut findings = Findings {
+            means: archive.means(route.priors, monitor)?,
+            archive,
+            stability: self.stability()?,
+            scores: LeftOut::pooled(route, records.iter().map(|record| &record.left_out)),
         };
-        (0..count).into_par_iter().map(state).collect()
-    }
-
-    /// How many chains share a thread. It does not change their draws.
-    pub fn team_size(chains: usize) -> usize {
-        chains.div_ceil(rayon::current_num_threads())
-    }
-
-    pub fn advance(&self, team: &mut [State], sweeps: usize) -> Result<()> {
-        sweep(team, &self.purchases, &self.beta, sweeps, self.monitor)?;
-        team.iter_mut().for_each(State::swap_priors);
-        Ok(())
-    }
-
-    fn log_probability(&self, state: &mut State) -> f64 {
-        state
-            .with_counts(|counts, alpha, _| counts.log_probability(Priors { alpha, ..self.priors }))
-    }
-
-    /// A single start often merges two topics and splits a third, and never recovers.
-    fn keep_best_start(&self, team: &mut [State], starts: usize) -> Result<()> {
-        self.advance(team, START_SWEEPS)?;
-        for _ in 1..starts {
-            let rival = |state: &mut State| {
-                State::new(&self.purchases, self.layout, self.priors, fork(&mut state.rng))
-            };
-            let mut rivals: Vec<State> = team.iter_mut().map(rival).collect();
-            self.advance(&mut rivals, START_SWEEPS)?;
-            for (state, mut rival) in team.iter_mut().zip(rivals) {
-                if self.log_probability(&mut rival) > self.log_probability(state) {
-                    *state = rival;
-                }
-            }
+        if self.settings.relabel {
+            findings.number_by_size(&self.sampler)?;
         }
-        Ok(())
+        let regrouped = self.rivals.is_some();
+        let judged = self.schedule.small && !regrouped;
+        let fit = Fit {
+            worst: judged.then(|| self.diagnose(&findings.archive)).transpose()?,
+            findings,
+            log_probabilities: records.iter().flat_map(|r| &r.log_probabilities).copied().collect(),
+            regrouped,
+            schedule: self.schedule,
+            warmup_sweeps: self.sweeps,
+        };
+        self.sweeps += states * spacing;
+        Ok(fit)
     }
 
-    /// Warms up, and returns each chain's average counts over its last stretch.
-    fn warm_up(&self, team: &mut [State], settings: &Settings) -> Result<Vec<Average>> {
-        if settings.starts > 1 {
-            self.keep_best_start(team, settings.starts)?;
-        }
-        // Aligning costs about as much as sweeping one purchase per variable.
-        let affordable = self.purchases.len() * settings.sweeps_per_draw * settings.iter_warmup
-            / self.layout.size()
-            / 100;
-        let recorded = (settings.iter_warmup / 2).min(REFERENCE_DRAWS).min(affordable.max(2));
-        for _ in recorded..settings.iter_warmup {
-            self.advance(team, settings.sweeps_per_draw)?;
-        }
-        let mut averages = vec![Average::new(self.layout); team.len()];
-        for draw in 0..=recorded {
-            self.advance(team, if draw > 0 { settings.sweeps_per_draw } else { 0 })?;
-            for (state, average) in team.iter_mut().zip(&mut averages) {
-                state.with_counts(|counts, own_alpha, _| {
-                    let order = match draw {
-                        0 => by_size(counts, own_alpha, self.priors.alpha),
-                        _ => average.reference(self.priors).matching(
-                            counts,
-                            own_alpha,
-                            self.priors.alpha,
-                        ),
-                    };
-                    average.add(counts, &order);
-                });
-            }
-        }
-        Ok(averages)
+    fn diagnose(&self, archive: &Archive) -> Result<[f64; 3]> {
+        let priors = self.sampler.route.priors;
+        let draws = Draws::new(Source::Counts(archive), priors, (0..archive.draws()).collect())?;
+        let variables: Vec<usize> = (0..priors.layout.size()).collect();
+        Ok(worst(&draws.summaries(&variables, self.settings.chains, self.sampler.monitor)?))
     }
 
-    /// The chains' averages, matched to the first and numbered by size.
-    fn common_reference(&self, averages: &[Average]) -> Reference {
-        let (alpha, first) = (self.priors.alpha, averages[0].reference(self.priors));
-        let (mut pooled, mut sorted) = (Average::new(self.layout), Average::new(self.layout));
-        for average in averages {
-            average.with_counts(|counts| pooled.add(counts, &first.matching(counts, alpha, alpha)));
-        }
-        pooled.with_counts(|counts| sorted.add(counts, &by_size(counts, alpha, alpha)));
-        sorted.reference(self.priors)
+    fn stability(&self) -> Result<Vec<f64>> {
+        let Some(rivals) = &self.rivals else {
+            let leader = &self.records[best(&self.records)].average;
+            return self.sampler.stability(leader, &all_but_best(&self.records));
+        };
+        let layout = self.sampler.route.layout();
+        let (mut reported, same): (_, Vec<_>) =
+            (Average::new(layout), (0..layout.topics).collect());
+        self.records.iter().for_each(|record| reported.absorb(&record.average, &same));
+        self.sampler.stability(&reported, &rivals.iter().collect::<Vec<_>>())
     }
 
-    /// Returns each chain's draws, one after another, with its average counts.
-    fn record(
-        &self,
-        team: &mut [State],
-        reference: &Reference,
-        settings: &Settings,
-    ) -> Result<Vec<(Vec<f64>, Average)>> {
-        let width = self.layout.size() + 1;
-        let record =
-            |_: &State| (vec![0.0; width * settings.iter_sampling], Average::new(self.layout));
-        let mut records: Vec<_> = team.iter().map(record).collect();
-        for draw in 0..settings.iter_sampling {
-            self.advance(team, settings.sweeps_per_draw)?;
-            for (state, (draws, average)) in team.iter_mut().zip(&mut records) {
-                state.with_counts(|counts, alpha, rng| {
-                    let (priors, out) =
-                        (Priors { alpha, ..self.priors }, &mut draws[draw * width..][..width]);
-                    let order = reference.matching(counts, alpha, self.priors.alpha);
-                    average.add(counts, &order);
-                    counts.posterior(priors, &order, |shapes| draw_dirichlet(shapes, rng), out);
-                    out[width - 1] = counts.log_probability(priors);
-                });
-                self.monitor.check()?;
-            }
-        }
-        Ok(records)
+    /// The factor on its sweeps that a fit needs to pass the checks of R-hat and ESS, if it fails.
+    fn shortfall(&self, fit: &Fit) -> Option<f64> {
+        let [rhat, bulk, tail] = fit.worst?;
+        let ranks = Ranks::new(self.schedule.iter_sampling, self.settings.chains);
+        let states = &fit.findings.archive.states;
+        let trace = |value: &dyn Fn(usize) -> f64| {
+            ranks.summary(&(0..states.len()).map(value).collect::<Vec<_>>())
+        };
+        let mut others = vec![trace(&|i| fit.log_probabilities[i]), trace(&|i| states[i].scale)];
+        others.extend(
+            (0..states[0].coefficients.len()).map(|j| trace(&|i| states[i].coefficients[j])),
+        );
+        let others = worst(&others);
+        let (ess, wanted) =
+            (bulk.min(tail).min(others[1]).min(others[2]), self.settings.chains.min(4));
+        // R judges these others on another scale, where their R-hat is a little different.
+        let fails = rhat > 1.01 || others[0] > 1.008 || ess < 100.0 * wanted as f64;
+        fails.then(|| (1.25 * AMPLE_ESS * wanted as f64 / 4.0 / ess).max(2.0))
     }
 }
 
-/// Fills an iterations by chains by variables array with `theta`, `phi` and `lp__`.
+/// The largest R-hat, and the least bulk and tail ESS, among the variables that vary.
+fn worst(summaries: &[Summary]) -> [f64; 3] {
+    let varying = summaries.iter().filter(|x| x.sd > 1e-13 * x.mean.abs());
+    varying.fold([f64::NAN; 3], |[rhat, bulk, tail], x| {
+        [rhat.max(x.rhat), bulk.min(x.ess_bulk), tail.min(x.ess_tail)]
+    })
+}
+
 pub fn sample(
     corpus: &Corpus,
-    priors: Priors,
+    priors: &Priors,
     settings: &Settings,
     monitor: &Monitor,
-    out: &mut [f64],
-) -> Result<Agreement> {
-    let (sweeper, layout) = (Sweeper::new(corpus, priors, monitor)?, corpus.layout);
-    let sweeps = (settings.iter_warmup + settings.iter_sampling) * settings.sweeps_per_draw;
-    monitor.plan(
-        settings.chains
-            * (sweeps + if settings.starts > 1 { settings.starts * START_SWEEPS } else { 0 }),
-    );
-    let (mut states, team) =
-        (sweeper.fresh(settings.chains, settings.seed), Sweeper::team_size(settings.chains));
-    let averages = states.par_chunks_mut(team).map(|team| sweeper.warm_up(team, settings));
-    let reference = sweeper.common_reference(&averages.collect::<Result<Vec<_>>>()?.concat());
-    let records =
-        states.par_chunks_mut(team).map(|team| sweeper.record(team, &reference, settings));
-    let records: Vec<_> = records.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
-    transpose(
-        &records.iter().flat_map(|(draws, _)| draws.chunks(layout.size() + 1)).collect::<Vec<_>>(),
-        out,
-        monitor,
-    )?;
-
-    let log_probability = &out[out.len() - settings.chains * settings.iter_sampling..];
-    let heights: Vec<f64> = log_probability.chunks(settings.iter_sampling).map(mean).collect();
-    let best_chain = crate::assignment::ascending(&heights)[settings.chains - 1];
-    let best_means = records[best_chain].1.means(priors);
-    let (mut means, mut least) = (vec![0.0; layout.size()], vec![1.0f64; layout.topics]);
-    for (_, average) in &records {
-        let own = average.means(priors);
-        least
-            .iter_mut()
-            .zip(overlap(layout, &own, &best_means))
-            .for_each(|(least, x)| *least = least.min(x));
-        crate::vector::add_scaled(&mut means, 1.0 / settings.chains as f64, &own);
+) -> Result<Fit> {
+    let sampler = Sampler::new(Route::new(corpus, priors, SPARSE_FROM)?, monitor);
+    let schedule = Schedule::new(&sampler.route, settings);
+    let (chains, records) = sampler.search(settings.chains, schedule.search, settings.seed)?;
+    let sweeps = schedule.search;
+    let mut run = Run { sampler, settings, schedule, chains, records, rivals: None, sweeps };
+    if !schedule.small {
+        run.settle()?;
+        return run.sample();
     }
-    Ok(Agreement { best_chain, overlap: least, means, best_means })
+    // In a small corpus chains wander between sets of topics, and only long runs can be compared.
+    loop {
+        let fit = run.sample()?;
+        let (disagree, now) = (run.disagree()?, run.schedule.sweeps_per_draw);
+        let room = (schedule.most_sweeps_per_draw / now) as f64;
+        match run.shortfall(&fit) {
+            Some(factor) if !disagree && room >= 2.0 => {
+                run.schedule.sweeps_per_draw = (now as f64 * factor.min(room).min(25.0)) as usize;
+            }
+            _ if disagree && room >= 4.0 && now == schedule.sweeps_per_draw => {
+                run.schedule.sweeps_per_draw *= 4
+            }
+            _ if disagree => {
+                run.schedule.sweeps_per_draw = schedule.sweeps_per_draw;
+                run.settle()?;
+            }
+            _ => return Ok(fit),
+        }
+    }
 }

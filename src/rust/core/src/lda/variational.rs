@@ -1,10 +1,15 @@
 //! Mean-field variational Bayes, by coordinate ascent, so the ELBO never falls.
 
-use super::align::{Average, by_size};
+use super::align::Average;
+use super::archive::{Archive, Rows};
+use super::chain::{Chain, Sampler};
 use super::corpus::Corpus;
-use super::gibbs::Sweeper;
-use super::{Counts, Priors, draw_dirichlet, transpose};
-use crate::random::stream;
+use super::counts::Counts;
+use super::findings::Findings;
+use super::left_out::LeftOut;
+use super::priors::Priors;
+use super::record::Labels;
+use super::sweep::{Route, SPARSE_FROM};
 use crate::vector::math::{HALF_LN_TAU, exp, ln, stirling_rest};
 use crate::vector::{Buffer, LANES, add_scaled, dot, sum};
 use crate::{Monitor, Result};
@@ -23,8 +28,15 @@ pub struct Approximation {
     /// The last ELBO of each start.
     pub starts: Vec<f64>,
     pub converged: bool,
-    /// The means of `theta` and `phi`.
-    pub means: Vec<f64>,
+    /// Its scores are those of the Gibbs states that the starts began from.
+    pub findings: Findings,
+}
+
+/// The priors, with whatever is learnt held at the value that a start had.
+#[derive(Clone, Copy)]
+struct Held<'a> {
+    alpha: &'a [f64],
+    beta: &'a [f64],
 }
 
 /// Expected counts, in rows padded to whole vectors. With the priors, they are the parameters of
@@ -36,8 +48,27 @@ struct Expected {
 }
 
 impl Expected {
-    fn counts(&self) -> Counts<'_, f64> {
-        Counts { by_customer: &self.by_customer, by_item: &self.by_item, stride: self.stride }
+    fn new(counts: &Counts) -> Self {
+        let (layout, stride) = (counts.layout, counts.layout.topics.next_multiple_of(LANES));
+        let [mut by_customer, mut by_item] =
+            [layout.customers, layout.items].map(|rows| Buffer::zeros(rows * stride));
+        let rows = by_customer.chunks_mut(stride).chain(by_item.chunks_mut(stride));
+        for (row, cells) in rows.zip(counts.rows()) {
+            cells.iter().for_each(|cell| row[cell.topic as usize] = f64::from(cell.count));
+        }
+        Self { by_customer, by_item, stride }
+    }
+
+    fn topic_totals(&self, topics: usize) -> Vec<f64> {
+        let mut totals = vec![0.0; topics];
+        self.by_item.chunks(self.stride).for_each(|row| add_scaled(&mut totals, 1.0, row));
+        totals
+    }
+
+    /// All rows without their padding, and with topic `order[k]` as topic `k`.
+    fn reordered(&self, order: &[usize]) -> Vec<f64> {
+        let rows = self.by_customer.chunks(self.stride).chain(self.by_item.chunks(self.stride));
+        rows.flat_map(|row| order.iter().map(|&from| row[from])).collect()
     }
 }
 
@@ -78,8 +109,8 @@ kernel! {
 }
 
 /// Fills `weights`, and returns minus the divergence of the variational Dirichlets from the priors.
-fn weigh(state: &Expected, priors: Priors, weights: &mut Expected) -> f64 {
-    let (k, stride) = (priors.topics(), state.stride);
+fn weigh(state: &Expected, priors: Held, weights: &mut Expected) -> f64 {
+    let (k, stride) = (priors.alpha.len(), state.stride);
     // Padding has a prior of 1 and no count, so it adds nothing; its weight is then cleared.
     let padded =
         |values: &[f64]| Buffer::from_fn(stride, |i| values.get(i).copied().unwrap_or(1.0));
@@ -99,8 +130,7 @@ fn weigh(state: &Expected, priors: Priors, weights: &mut Expected) -> f64 {
         weights[k..].fill(0.0);
     }
     let beta_sum = sum(priors.beta);
-    let totals: Vec<f64> =
-        state.counts().topic_totals(k).iter().map(|total| total + beta_sum).collect();
+    let totals: Vec<f64> = state.topic_totals(k).iter().map(|total| total + beta_sum).collect();
     let digammas = padded(&totals.iter().map(|&total| digamma(total)).collect::<Vec<_>>());
     let items = state.by_item.chunks(stride).zip(weights.by_item.chunks_mut(stride));
     common.fill(1.0);
@@ -113,22 +143,11 @@ fn weigh(state: &Expected, priors: Priors, weights: &mut Expected) -> f64 {
 
 fn ascend(
     corpus: &Corpus,
-    priors: Priors,
-    start: &Counts<f32>,
+    priors: Held,
+    start: &Counts,
     monitor: &Monitor,
 ) -> Result<(Vec<f64>, Expected)> {
-    let stride = priors.topics().next_multiple_of(LANES);
-    let widen = |counts: &[f32]| {
-        Buffer::from_fn(counts.len() / start.stride * stride, |i| {
-            f64::from(counts[i / stride * start.stride + i % stride])
-        })
-    };
-    let expected = || Expected {
-        by_customer: widen(start.by_customer),
-        by_item: widen(start.by_item),
-        stride,
-    };
-    let (mut state, mut weights) = (expected(), expected());
+    let (mut state, mut weights) = (Expected::new(start), Expected::new(start));
     let (mut normalisers, mut trace) = (vec![0.0; corpus.pairs.len()], Vec::new());
     while trace.len() < MOST_ITERATIONS && !has_converged(&trace) {
         let divergence = weigh(&state, priors, &mut weights);
@@ -142,48 +161,44 @@ fn has_converged(trace: &[f64]) -> bool {
     matches!(trace, [.., before, last] if last - before <= TOLERANCE * last.abs() + 1e-12)
 }
 
-/// Fills a draws by variables array with independent draws of `theta` and `phi` from the best
-/// start.
+/// Climbs from several starts, and keeps the best. `priors` have no keywords and no covariates.
 pub fn approximate(
     corpus: &Corpus,
-    priors: Priors,
-    (starts, seed): (usize, u64),
+    priors: &Priors,
+    (starts, draws, seed): (usize, usize, u64),
     monitor: &Monitor,
-    out: &mut [f64],
 ) -> Result<Approximation> {
-    let (sweeper, size) = (Sweeper::new(corpus, priors, monitor)?, corpus.layout.size());
-    monitor.plan(2 * START_SWEEPS * starts);
-    let mut states = sweeper.fresh(starts, seed);
-    states
-        .par_chunks_mut(Sweeper::team_size(starts))
-        .try_for_each(|team| sweeper.advance(team, START_SWEEPS))?;
-    let climb = |mut state: super::sweep::State| {
-        state.with_counts(|counts, alpha, _| {
-            let (trace, expected) = ascend(corpus, Priors { alpha, ..priors }, counts, monitor)?;
-            let mut sorted = Average::new(corpus.layout);
-            sorted.add(&expected.counts(), &by_size(&expected.counts(), alpha, priors.alpha));
-            Ok((trace, sorted))
-        })
+    let sampler = Sampler::new(Route::new(corpus, priors, SPARSE_FROM)?, monitor);
+    monitor.plan(START_SWEEPS * starts);
+    let (mut chains, _) = sampler.search(starts, START_SWEEPS - 20, seed)?;
+    let mut records = sampler.record(&mut chains, (10, 2), Labels::Running, true)?;
+    let scores = LeftOut::pooled(&sampler.route, records.iter().map(|record| &record.left_out));
+    let climb = |chain: &mut Chain| {
+        let alpha = priors.alpha_table(&chain.at);
+        let beta = (0..priors.layout.items).map(|item| chain.at.scale * priors.item_weight(item));
+        let held = Held { alpha: &alpha, beta: &beta.collect::<Vec<_>>() };
+        ascend(corpus, held, &chain.counts(&sampler.route), monitor)
     };
-    let mut results: Vec<(Vec<f64>, Average)> =
-        states.into_par_iter().map(climb).collect::<Result<_>>()?;
+    let mut results: Vec<_> = chains.par_iter_mut().map(climb).collect::<Result<_>>()?;
     let last: Vec<f64> = results.iter().map(|(trace, _)| trace[trace.len() - 1]).collect();
-    let (elbo, best) = results.swap_remove(crate::assignment::ascending(&last)[starts - 1]);
+    let best = crate::assignment::ascending(&last)[starts - 1];
+    let ((elbo, expected), chain) = (results.swap_remove(best), &chains[best]);
     drop(results);
 
-    let (mut draws, order) = (vec![0.0; out.len()], (0..priors.topics()).collect::<Vec<_>>());
-    best.with_counts(|counts| {
-        draws.par_chunks_mut(size).enumerate().try_for_each(|(draw, out)| {
-            let rng = &mut stream(seed, (starts + draw) as u64);
-            counts.posterior(priors, &order, |shapes| draw_dirichlet(shapes, rng), out);
-            monitor.check()
-        })
-    })?;
-    transpose(&draws.chunks(size).collect::<Vec<_>>(), out, monitor)?;
-    Ok(Approximation {
-        converged: has_converged(&elbo),
-        elbo,
-        starts: last,
-        means: best.means(priors),
-    })
+    let (totals, counts) =
+        (expected.topic_totals(chain.holders.len()), expected.reordered(&chain.holders));
+    records.swap_remove(best);
+    let average = Average::of(priors.layout, &counts);
+    let stability = sampler.stability(&average, &records.iter().collect::<Vec<_>>())?;
+    let archive = Archive {
+        rows: Rows::Expected(counts),
+        states: vec![chain.at.reordered(&chain.holders)],
+        totals: chain.holders.iter().map(|&from| totals[from]).collect(),
+        draws_per_state: draws,
+        seed,
+    };
+    let means = archive.means(priors, monitor)?;
+    let mut findings = Findings { archive, means, stability, scores };
+    findings.number_by_size(&sampler)?;
+    Ok(Approximation { converged: has_converged(&elbo), elbo, starts: last, findings })
 }

@@ -1,12 +1,14 @@
-//! The collapsed Gibbs sweep, which redraws the topic of every purchase.
+//! A sweep that weighs all topics, sixteen at a time.
 //!
-//! A sweep is bound by latency: each draw waits for the counts of the last. So counts change a
+//! It is bound by latency: each draw waits for the counts of the last. So counts change a
 //! whole vector at a time, which the next load can pick up at once, and several chains advance
 //! together.
 
-use super::corpus::Pair;
-use super::{Counts, Layout, Priors, ln_rising};
-use crate::random::{Rng, accepts};
+use super::Route;
+use crate::lda::Layout;
+use crate::lda::corpus::Pair;
+use crate::lda::counts::{Cell, Counts};
+use crate::random::Rng;
 use crate::{Monitor, Result};
 use rand::Rng as _;
 use std::hint::black_box;
@@ -46,93 +48,106 @@ impl Lanes {
         }
         lanes
     }
+
+    // `array::map` may not be inlined, which would cost two thirds of the speed.
+    #[inline(always)]
+    fn quad(&self, row: usize) -> f32x4 {
+        let lanes = &self.0;
+        f32x4::from([lanes[4 * row], lanes[4 * row + 1], lanes[4 * row + 2], lanes[4 * row + 3]])
+    }
 }
 
-/// One chain: the topic of every purchase, and the counts that follow from them.
 // Aligned so that chains on different threads share no cache line.
 #[derive(Clone)]
 #[repr(align(128))]
-pub struct State {
-    topics: Vec<u16>,
+pub struct Dense {
+    pub topics: Vec<u16>,
     by_customer: Vec<Lanes>,
     by_item: Vec<Lanes>,
     totals: Vec<Totals>,
     /// 1 / (each topic's total + the sum of beta).
     inverse: Vec<Lanes>,
-    alpha_lanes: Vec<Lanes>,
+    /// A row for each group of customers. Its padding is zero, and so is never drawn.
+    alpha: Vec<Lanes>,
     running: Vec<Lanes>,
+    scale: f32,
     beta_sum: f32,
-    /// Each topic's prior. Topics swap these in place of their counts.
-    pub alpha: Vec<f64>,
-    pub rng: Rng,
+    last_topic: usize,
+    rng: Rng,
 }
 
-impl State {
-    /// Random topics.
-    pub fn new(purchases: &[Pair], layout: Layout, priors: Priors, mut rng: Rng) -> Self {
+impl Dense {
+    pub fn new(route: &Route, topics: Vec<u16>, rng: Rng) -> Self {
+        let layout = route.layout();
         let chunks = layout.topics.div_ceil(WIDTH);
-        let beta_sum = priors.beta.iter().sum::<f64>() as f32;
-        let mut state = Self {
-            topics: purchases.iter().map(|_| rng.random_range(0..layout.topics) as u16).collect(),
+        let mut tables = Self {
+            topics,
             by_customer: vec![ZERO; layout.customers * chunks],
             by_item: vec![ZERO; layout.items * chunks],
             totals: vec![Totals([0; WIDTH]); chunks],
-            inverse: vec![Lanes([1.0 / beta_sum; WIDTH]); chunks],
-            alpha_lanes: Vec::new(),
+            inverse: vec![ZERO; chunks],
+            alpha: Vec::new(),
             running: vec![ZERO; chunks],
-            beta_sum,
-            alpha: priors.alpha.to_vec(),
+            scale: 0.0,
+            beta_sum: 0.0,
+            last_topic: layout.topics - 1,
             rng,
         };
-        state.pack_alpha();
-        for (index, &pair) in purchases.iter().enumerate() {
-            state.count(pair, usize::from(state.topics[index]), 1.0, chunks);
+        for (pair, &topic) in route.purchases.iter().zip(&tables.topics) {
+            let (chunk, lane) = (usize::from(topic) / WIDTH, usize::from(topic) % WIDTH);
+            tables.by_customer[pair.customer as usize * chunks + chunk].0[lane] += 1.0;
+            tables.by_item[pair.item as usize * chunks + chunk].0[lane] += 1.0;
+            tables.totals[chunk].0[lane] += 1;
         }
-        state
+        tables
     }
 
-    fn pack_alpha(&mut self) {
+    pub fn set_priors(&mut self, route: &Route, alpha: &[f64], scale: f64) {
         let pack =
             |alpha: &[f64]| Lanes::from_fn(|i| alpha.get(i).map_or(0.0, |&alpha| alpha as f32));
-        self.alpha_lanes = self.alpha.chunks(WIDTH).map(pack).collect();
+        let rows = alpha.chunks(self.last_topic + 1);
+        self.alpha.clear();
+        self.alpha.extend(rows.flat_map(|row| row.chunks(WIDTH).map(pack)));
+        (self.scale, self.beta_sum) = (scale as f32, (scale * route.total_weight) as f32);
+        (0..self.totals.len()).for_each(|chunk| self.set_totals(chunk, self.totals[chunk]));
     }
 
-    /// Runs `read` on the counts.
-    pub fn with_counts<T>(&mut self, read: impl FnOnce(&Counts<f32>, &[f64], &mut Rng) -> T) -> T {
-        let flat = |rows: &[Lanes]| rows.iter().flat_map(|lanes| lanes.0).collect::<Vec<f32>>();
-        let (by_customer, by_item) = (&flat(&self.by_customer), &flat(&self.by_item));
-        read(
-            &Counts { by_customer, by_item, stride: self.totals.len() * WIDTH },
-            &self.alpha,
-            &mut self.rng,
-        )
+    pub fn imagine(&mut self, item: usize, topic: usize, count: i32) {
+        let (chunk, lane) = (topic / WIDTH, topic % WIDTH);
+        self.by_item[item * self.totals.len() + chunk].0[lane] += count as f32;
+        let mut totals = self.totals[chunk];
+        totals.0[lane] += count;
+        self.set_totals(chunk, totals);
     }
 
-    /// Metropolis swaps of unequal priors between topics, which single purchases cannot bring
-    /// about.
-    pub fn swap_priors(&mut self) {
-        let (k, chunks) = (self.alpha.len(), self.totals.len());
-        for a in 0..k {
-            let b = self.rng.random_range(0..k);
-            if self.alpha[a] != self.alpha[b] {
-                let gain = |topic: usize, other: usize| {
-                    let counts = self.by_customer[topic / WIDTH..].iter().step_by(chunks);
-                    let counts = counts.map(|lanes| f64::from(lanes.0[topic % WIDTH]));
-                    counts
-                        .map(|n| ln_rising(self.alpha[other], n) - ln_rising(self.alpha[topic], n))
-                        .sum::<f64>()
-                };
-                if accepts(gain(a, b) + gain(b, a), &mut self.rng) {
-                    self.alpha.swap(a, b);
-                    self.pack_alpha();
+    pub fn counts(&self, layout: Layout) -> Counts {
+        let chunks = self.totals.len();
+        let mut rows = self.by_customer.chunks(chunks).chain(self.by_item.chunks(chunks));
+        Counts::from_rows(layout, |_, cells| {
+            let mut len = 0;
+            for (chunk, lanes) in rows.next().unwrap_or_default().iter().enumerate() {
+                let quads = (0..4).map(|row| lanes.quad(row).cmp_gt(f32x4::ZERO).move_mask());
+                let mut present = quads.rev().fold(0, |bits, quad| bits << 4 | quad);
+                while present != 0 {
+                    let lane = present.trailing_zeros() as usize;
+                    let topic = (chunk * WIDTH + lane) as u32;
+                    cells[len] = Cell { topic, count: lanes.0[lane] as u32 };
+                    (len, present) = (len + 1, present & (present - 1));
                 }
             }
-        }
+            len
+        })
     }
 }
 
 /// The stages of one draw. `chunks` is an argument so that a constant one unrolls their loops.
-impl State {
+impl Dense {
+    #[inline(always)]
+    fn set_totals(&mut self, chunk: usize, totals: Totals) {
+        self.totals[chunk] = totals;
+        self.inverse[chunk] = Lanes::from_fn(|i| 1.0 / (totals.0[i] as f32 + self.beta_sum));
+    }
+
     #[inline(always)]
     fn count(&mut self, pair: Pair, topic: usize, sign: f32, chunks: usize) {
         let (chunk, unit) = (topic / WIDTH, UNIT[topic % WIDTH]);
@@ -144,16 +159,15 @@ impl State {
         for i in 0..WIDTH {
             totals.0[i] += i32::from(unit.0[i] != 0.0) * sign as i32;
         }
-        self.totals[chunk] = totals;
-        self.inverse[chunk] = Lanes::from_fn(|i| 1.0 / (totals.0[i] as f32 + self.beta_sum));
+        self.set_totals(chunk, totals);
     }
 
     /// Running sums, chunk by chunk, of each topic's weight:
     /// (customer's count + alpha) (item's count + beta) / (total + sum of beta).
     #[inline(always)]
-    fn weigh(&mut self, pair: Pair, beta: f32, chunks: usize) {
-        let (alpha, inverse, running) =
-            (&self.alpha_lanes[..chunks], &self.inverse[..chunks], &mut self.running[..chunks]);
+    fn weigh(&mut self, pair: Pair, group: usize, item_weight: f32, chunks: usize) {
+        let (alpha, beta) = (&self.alpha[group * chunks..][..chunks], self.scale * item_weight);
+        let (inverse, running) = (&self.inverse[..chunks], &mut self.running[..chunks]);
         let customer = &self.by_customer[pair.customer as usize * chunks..][..chunks];
         let item = &self.by_item[pair.item as usize * chunks..][..chunks];
         let mut sum = ZERO;
@@ -172,16 +186,8 @@ impl State {
     /// Draws a topic by its weight: a column of a 4 by 4 grid of lanes, a row, and then a chunk.
     #[inline(always)]
     fn pick(&mut self, chunks: usize) -> usize {
-        let (lanes, earlier) = (&self.running[chunks - 1].0, &self.running[..chunks - 1]);
-        // `array::map` may not be inlined, which would cost two thirds of the speed.
-        let quad = |row: usize| {
-            f32x4::from([
-                lanes[4 * row],
-                lanes[4 * row + 1],
-                lanes[4 * row + 2],
-                lanes[4 * row + 3],
-            ])
-        };
+        let (lanes, earlier) = (&self.running[chunks - 1], &self.running[..chunks - 1]);
+        let quad = |row: usize| lanes.quad(row);
         let upper = quad(0) + quad(1);
         let rows = [quad(0), upper, upper + quad(2), upper + (quad(2) + quad(3))];
         let [a, b, c, d] = rows[3].to_array();
@@ -198,16 +204,16 @@ impl State {
         let target = rests.as_flattened()[lane];
         let chunk: usize = earlier.iter().map(|sum| usize::from(sum.0[lane] <= target)).sum();
         // Rounding could, once in millions of draws, point at the padding.
-        (chunk * WIDTH + lane).min(self.alpha.len() - 1)
+        (chunk * WIDTH + lane).min(self.last_topic)
     }
 }
 
 kernel! {
-    fn redraw_team<const TEAM: usize>(team: &mut [State; TEAM], purchases: &[Pair], start: usize, beta: &[f32]) {
+    fn redraw_team<const TEAM: usize>(team: &mut [&mut Dense; TEAM], purchases: &[Pair], start: usize, route: &Route) {
         match team[0].totals.len() {
-            1 => redraw(team, purchases, start, beta, 1),
-            2 => redraw(team, purchases, start, beta, 2),
-            chunks => redraw(team, purchases, start, beta, chunks),
+            1 => redraw(team, purchases, start, route, 1),
+            2 => redraw(team, purchases, start, route, 2),
+            chunks => redraw(team, purchases, start, route, chunks),
         }
     }
 }
@@ -226,18 +232,20 @@ fn prefetch(_row: &[Lanes]) {
 /// Each stage runs for all chains before the next, so that their waits overlap.
 #[inline(always)]
 fn redraw<const TEAM: usize>(
-    team: &mut [State; TEAM],
+    team: &mut [&mut Dense; TEAM],
     purchases: &[Pair],
     start: usize,
-    beta: &[f32],
+    route: &Route,
     chunks: usize,
 ) {
+    let (groups, item_weights) = (&route.priors.design.group[..], &route.item_weights[..]);
     for chain in team.iter_mut() {
         chain.count(purchases[0], usize::from(chain.topics[start]), -1.0, chunks);
     }
     for (place, &pair) in purchases.iter().enumerate() {
+        let (group, weight) = (groups[pair.customer as usize], item_weights[pair.item as usize]);
         for chain in team.iter_mut() {
-            chain.weigh(pair, beta[pair.item as usize], chunks);
+            chain.weigh(pair, group as usize, weight, chunks);
         }
         if let Some(&later) = purchases.get(place + 3) {
             for chain in team.iter() {
@@ -262,34 +270,24 @@ fn redraw<const TEAM: usize>(
     }
 }
 
-/// Advances each of `states` by `sweeps` sweeps.
-pub fn sweep(
-    states: &mut [State],
-    purchases: &[Pair],
-    beta: &[f32],
-    sweeps: usize,
-    monitor: &Monitor,
-) -> Result<()> {
+pub fn sweep(team: &mut [&mut Dense], route: &Route, monitor: &Monitor) -> Result<()> {
     const STRETCH: usize = 1 << 15;
-    for _ in 0..sweeps {
-        for (stretch, purchases) in purchases.chunks(STRETCH).enumerate() {
-            let (start, mut rest) = (stretch * STRETCH, &mut *states);
-            while !rest.is_empty() {
-                let done = if let Some(team) = rest.first_chunk_mut::<4>() {
-                    redraw_team(team, purchases, start, beta);
-                    4
-                } else if let Some(team) = rest.first_chunk_mut::<2>() {
-                    redraw_team(team, purchases, start, beta);
-                    2
-                } else {
-                    redraw_team(std::array::from_mut(&mut rest[0]), purchases, start, beta);
-                    1
-                };
-                rest = &mut rest[done..];
-            }
-            monitor.check()?;
+    for (stretch, purchases) in route.purchases.chunks(STRETCH).enumerate() {
+        let (start, mut rest) = (stretch * STRETCH, &mut *team);
+        while !rest.is_empty() {
+            let done = if let Some(team) = rest.first_chunk_mut::<4>() {
+                redraw_team(team, purchases, start, route);
+                4
+            } else if let Some(team) = rest.first_chunk_mut::<2>() {
+                redraw_team(team, purchases, start, route);
+                2
+            } else {
+                redraw_team(std::array::from_mut(&mut rest[0]), purchases, start, route);
+                1
+            };
+            rest = &mut rest[done..];
         }
-        monitor.advance(states.len())?;
+        monitor.check()?;
     }
     Ok(())
 }
