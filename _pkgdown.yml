@@ -8,13 +8,14 @@ news:
 
 reference:
   - title: Fit
-    contents: [fit_mixture, fit_zip, fit_lda, update.mazeru_mixture]
+    contents: [fit_mixture, fit_zip, fit_choice, fit_lda, update.mazeru_mixture]
   - title: Read a fit
     contents:
       - summary.mazeru_fit
       - coef.mazeru_fit
       - as.array.mazeru_fit
       - prior_summary.mazeru_fit
+      - ranef.mazeru_mixture
       - membership
       - class_profiles
       - augment.mazeru_mixture
@@ -37,7 +38,7 @@ reference:
       - top_terms
       - topic_quality
   - title: Plot
-    contents: [plot.mazeru_mixture, plot.mazeru_lda, plot_model]
+    contents: [plot.mazeru_mixture, plot.mazeru_lda, plot_effects, plot_model]
   - title: Teach
     contents: [log_sum_exp, simulate_lda, sweets, baskets]
   - title: Manual

@@ -9,8 +9,8 @@
 #' @return `coef()` returns a named vector of posterior means, `vcov()` their posterior covariance
 #'   matrix, and `confint()` a matrix of their credible intervals.
 #'
-#'   `nobs()` returns the number of observations, frequencies included; for LDA,
-#'   of purchases. `formula()` returns the formula of the components' means or, for LDA,
+#'   `nobs()` returns the number of observations, frequencies included; for choices, of sets; and
+#'   for LDA, of purchases. `formula()` returns the formula of the components' means or, for LDA,
 #'   `item ~ customer`. `family()` returns the components' family, or `"mixed"`, and its link,
 #'   and `weights()` the frequency of each input row, or `NULL`.
 #' @examples
@@ -53,7 +53,8 @@ confint.mazeru_fit <- function(object, parm = NULL, level = 0.95, ...) {
 nobs.mazeru_fit <- function(object, use.fallback = FALSE, ...) { # nolint: object_name_linter.
   check_no_dots(...)
   check_flag(use.fallback)
-  count <- sum(check_fit(object)$table$frequency)
+  table <- check_fit(object)$table
+  count <- sum(table$frequency * if (is_choice(object)) table$y[, 1] else 1)
   if (count <= .Machine$integer.max) as.integer(count) else count
 }
 

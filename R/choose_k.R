@@ -54,7 +54,7 @@ compare_k.mazeru_mixture <- function(fit, k, arguments) {
     log_evidence = scores[, 1],
     se_log_evidence = scores[, 2],
     distinct = scores[, 3],
-    probability = exp(log_odds - log_sum_exp(log_odds))
+    probability = if (anyNA(log_odds)) NA * log_odds else exp(log_odds - log_sum_exp(log_odds))
   )
   count <- tabulate(observation_index(fit), length(fit$table$frequency))
   comparison_table(k, trials, count, columns)
@@ -108,7 +108,7 @@ try_mixture <- function(arguments) {
   list(
     fit = fit,
     elpd = loo_columns(fit)$elpd,
-    score = c(log_evidence(fit), distinct_probability(fit))
+    score = c(unless_out_of_reach(log_evidence(fit)) %||% c(NA, NA), distinct_probability(fit))
   )
 }
 
@@ -168,6 +168,14 @@ comparison_remarks <- function(x) UseMethod("comparison_remarks")
 #' @export
 comparison_remarks.mazeru_choose_k <- function(x) { # nolint: object_length_linter.
   best <- which.max(x$probability)
+  if (length(best) == 0 && length(x$probability) > 0) {
+    reason <- "no larger k predicts clearly better"
+    return(c(
+      "These random effects cannot be integrated out, so there is no evidence, and LOO decides.",
+      unconverged_remark(x),
+      recommendation(x, which(predicts_as_well(x))[1], reason)
+    ))
+  }
   c(
     "The evidence depends on the prior, far more than the estimates do: see prior_summary().",
     unconverged_remark(x),
@@ -208,7 +216,8 @@ recommendation <- function(x, best, reason) {
 #' @export
 plot.mazeru_choose_k <- function(x, ...) {
   titles <- c(phrase("LOO: elpd_diff and se_diff"), phrase("Probability of k distinct components"))
-  plot_comparison(x, stats::setNames(list(x$elpd_diff, x$probability), titles))
+  measures <- stats::setNames(list(x$elpd_diff, x$probability), titles)
+  plot_comparison(x, Filter(Negate(anyNA), measures))
 }
 
 # A panel for each of `measures`, of which the first has the error `se_diff`.

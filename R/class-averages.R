@@ -8,7 +8,10 @@ class_size_draws <- function(fit, least = 100) {
   if (!is.null(table$group)) {
     counts <- replace(0 * counts, unit_rows(table)[observation_rows(fit)], 1)
   }
-  designs <- distinct_designs(table, c("mixing", if (has_zero_class(fit)) "gates"), counts)
+  parts <- c("mixing", if (has_zero_class(fit)) "gates")
+  read <- c("mixing", if (has_zero_class(fit)) fit$recipe$gates)
+  fit <- keep_terms(fit, vapply(fit$recipe$grouped, function(term) term$part %in% read, TRUE))
+  designs <- distinct_designs(table, c(parts, if (any(in_use(fit))) "bars"), counts)
   share <- proportions(designs$frequency)
   by_lots_of_draws(fit, designs, least, function(draw_ids) {
     chances <- class_chances(fit, designs, draw_ids)
@@ -19,7 +22,7 @@ class_size_draws <- function(fit, least = 100) {
 
 # For each response, a draws by classes matrix of its mean; for a binomial, its mean per trial.
 class_mean_draws <- function(fit) {
-  parts <- c("mean", "dispersion", "mixing", "gates", "trials")
+  parts <- c("mean", "dispersion", "mixing", "gates", "trials", "bars")
   designs <- distinct_designs(fit$table, parts, fit$table$frequency)
   responses <- seq_len(ncol(designs$y))
   counts <- designs$frequency
@@ -27,7 +30,7 @@ class_mean_draws <- function(fit) {
     chances <- class_chances(fit, designs, draw_ids)
     of_class <- function(weight, class) {
       # A class's predictions include the zero part, so only the divisor must leave it out.
-      means <- draws_of(fit, designs, "mean", draw_ids, class)
+      means <- draws_of(fit, designs, "mean", draw_ids, class, anew = TRUE)
       members <- (weight * (1 - chances$zero)) %*% (counts * (designs$trials %||% 1))
       totals <- lapply(responses, function(j) (weight * pick_response(means, fit, j)) %*% counts)
       do.call(cbind, totals) / c(members)
@@ -57,7 +60,7 @@ distinct_designs <- function(table, parts, counts) {
   leaves <- function(x) if (is.list(x)) do.call(c, lapply(unname(x), leaves)) else list(x)
   distinct <- collapse_rows(Filter(length, leaves(table[parts])), length(used), counts[used])
   table <- table_rows(table, distinct$first)
-  table$group <- NULL
+  table[c("group", "set")] <- NULL
   table$frequency <- distinct$frequency
   c(list(index = seq_along(distinct$first)), table)
 }

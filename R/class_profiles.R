@@ -50,7 +50,9 @@ class_profiles <- function(fit, variables = NULL, data = NULL, prob = 0.9) {
   if (is.null(variables) && !is.null(data)) {
     refuse("{.arg data} needs {.arg variables} to name its columns, as in {.code ~ age + region}.")
   }
-  parts <- if (is.null(variables)) {
+  parts <- if (is.null(variables) && is_choice(fit)) {
+    choice_profiles(fit, prob)
+  } else if (is.null(variables)) {
     response_profiles(fit, prob)
   } else {
     column_profiles(fit, variables, data, prob)
@@ -104,5 +106,38 @@ response_profiles <- function(fit, prob) {
     own <- take_rows(labels, which(labels$response == names[j] & !labels$implied))
     draws <- as.matrix(fit, variable = own$name)
     profile_rows(names[j], unique(own$level), share_intervals(draws, prob))
+  })
+}
+
+# For each column of the formula, what the alternatives that each class chooses are like.
+choice_profiles <- function(fit, prob) {
+  table <- fit$table
+  columns <- fit$arguments$data[columns_used(list(fit$recipe$parts$mean), fit)]
+  columns <- take_rows(Filter(function(x) NCOL(x) == 1, columns), table$first)
+  as_numbers <- function(x) {
+    if (!has_levels(x)) {
+      return(cbind(as.double(x)))
+    }
+    levels <- if (is.logical(x)) TRUE else id_levels(if (is.factor(x)) droplevels(x) else x)
+    `colnames<-`(outer(as.character(x), as.character(levels), `==`), levels)
+  }
+  values <- lapply(columns, as_numbers)
+  x <- do.call(cbind, values)
+  table$index <- seq_along(table$frequency)
+  means <- by_lots_of_draws(fit, table, 200, function(draw_ids) {
+    of_class <- function(weight, class) {
+      chosen <- weight * draws_of(fit, table, "mean", draw_ids, class, anew = TRUE)
+      chosen %*% x / rowSums(chosen)
+    }
+    do.call(cbind, Map(of_class, class_chances(fit, table, draw_ids)$weights, seq_len(fit$spec$k)))
+  })
+  owners <- rep(names(values), vapply(values, ncol, 0L))
+  lapply(names(values), function(name) {
+    own <- means[, c(outer(ncol(x) * (seq_len(fit$spec$k) - 1), which(owners == name), `+`))]
+    own <- matrix(own, nrow(means))
+    if (has_levels(columns[[name]])) {
+      return(profile_rows(name, colnames(values[[name]]), share_intervals(own, prob)))
+    }
+    mean_rows(name, column_intervals(own, prob), c(values[[name]]), table$frequency)
   })
 }

@@ -1,8 +1,8 @@
 # Errors, warnings and notes. Their text is a cli template: users' own text enters only through
 # `{}`, so braces or percent signs in a column name stay text.
 
-refuse <- function(message, .envir = parent.frame()) {
-  cli::cli_abort(message, class = "mazeru_error", call = user_call(), .envir = .envir)
+refuse <- function(message, .envir = parent.frame(), class = NULL) {
+  cli::cli_abort(message, class = c(class, "mazeru_error"), call = user_call(), .envir = .envir)
 }
 
 caution <- function(message, class = NULL, .envir = parent.frame()) {

@@ -7,6 +7,7 @@ worst_diagnostics.mazeru_fit <- function(fit) {
   # A flat prior leaves only rounding noise in `lprior`.
   judged <- which(fit$summary$variable != "lprior" & fit$summary$sd > 1e-13 * abs(fit$summary$mean))
   summary <- take_rows(fit$summary[diagnostic_columns], if (length(judged) > 0) judged else 1)
+  summary <- rbind(summary, fit$slowest_effects[diagnostic_columns])
   # A variable that mostly sits on one value has no tail to judge.
   list(
     rhat = max(summary$rhat),
@@ -61,6 +62,9 @@ sampler_problems <- function(sampling) {
     if (saturated > 0.1 && rescues < sum(moves$saturated)) {
       sprintf("%.0f%% of the trajectories stopped at the largest tree depth", 100 * saturated)
     },
+    if (isTRUE(sampling$rivals_are_apart)) {
+      "the random effects allow another mode about as good, which the chains could not reach"
+    },
     if (!sampling$searches_agree) {
       sprintf(
         "only %d of %d independent searches reached the best mode, so a better one may exist",
@@ -85,7 +89,7 @@ convergence_advice.mazeru_mixture <- function(fit) {
        \"auto\" to align them."
     )
   }
-  if (isFALSE(fit$sampling$searches_agree)) {
+  if (isFALSE(fit$sampling$searches_agree) || isTRUE(fit$sampling$rivals_are_apart)) {
     return(
       "The data can be divided in very many ways: try another k, and compare the log_evidence() of
        several seeds. See ?mazeru_diagnostics."

@@ -9,10 +9,20 @@ checked <- function(result, interruption = NULL) {
   switch(
     failure,
     invalid = refuse("{result$message}"),
+    out_of_reach = refuse(
+      c(
+        "These random effects cannot be integrated out accurately.",
+        i = "Compare fits by {.fn loo} or {.fn kfold}."
+      ),
+      class = "mazeru_out_of_reach"
+    ),
     interrupted = if (inherits(interruption, "error")) stop(interruption) else rlang::interrupt(),
     stop("The core of mazeru failed. This is a bug: please report it.", call. = FALSE)
   )
 }
+
+# A value that needs the effects integrated out, or NULL if they cannot be.
+unless_out_of_reach <- function(value) tryCatch(value, mazeru_out_of_reach = function(e) NULL)
 
 # Calls a long-running `core_*()` function, whose last argument is `run`, with a progress bar
 # after the first seconds and with Ctrl-C.

@@ -86,7 +86,7 @@ capture_formula <- function(formula, data, found, functions) {
 
 # Such `names` may be right, as in `C(g, helmert)` and `sapply(x, sqrt)`: only a trial can tell.
 check_not_columns <- function(names, x, data, env) {
-  if (is_call_to(x, c("~", "cbind", formula_operators))) {
+  if (is_call_to(x, c("~", "cbind", "|", "||", formula_operators))) {
     return(lapply(as.list(x)[-1], function(x) check_not_columns(names, x, data, env)))
   }
   suspects <- intersect(names, looked_up(x)$values)

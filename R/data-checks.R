@@ -168,3 +168,34 @@ note_separated_levels <- function(training) {
     }
   }
 }
+
+# Whether the fit has a `group` that changes no estimate.
+has_idle_group <- function(fit) {
+  recipe <- fit$recipe
+  !is.null(recipe$group) && fit$spec$k == 1 && !recipe$per_group && !any(is_of_group(fit))
+}
+
+idle_group_advice <- function(fit) {
+  sprintf(
+    "With k = 1, group = ~%1$s changes no estimate: the rows still count as independent. For
+     clustered rows, add (%2$s | %1$s) to the formula.",
+    deparse1(fit$recipe$group),
+    if (is_choice(fit)) deparse1(fixed_terms(fit$arguments$formula[[3]])) else "1"
+  )
+}
+
+note_idle_group <- function(fit) if (has_idle_group(fit)) note("{idle_group_advice(fit)}")
+
+# A normal effect for each row is only more normal noise.
+note_confounded_effects <- function(table, recipe) {
+  normal <- all(names(families_in(recipe)) %in% c("gaussian", "lognormal"))
+  for (term in Filter(function(term) normal && term$part == "mean", recipe$grouped)) {
+    count <- nrow(recipe$levels[[term$factor]])
+    if ("Intercept" %in% term$columns && count >= sum(table$frequency)) {
+      note(c(
+        "{.field {term$factor}} has one row for each level.",
+        i = "The data cannot tell its effects from {.field sigma}, so the prior decides."
+      ))
+    }
+  }
+}

@@ -3,7 +3,8 @@
 # The levels and contrasts of each categorical covariate, or NULL if there is none.
 learn_factors <- function(covariates, variables, rows, used) {
   factors <- NULL
-  for (name in names(covariates)[!is_offset(names(covariates))]) {
+  names <- names(covariates)
+  for (name in names[!is_offset(names) & !is_level_column(names)]) {
     x <- covariates[[name]]
     if (has_levels(x)) {
       if (is.name(variables[[name]])) {

@@ -75,8 +75,8 @@ split_at_bar <- function(arguments) {
        single one.",
       i = switch(
         arguments$zeros,
-        none = "Write {.code mixing = ~z} for covariates on the shares, {.code group = ~id} for
-         repeated rows, or use {.fn fit_zip} or {.fn fit_hurdle}.",
+        none = "Write {.code mixing = ~z} for covariates on the shares, {.code x + (1 | id)} for
+         random effects, or use {.fn fit_zip} or {.fn fit_hurdle}.",
         "Write {.code zoi = ~z} and {.code coi = ~z}."
       )
     ))
@@ -87,18 +87,6 @@ split_at_bar <- function(arguments) {
   arguments[[gate]] <- formula_of(rhs[[3]], env = environment(formula))
   arguments$formula[[3]] <- rhs[[2]]
   arguments
-}
-
-check_no_bars <- function(rhs) {
-  if (is_call_to(rhs, c("|", "||"))) {
-    refuse(c(
-      "Cannot use {.code {deparse1(rhs)}}: there are no random effects.",
-      i = "Write {.code group = ~{deparse1(rhs[[3]])}} to give all rows of a group one class, or add
-           it to the formula as a factor.",
-      i = "The zero part goes after a single {.code |}, as in {.code y ~ x | z}."
-    ))
-  }
-  if (is_call_to(rhs, formula_operators)) lapply(as.list(rhs)[-1], check_no_bars)
 }
 
 # brms writes trials, weights and censoring after a bar, which R would take for a logical or.
@@ -150,7 +138,7 @@ part_formulas <- function(arguments) {
   parts <- c(list(mean = formula_of(formula[[3]], env = environment(formula))), parts)
   parts <- Filter(Negate(is.null), parts)
   lapply(parts, function(part) {
-    check_no_bars(part[[2]])
+    split_bars(part[[2]])
     formula_of(bare_offsets(part[[2]]), env = environment(part))
   })
 }
@@ -181,16 +169,17 @@ expand_dot <- function(formula, columns) {
   if (!has_dot(formula[[2]])) {
     return(formula)
   }
-  every <- Reduce(function(a, b) call("+", a, b), lapply(columns, as.name)) %||% 1
-  formula[[2]] <- replace_dot(formula[[2]], every)
+  bars <- split_bars(formula[[2]])$bars
+  columns <- setdiff(columns, unlist(lapply(bars, function(bar) all.vars(bar[[3]]))))
+  formula[[2]] <- replace_dot(fixed_terms(formula[[2]]), added(lapply(columns, as.name)) %||% 1)
   terms <- parsed_terms(formula)
   offsets <- vapply(term_variables(terms)[attr(terms, "offset")], deparse1, "")
   labels <- c(attr(terms, "term.labels"), offsets)
-  stats::reformulate(
+  fixed <- stats::reformulate(
     if (length(labels) > 0) labels else "1",
-    intercept = attr(terms, "intercept") == 1,
-    env = environment(formula)
+    intercept = attr(terms, "intercept") == 1
   )
+  formula_of(with_bars(fixed[[2]], bars), env = environment(formula))
 }
 
 parsed_terms <- function(formula) {
@@ -207,6 +196,12 @@ term_variables <- function(terms) {
 # The variables on the right side of one part's formula.
 part_variables <- function(rhs) term_variables(parsed_terms(formula_of(rhs)))
 
+# Those of several right sides, each once.
+covariates_in <- function(sides) {
+  variables <- do.call(c, lapply(unname(Filter(Negate(is.numeric), sides)), part_variables))
+  variables[!duplicated(names(variables))] %||% list()
+}
+
 is_offset <- function(name) startsWith(as.character(name), "offset(")
 
 # The expression of each response: the arguments of `cbind()`, or the whole left side.
@@ -219,14 +214,14 @@ response_expressions <- function(lhs) {
   stats::setNames(responses, ifelse(given == "", vapply(responses, deparse1, ""), given))
 }
 
-# The formula of `group` or of `known`, which each name one column.
+# The formula of `group`, `known` or `set`, which each name one column.
 column_formula <- function(arguments, name) {
   formula <- arguments[[name]]
   if (is_string(formula)) {
     formula <- formula_of(as.name(formula))
   }
   if (!is.null(formula) && (!is_one_sided(formula) || !is_one_column(formula[[2]]))) {
-    example <- c(group = "id", known = "segment")[[name]]
+    example <- c(group = "id", known = "segment", set = "trip")[[name]]
     refuse("{.arg {name}} must name one column, as in {.code {name} = ~{example}}.")
   }
   formula

@@ -40,11 +40,18 @@ missing_values <- function(distinct, recipe) {
     responses <- list("every response" = ifelse(silent, NA, 0))
   }
   variables <- c(responses, distinct$covariates, list(weights = distinct$frequency))
+  if (!is.null(recipe$set)) {
+    names(variables)[length(variables)] <- deparse1(recipe$set)
+  }
+  names(variables) <- sub("^\\| ", "", names(variables))
   lapply(Filter(anyNA, variables), function(x) !stats::complete.cases(x))
 }
 
-# Which of `rows` rows are in none of the masks in `missing`.
-is_complete <- function(missing, rows) !Reduce(`|`, missing, logical(rows))
+# Which of `rows` rows are in none of the masks in `missing`. A `set` of alternatives goes whole.
+is_complete <- function(missing, rows, set = NULL) {
+  holed <- Reduce(`|`, missing, logical(rows))
+  if (is.null(set)) !holed else !set %in% set[holed]
+}
 
 check_missing <- function(missing, used, rows, na_action) {
   if (na_action == "fail") {
@@ -61,7 +68,7 @@ check_missing <- function(missing, used, rows, na_action) {
   if (!any(used)) {
     refuse(
       if (length(missing) > 0) {
-        "No rows are left: each has a missing value in {.field {names(missing)}}."
+        "No rows are left: each has a missing value in {.field {unique(names(missing))}}."
       } else {
         "No rows are left: all {.arg weights} are 0."
       }
@@ -71,6 +78,6 @@ check_missing <- function(missing, used, rows, na_action) {
 
 note_dropped <- function(count, missing) {
   if (count > 0) {
-    note("Dropped {count} row{?s} with missing values in {.field {names(missing)}}.")
+    note("Dropped {count} row{?s} with missing values in {.field {unique(names(missing))}}.")
   }
 }

@@ -29,6 +29,8 @@ new_table <- function(
 ) {
   recipe <- fit$recipe
   env <- formula_env(fit$arguments$captured)
+  absent <- absent_level_variables(fit, newdata)
+  recipe$variables[names(absent)] <- NULL
   needed <- c(recipe$variables, if (response) c(recipe$responses, recipe$group))
   columns <- new_columns(newdata, needed, fit)
   covariates <- replay_variables(recipe$variables, columns, fit$arguments, env)
@@ -36,28 +38,45 @@ new_table <- function(
     values <- replay_variables(recipe$responses, columns, fit$arguments, env)
     without_residues(split_responses(values), recipe)
   } else {
-    recipe$outcomes <- NULL
+    recipe[c("outcomes", "unanswered")] <- list(NULL, TRUE)
     placeholder_responses(fit, newdata, env, trials)
   }
-  column <- function(x) evaluate_column(x, new_columns(newdata, list(x), fit), env)
-  units <- list(
-    group = if (anonymous) seq_len(nrow(newdata)) else column(recipe$group),
-    known = if (labelled && has_columns(newdata, list(recipe$known), fit)) column(recipe$known)
-  )
+  units <- new_units(fit, newdata, env, anonymous, labelled)
+  if (length(absent) > 0) {
+    # No level can have such a name, since spaces around text are dropped.
+    own <- units$group %||% units$set %||% seq_len(nrow(newdata))
+    covariates[names(absent)] <- list(paste(" ", own))
+  }
   distinct <- worthwhile_distinct(responses, covariates, units, weights, recipe)
   missing <- c(
     missing_values(distinct, recipe),
     if (anyNA(distinct$group)) list(is.na(distinct$group))
   )
-  distinct <- keep_distinct(distinct, is_complete(missing, length(distinct$first)))
+  distinct <- keep_distinct(distinct, is_complete(missing, length(distinct$first), distinct$set))
   if (length(distinct$first) == 0) {
     return(c(list(index = distinct$index), empty_table(fit)))
   }
   table <- finish_table(distinct, distinct$first, recipe)
-  if (anonymous) {
+  if (anonymous && !is.null(recipe$group)) {
     table$ids <- NULL
   }
   table
+}
+
+# The `group`, the `known` class and the `set` of each new row.
+new_units <- function(fit, newdata, env, anonymous, labelled) {
+  recipe <- fit$recipe
+  given <- function(x) {
+    if (has_columns(newdata, list(x), fit)) {
+      evaluate_column(x, new_columns(newdata, list(x), fit), env)
+    }
+  }
+  set <- if (is_choice(fit)) given(recipe$set) %||% rep(1L, nrow(newdata))
+  list(
+    group = if (!anonymous) given(recipe$group) else if (is.null(set)) seq_len(nrow(newdata)),
+    known = if (labelled) given(recipe$known),
+    set = set
+  )
 }
 
 # The core needs a row, though no result will point to it.
@@ -67,7 +86,7 @@ empty_table <- function(fit) c(list(ids = fit$table$ids[0]), table_rows(fit$tabl
 # then cost more than it saves.
 worthwhile_distinct <- function(responses, covariates, units, weights, recipe) {
   size <- nrow(covariates)
-  if (size > 1e5 && !is.null(units$group)) {
+  if (size > 1e5 && !is.null(units$group) && is.null(units$set)) {
     some <- which(units$group %in% spaced(units$group, 200))
     of_some <- function(columns) lapply(columns, take, some)
     sample <- distinct_rows(
@@ -135,7 +154,10 @@ new_columns <- function(newdata, expressions, fit) {
   names <- columns_used(expressions, fit)
   columns <- Map(in_fitted_units, required_columns(newdata, names), fit$arguments$data[names])
   columns <- plain_columns(columns, nrow(newdata))
-  ids <- columns_used(list(fit$recipe$group, fit$recipe$known), fit)
+  recipe <- fit$recipe
+  levels <- is_level_column(names(recipe$variables))
+  ids <- columns_used(c(recipe[unit_columns], recipe$variables[levels]), fit)
+  ids <- setdiff(ids, columns_used(recipe$variables[!levels], fit))
   for (name in names) {
     columns[[name]] <- as_fitted(columns[[name]], fit$arguments$data[[name]], name, name %in% ids)
   }

@@ -17,7 +17,7 @@ with_shared_terms <- function(recipe) {
   terms <- lapply(parts[c("mean", "shared")], function(rhs) parsed_terms(formula_of(rhs)))
   intercepts <- vapply(terms, attr, 0L, "intercept")
   recipe$shared <- list(terms = term_keys(terms$shared), intercept = diff(intercepts) > 0)
-  if (length(recipe$shared$terms) == 0 && !recipe$shared$intercept) {
+  if (length(recipe$shared$terms) == 0 && !recipe$shared$intercept && !has_shared_effects(recipe)) {
     refuse(c(
       "{.arg shared} has no terms to share.",
       i = "For one intercept, take it out of the formula: {.code y ~ 0 + x, shared = ~1}."
@@ -28,6 +28,8 @@ with_shared_terms <- function(recipe) {
   recipe$parts$shared <- NULL
   recipe
 }
+
+has_shared_effects <- function(recipe) any(vapply(recipe$grouped, `[[`, TRUE, "shared"))
 
 # A factor of the components' own has a column for every level, and so leaves no intercept to share.
 shares_intercept <- function(shared, terms, factors) {

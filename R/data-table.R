@@ -19,6 +19,9 @@ collapse_rows <- function(columns, rows, weights = NULL) {
 # Distinct rows, sorted so that blocks of them share their zeros, their holes and their factor
 # levels. `units` holds any `group` and any `known` class of each row.
 distinct_rows <- function(responses, covariates, units, weights, recipe) {
+  if (!is.null(units$set)) {
+    return(choice_rows(responses, covariates, units, recipe))
+  }
   rows <- nrow(covariates)
   discrete <- !vapply(covariates, is.double, TRUE)
   zero <- if (recipe$zeros != "none" && length(covariates) > 0 && is.numeric(responses[[1]])) {
@@ -51,7 +54,9 @@ keep_distinct <- function(distinct, keep) {
     responses = lapply(distinct$responses, take, keep),
     covariates = take_rows(distinct$covariates, which(keep)),
     group = distinct$group[keep],
-    known = distinct$known[keep]
+    known = distinct$known[keep],
+    set = distinct[["set"]][keep],
+    set_keys = distinct$set_keys
   )
 }
 
@@ -59,12 +64,17 @@ keep_distinct <- function(distinct, keep) {
 # too many parameters is refused before its matrices are made.
 finish_table <- function(distinct, rows, recipe, k = 1) {
   covariates <- distinct$covariates
-  for (name in names(covariates)) {
+  for (name in names(covariates)[!is_level_column(names(covariates))]) {
     covariates[[name]] <- checked_covariate(covariates[[name]], name, rows, recipe$factors[[name]])
   }
   copies <- ifelse(names(recipe$parts) %in% recipe$gates, 1, k)
-  shared <- lapply(names(recipe$parts), function(part) if (part == "mean") recipe$shared)
-  parts <- Map(part_matrix, recipe$parts, list(covariates), list(recipe$factors), copies, shared)
+  of_part <- function(rhs, part, copies) {
+    part_matrix(rhs, part, covariates, recipe, copies, if (part == "mean") recipe$shared)
+  }
+  parts <- Map(of_part, recipe$parts, names(recipe$parts), copies)
+  for (term in recipe$grouped) {
+    parts[[term$part]]$grouped <- TRUE
+  }
   table <- list(
     index = distinct$index,
     first = distinct$first,
@@ -74,6 +84,9 @@ finish_table <- function(distinct, rows, recipe, k = 1) {
     mixing = parts$mixing %||% list(),
     gates = lapply(recipe$gates, function(gate) parts[[gate]] %||% list())
   )
+  if (length(recipe$grouped) > 0) {
+    table <- c(table, groupings_of(covariates, recipe))
+  }
   if (!is.null(distinct$group)) {
     table$ids <- sort(unique(distinct$group))
     table$group <- match(distinct$group, table$ids)
@@ -84,6 +97,10 @@ finish_table <- function(distinct, rows, recipe, k = 1) {
   }
   if (length(distinct$responses) > 0) {
     table <- c(table, response_matrix(distinct$responses, rows, recipe))
+  }
+  table$set <- distinct[["set"]]
+  if (!is.null(table$set) && !isTRUE(recipe$unanswered)) {
+    check_one_choice(table, distinct$set_keys)
   }
   table
 }
@@ -113,9 +130,14 @@ checked_covariate <- function(x, name, rows, factor) {
   x
 }
 
-part_matrix <- function(rhs, covariates, factors, copies, shared) {
+part_matrix <- function(rhs, part, covariates, recipe, copies = 1, shared = NULL) {
   if (identical(rhs, 1)) {
     return(list(x = matrix(1, nrow(covariates), 1, dimnames = list(NULL, "Intercept"))))
+  }
+  factors <- recipe$factors
+  of_choices <- part == "mean" && !is.null(recipe$set)
+  if (of_choices) {
+    rhs <- with_set_constants(rhs, recipe$constants)
   }
   terms <- parsed_terms(formula_of(rhs))
   names <- names(term_variables(terms))
@@ -129,7 +151,12 @@ part_matrix <- function(rhs, covariates, factors, copies, shared) {
   x <- stats::model.matrix(terms, frame, if (length(contrasts) > 0) contrasts)
   columns <- gsub("`", "", sub("^\\(Intercept\\)$", "Intercept", colnames(x)), fixed = TRUE)
   common <- if (!is.null(shared)) shared_columns(x, shared, terms)
+  kept <- if (of_choices) varying_columns(x, terms, recipe$constants)
   attributes(x) <- list(dim = dim(x), dimnames = list(NULL, columns))
+  if (of_choices) {
+    x <- x[, kept, drop = FALSE]
+    common <- common[kept]
+  }
   list(
     x = if (any(common)) x[, order(common), drop = FALSE] else x,
     offset = if (length(offsets) > 0) as.double(Reduce(`+`, frame[offsets])),
@@ -138,7 +165,9 @@ part_matrix <- function(rhs, covariates, factors, copies, shared) {
 }
 
 # Whether a part of the table has an intercept of its own and nothing else.
-is_plain <- function(part) identical(colnames(part$x), "Intercept") && is.null(part$shared)
+is_plain <- function(part) {
+  identical(colnames(part$x), "Intercept") && is.null(c(part$shared, part$grouped))
+}
 
 # A part with a weight per unit has no model matrix at all.
 has_covariates <- function(part) !is.null(part$x) && !is_plain(part)
@@ -146,14 +175,17 @@ has_covariates <- function(part) !is.null(part$x) && !is_plain(part)
 check_constant_in_groups <- function(table, covariates, recipe) {
   leader <- match(table$group, table$group)
   for (part in intersect(c("mixing", if (recipe$per_group) "zi"), names(recipe$parts))) {
-    for (name in names(part_variables(recipe$parts[[part]]))) {
-      x <- as.matrix(unclass(covariates[[name]]))
+    grouped <- Filter(function(term) term$part == part, recipe$grouped)
+    for (name in needed_variables(list(parts = recipe$parts[part], grouped = grouped))) {
+      x <- covariates[[name]]
+      x <- as.matrix(if (is_level_column(name)) match(x, x) else unclass(x))
+      name <- sub("^\\| ", "", name)
       varies <- which(rowSums(abs(x - x[leader, ]) > 1e-10 * abs(x)) > 0)
       if (length(varies) > 0) {
         id <- as.character(table$ids[table$group[varies[1]]])
         refuse(c(
           "{.field {name}} is in {.arg {part}}, so it must be constant within each group, but it
-           varies where {.field {deparse1(recipe$group)}} is {.val {id}}.",
+           varies where {.field {deparse1(recipe$group %||% recipe$set)}} is {.val {id}}.",
           i = "Use one value per group, such as its mean."
         ))
       }
@@ -171,14 +203,16 @@ table_rows <- function(table, rows) {
     y = take(table$y, rows),
     trials = table$trials[rows],
     group = table$group[rows],
+    set = table$set[rows],
     known = table$known[rows],
     mean = part(table$mean),
     dispersion = part(table$dispersion),
     mixing = part(table$mixing),
-    gates = lapply(table$gates, part)
+    gates = lapply(table$gates, part),
+    bars = lapply(table$bars, lapply, take, rows)
   )
 }
 
 stack_tables <- function(a, b) {
-  if (is.list(a)) Map(stack_tables, a, b[names(a)]) else stack_values(a, b)
+  if (is.list(a)) Map(stack_tables, a, b[names(a) %||% seq_along(a)]) else stack_values(a, b)
 }

@@ -1,10 +1,12 @@
 # From the user's arguments to the fitted table and its recipe.
 
+unit_columns <- c(group = "group", known = "known", set = "set")
+
 # Replaces the formulas and data in `arguments` by copies that refer to nothing outside them.
 detach_arguments <- function(arguments) {
   arguments <- split_at_bar(arguments)
   data <- check_data(arguments$data)
-  columns <- lapply(c(group = "group", known = "known"), column_formula, arguments = arguments)
+  columns <- lapply(unit_columns, column_formula, arguments = arguments)
   columns <- Filter(Negate(is.null), columns)
   check_left_side(arguments$formula[[2]])
   response <- formula_of(arguments$formula[[2]], env = environment(arguments$formula))
@@ -20,15 +22,15 @@ detach_arguments <- function(arguments) {
 
 new_recipe <- function(arguments, env) {
   parts <- lapply(part_formulas(arguments), right_side)
-  if (identical(parts$dispersion, 1)) {
+  grouped <- grouped_terms(parts)
+  parts <- lapply(parts, fixed_terms)
+  if (identical(parts$dispersion, 1) && !"dispersion" %in% lapply(grouped, `[[`, "part")) {
     parts$dispersion <- NULL
   }
-  variables <- lapply(unname(parts), function(rhs) {
-    if (!identical(rhs, 1)) part_variables(rhs)
-  })
-  variables <- do.call(c, variables) %||% list()
+  sides <- c(parts, lapply(grouped, `[[`, "rhs"))
+  variables <- c(covariates_in(sides), level_variables(grouped))
   responses <- response_expressions(arguments$formula[[2]])
-  check_response_on_right(c(responses, arguments$formula[[2]]), parts)
+  check_response_on_right(c(responses, arguments$formula[[2]]), sides)
   if (!is.null(arguments$trials)) {
     responses <- c(responses, stats::setNames(list(arguments$trials), deparse1(arguments$trials)))
   }
@@ -40,9 +42,11 @@ new_recipe <- function(arguments, env) {
     gates = stats::setNames(nm = gates_of(arguments$zeros)),
     responses = frozen(responses),
     proportions = !is.null(arguments$trials),
-    variables = frozen(variables[!duplicated(names(variables))]),
+    variables = frozen(variables),
+    grouped = grouped,
     group = arguments$group[[2]],
     known = arguments$known[[2]],
+    set = arguments[["set"]][[2]],
     per_group = identical(arguments$zi_level, "group")
   ))
 }
@@ -69,14 +73,14 @@ training_data <- function(arguments) {
   distinct <- distinct_rows(
     without_residues(responses, recipe),
     fitted_variables(recipe$variables, arguments, env),
-    lapply(recipe[c("group", "known")], evaluate_column, arguments$data, env),
+    lapply(recipe[unit_columns], evaluate_column, arguments$data, env),
     arguments$weights,
     recipe
   )
   rows <- arguments$row_numbers[distinct$first] %||% distinct$first
 
   missing <- missing_values(distinct, recipe)
-  complete <- is_complete(missing, length(rows))
+  complete <- is_complete(missing, length(rows), distinct$set)
   used <- complete & distinct$frequency > 0
   check_missing(missing, used, rows, arguments$na_action)
   check_missing_cells(distinct$responses, used, rows, recipe, arguments$na_action)
@@ -96,7 +100,12 @@ training_data <- function(arguments) {
   recipe$labels <- learn_labels(distinct$known, used, recipe, arguments$k)
   keep <- complete & has_known_levels(distinct, recipe)
   distinct <- keep_distinct(distinct, keep)
+  if (!is.null(recipe$set)) {
+    recipe$constants <- learn_set_constants(distinct, recipe)
+  }
+  recipe$levels <- learn_grouping_levels(distinct$covariates, recipe$grouped)
   table <- finish_table(distinct, rows[keep], recipe, arguments$k)
+  recipe$grouped <- Map(learn_term, recipe$grouped, table$bars, list(table))
   if (!is.null(arguments$held_out)) {
     table$frequency <- table$frequency - held_out_counts(table, arguments$held_out)
   }

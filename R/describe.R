@@ -6,6 +6,9 @@ model_title <- function(fit) {
   if (ncol(fit$table$y) > 1 && all(supports_of(families_in(fit$recipe)) == "real")) {
     family <- paste("multivariate", family)
   }
+  if (is_choice(fit)) {
+    family <- if (has_effects(fit)) "hierarchical logit" else "conditional logit"
+  }
   prefix <- switch(
     arguments$zeros,
     inflated = "zero-inflated ",
@@ -17,8 +20,8 @@ model_title <- function(fit) {
     family,
     if (arguments$k > 1) paste(" mixture of", arguments$k, "components") else " model",
     ", fitted to ",
-    counted(stats::nobs(fit), "observation"),
-    if (!is.null(fit$table$group)) paste(" in", counted(length(fit$table$ids), "group"))
+    counted(stats::nobs(fit), if (is_choice(fit)) "choice" else "observation"),
+    if (!is.null(fit$recipe$group)) paste(" in", counted(length(fit$table$ids), "group"))
   )
   paste0(toupper(substring(title, 1, 1)), substring(title, 2))
 }
@@ -45,6 +48,10 @@ linked <- function(link, name) if (link == "identity") name else paste0(link, "(
 
 # The distribution of response `j`, given its class unless it is `mixed` over them.
 response_law <- function(fit, j, mixed) {
+  if (is_choice(fit)) {
+    law <- if (mixed) "sum over k of weight[k] * softmax(utility[k])" else "softmax(utility)"
+    return(paste0(law, ", within each ", deparse1(fit$recipe$set)))
+  }
   family <- family_of(fit, j)
   zeros <- zeros_for(family, fit$arguments$zeros)
   own <- own_parameters(fit, j)
@@ -86,7 +93,12 @@ model_equations <- function(fit) {
 }
 
 predictor_equations <- function(fit) {
-  parts <- Filter(function(rhs) !identical(rhs, 1), fit$recipe$parts)
+  parts <- lapply(part_formulas(fit$arguments), right_side)
+  parts <- Filter(function(rhs) !identical(rhs, 1), parts)
+  if (!is.null(parts$shared)) {
+    parts$mean <- right_side(fit$arguments$formula)
+  }
+  parts <- parts[intersect(names(fit$recipe$parts), names(parts))]
   if (fit$spec$k == 1) {
     parts$mixing <- NULL
   }
@@ -97,6 +109,9 @@ predictor_equations <- function(fit) {
   }
   families <- Filter(function(family) family$support != "category", response_families(fit))
   index <- if (fit$spec$k > 1) "[k]" else ""
+  if (is_choice(fit)) {
+    families <- list(list(link = "identity", location = "utility"))
+  }
   left <- function(part) {
     toString(unique(switch(
       part,
@@ -114,7 +129,8 @@ model_remarks <- function(fit) {
   gates <- zero_parts[[arguments$zeros]]$gates
   c(
     sprintf("%s is %s.", names(gates), gates),
-    if (!is.null(fit$table$group)) describe_groups(fit),
+    if (!is.null(fit$recipe$group)) describe_groups(fit),
+    if (has_effects(fit)) describe_effects(fit),
     describe_pinned_shares(fit$spec, if (is.null(fit$table$group)) "row" else "group"),
     if (arguments$covariance != "full") paste0("The covariance is ", arguments$covariance, "."),
     if (!is.null(fit$recipe$answers) && !is_plain(fit$table$mean)) {
@@ -148,8 +164,15 @@ describe_holes <- function(table) {
   if (count > 0) paste0("Integrated out ", counted(count, "missing cell"), ".")
 }
 
+describe_effects <- function(fit) {
+  counts <- level_counts(fit)[unique(term_factors(fit))]
+  levels <- paste(with_commas(counts), "levels of", names(counts))
+  paste0("Random effects for ", toString(levels), ": see ranef().")
+}
+
 describe_groups <- function(fit) {
   c(
+    if (has_idle_group(fit)) idle_group_advice(fit),
     if (fit$spec$k > 1) {
       paste0("All rows with the same ", deparse1(fit$recipe$group), " share one class.")
     },

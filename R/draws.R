@@ -1,7 +1,8 @@
 #' Draws of a fit
 #'
 #' The posterior draws in base R's forms and in those of the posterior package. The `mcmc_*()` plots
-#' of bayesplot take any of them, or the fit itself.
+#' of bayesplot take any of them, or the fit itself. Random effects are among them if there are at
+#' most 2,000, and otherwise when you ask for them by name, as in `variable = "r_id[7,Intercept]"`.
 #'
 #' @param x A fit.
 #' @param variable A character vector of names, with or without their indices, or `NULL` for all.
@@ -20,18 +21,28 @@ as.array.mazeru_fit <- function(x, variable = NULL, regex = FALSE, ...) {
   check_fit(x)
   variable <- variable %||% plotted_variables(x, parent.frame())
   if (is.null(variable)) {
-    return(x$draws)
+    listed <- has_effects(x) && effect_count(x) <= limits$listed_effects
+    return(if (listed) with_variables(x$draws, effect_draws(x), nrow(x$summary) - 2) else x$draws)
   }
   matches <- match_variables(variable, regex, x$summary$variable)
   draws <- x$draws[, , unique(unlist(matches)), drop = FALSE]
-  unknown <- variable[lengths(matches) == 0]
-  if (length(unknown) == 0) {
-    return(draws)
+  found <- lengths(matches) > 0
+  if (has_effects(x) && (regex || !all(found))) {
+    matches <- match_variables(variable, regex, unlist(lapply(effect_labels(x), effect_names)))
+    found <- found | lengths(matches) > 0
+    if (any(lengths(matches) > 0)) {
+      draws <- with_variables(draws, effect_draws(x, unique(unlist(matches))))
+    }
   }
-  own <- individual_draws(x, unknown)
-  names <- c(dimnames(draws)$variable, colnames(own))
+  if (all(found)) draws else with_variables(draws, individual_draws(x, variable[!found]))
+}
+
+# An array of draws with the columns of a matrix as further variables, `after` so many.
+with_variables <- function(draws, columns, after = dim(draws)[3]) {
+  names <- append(dimnames(draws)$variable, colnames(columns), after)
+  first <- seq_len(dim(draws)[3]) <= after
   array(
-    c(draws, own),
+    c(draws[, , first], columns, draws[, , !first]),
     c(dim(draws)[1:2], length(names)),
     list(iteration = NULL, chain = NULL, variable = names)
   )

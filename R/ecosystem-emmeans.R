@@ -8,7 +8,7 @@ recover_data.mazeru_mixture <- function(object, data = NULL, ...) {
   if (is.character(wanted)) {
     return(wanted)
   }
-  terms <- grid_terms(object, wanted)
+  terms <- grid_terms(wanted$fit, wanted)
   # emmeans undoes any transformation that it finds on the left side.
   emmeans::recover_data(
     call("fit", if (wanted$of_response) stats::formula(object) else y ~ 1),
@@ -27,8 +27,8 @@ emm_basis.mazeru_mixture <- function(object, trms, xlev, grid, ...) {
   table <- NULL
   with_offset <- function(rows) table <<- replace_offset(rows, wanted$part %||% "mean", offset)
   draws <- typed_draws(
-    object,
-    grid_rows(object, grid),
+    wanted$fit,
+    grid_rows(wanted$fit, grid),
     wanted$type,
     wanted$draw_ids,
     wanted$component,
@@ -37,7 +37,7 @@ emm_basis.mazeru_mixture <- function(object, trms, xlev, grid, ...) {
     change = with_offset,
     trials = typical_trials(object)
   )
-  basis <- if (linear) {
+  basis <- if (linear && length(grid_effects(wanted$fit, wanted)) == 0) {
     linear_basis(table_part(table, wanted$part)$x[table$index, , drop = FALSE], draws)
   } else {
     # emmeans adds the user's offset to whatever it is given.
@@ -71,10 +71,11 @@ emmeans_request <- function(
   lin.pred = FALSE,
   ndraws = NULL,
   draw_ids = NULL,
-  re_formula = NULL
+  re_formula = NA,
+  allow_new_levels = FALSE
 ) {
   check_emmeans_dots(...names())
-  check_re_formula(re_formula)
+  fit <- choose_effects(fit, re_formula, allow_new_levels)
   if (!is.null(mode) && !is.null(c(dpar, epred))) {
     refuse("Give either {.arg mode}, or {.arg dpar} and {.arg epred}.")
   }
@@ -88,6 +89,7 @@ emmeans_request <- function(
   if (isTRUE(lin.pred) && wanted$type != "link") {
     refuse("{.arg lin.pred} goes with the modes {.val count} and {.val zero}.")
   }
+  check_grid_has_answer(fit, wanted)
   dpar <- wanted$dpar %||% if (wanted$type == "link") "mu"
   if (!is.null(dpar)) {
     wanted$dpar <- check_choice(dpar, names(parameters_of(fit)))
@@ -96,12 +98,22 @@ emmeans_request <- function(
   c(
     wanted,
     list(
+      fit = fit,
       component = component,
       resp = response_number(fit, resp),
       draw_ids = steady_draws(fit, ndraws, draw_ids),
       of_response = wanted$type != "zero" && identical(wanted$part %||% "mean", "mean")
     )
   )
+}
+
+check_grid_has_answer <- function(fit, wanted) {
+  if (is_choice(fit) && wanted$type != "link" && !identical(wanted$dpar, "weight")) {
+    refuse(c(
+      "A grid has no sets to choose from, so emmeans gives only utilities.",
+      i = "Name a {.arg component}, and use {.fn predict} for shares."
+    ))
+  }
 }
 
 check_emmeans_dots <- function(given) {
@@ -141,7 +153,7 @@ pscl_mode <- function(fit, mode, linear) {
 link_labels <- function(fit, dpar, resp) {
   kind <- parameters_of(fit)[[dpar]]
   link <- switch(kind, location = response_link(fit, resp), gate = "logit", "log")
-  if (link == "identity") list() else list(tran = link, inv.lbl = "response")
+  if (link == "identity" || is_choice(fit)) list() else list(tran = link, inv.lbl = "response")
 }
 
 # The terms that a request depends on. emmeans adds a linear predictor's offset itself; for any
@@ -150,9 +162,13 @@ grid_terms <- function(fit, wanted) {
   env <- formula_env(fit$arguments$captured)
   parts <- fit$recipe$parts
   parts <- parts[intersect(wanted$part %||% names(parts), names(parts))]
+  for (term in grid_effects(fit, wanted)) {
+    parts <- c(parts, term$rhs, lapply(term$by, function(x) call("factor", x)))
+  }
   rhs <- Reduce(function(a, b) call("+", a, call("(", b)), parts, 1)
   terms <- stats::terms(formula_of(rhs, env = env))
-  frozen <- unname(fit$recipe$variables[names(term_variables(terms))])
+  variables <- term_variables(terms)
+  frozen <- unname(Map(`%||%`, fit$recipe$variables[names(variables)], variables))
   attr(terms, "predvars") <- as.call(c(quote(list), frozen))
   # An offset is evaluated from the variables, with neither the predvars nor the environment.
   own <- Filter(function(x) !is.function(x) || !is_package_function(x), as.list(env))
@@ -163,6 +179,11 @@ grid_terms <- function(fit, wanted) {
     attr(terms, "offset") <- NULL
   }
   terms
+}
+
+grid_effects <- function(fit, wanted) {
+  terms <- Filter(is_in_use, fit$recipe$grouped)
+  Filter(function(term) is.null(wanted$part) || term$part == wanted$part, terms)
 }
 
 # The `offset` of the call that is building the grid, which emmeans keeps from a model's methods.

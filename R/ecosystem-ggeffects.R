@@ -27,6 +27,12 @@ get_predictions.mazeru_mixture <- function( # nolint: object_name_linter.
 ) {
   check_no_dots(...)
   get_vcov.mazeru_mixture(model, vcov)
+  if (is_choice(model) && !identical(dpar, "weight")) {
+    refuse("A grid has no sets to choose from: give {.fn predict} the alternatives as rows.")
+  }
+  focal <- sub(" *\\[.*", "", as.character(terms))
+  is_focal <- function(term) all(columns_used(term$by, model) %in% focal)
+  model <- keep_terms(model, vapply(model$recipe$grouped, is_focal, TRUE))
   draws <- typed_draws(
     model,
     grid_rows(model, data_grid),

@@ -33,10 +33,18 @@ n_obs.mazeru_mixture <- function(x, ...) stats::nobs(x)
 #' @exportS3Method insight::find_formula
 find_formula.mazeru_mixture <- function(x, ...) {
   formula <- stats::formula(x)
+  formula[[3]] <- fixed_terms(formula[[3]])
   others <- Filter(Negate(is.numeric), x$recipe$parts[names(x$recipe$parts) != "mean"])
   others <- lapply(others, formula_of, env = environment(formula))
   names(others) <- insight_parts[names(others)]
-  structure(c(list(conditional = formula), others), class = c("insight_formula", "list"))
+  random <- lapply(insight_terms(x), function(terms) {
+    bars <- lapply(terms, function(term) {
+      formula_of(call("|", term$rhs, str2lang(term$factor)), env = environment(formula))
+    })
+    if (length(bars) == 1) bars[[1]] else bars
+  })
+  parts <- c(list(conditional = formula), random[names(random) == "random"], others)
+  structure(c(parts, random[names(random) != "random"]), class = c("insight_formula", "list"))
 }
 
 # insight's own would take a formula's constants for covariates.
@@ -51,22 +59,33 @@ find_predictors.mazeru_mixture <- function(
   columns <- lapply(x$recipe$parts, function(rhs) columns_used(list(rhs), x))
   names(columns) <- insight_parts[names(columns)]
   wanted <- effects != "random" & lengths(columns) > 0 & in_insight_part(names(columns), component)
+  factors <- lapply(insight_terms(x), function(terms) columns_used(level_variables(terms), x))
+  columns <- c(columns, factors)
+  wanted <- c(wanted, rep(effects != "fixed", length(factors)))
   if (any(wanted)) {
     if (flatten) unique(unlist(columns[wanted], use.names = FALSE)) else columns[wanted]
   }
 }
 
 #' @exportS3Method insight::find_parameters
-find_parameters.mazeru_mixture <- function(x, component = "all", flatten = FALSE, ...) {
+find_parameters.mazeru_mixture <- function(
+  x,
+  component = "all",
+  flatten = FALSE,
+  ...,
+  effects = "all"
+) {
   variables <- names(stats::coef(x))
   parts <- variable_parts(x, variables)
-  wanted <- in_insight_part(parts, component)
+  effects <- check_choice(effects, c("all", "fixed", "random"))
+  kinds <- ifelse(is_spread(variables), "random", "fixed")
+  wanted <- in_insight_part(parts, component) & (effects == "all" | kinds == effects)
   if (flatten) variables[wanted] else split(variables[wanted], in_order(parts[wanted]))
 }
 
 #' @exportS3Method insight::get_parameters
-get_parameters.mazeru_mixture <- function(x, component = "all", ...) {
-  as.data.frame(x, variable = find_parameters.mazeru_mixture(x, component, flatten = TRUE))
+get_parameters.mazeru_mixture <- function(x, component = "all", ..., effects = "all") {
+  as.data.frame(x, variable = find_parameters.mazeru_mixture(x, component, TRUE, effects = effects))
 }
 
 #' @exportS3Method insight::model_info
@@ -77,6 +96,7 @@ model_info.mazeru_mixture <- function(x, ...) {
   info$is_hurdle <- zeros %in% c("hurdle", "zero_one")
   info$is_bernoulli <- has_trials(x$recipe$family) && all(x$table$trials == 1)
   info$is_linear <- all(supports_of(response_families(x)) == "real")
+  info$is_mixed <- has_effects(x)
   info$is_mixture <- x$spec$k > 1
   # modelsummary would warn that a Bayesian model's metrics are slow, which these are not.
   info$is_bayesian <- !isNamespaceLoaded("modelsummary") ||
@@ -108,6 +128,15 @@ insight_parts <- c(
   mixing = "membership"
 )
 
+# The grouped terms, under insight's names for their parts.
+insight_terms <- function(fit) {
+  parts <- vapply(fit$recipe$grouped, `[[`, "", "part")
+  names <- sub("^conditional_", "", sprintf("%s_random", insight_parts[parts]))
+  split(as.list(fit$recipe$grouped), in_order(names))
+}
+
+is_spread <- function(variables) grepl("^(sd|cor)_", variables)
+
 in_insight_part <- function(parts, component) {
   component <- check_choice(component, c("all", "zi", unique(insight_parts)))
   component == "all" | parts == sub("^zi$", "zero_inflated", component)
@@ -124,6 +153,9 @@ variable_parts <- function(fit, variables) {
   for (part in names(designs)) {
     own <- c(sub("mixing", "weight", part), sprintf("b_%s_%s", part, colnames(designs[[part]]$x)))
     parts[stems %in% own] <- insight_parts[[part]]
+  }
+  for (term in fit$spec$grouped) {
+    parts[stems %in% unlist(term$names)] <- insight_parts[[fit$recipe$grouped[[term$source]]$part]]
   }
   parts
 }

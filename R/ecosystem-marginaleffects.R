@@ -24,10 +24,11 @@ get_predict.mazeru_mixture <- function(
   conditional = FALSE,
   ndraws = NULL,
   draw_ids = NULL,
-  re_formula = NULL
+  re_formula = NULL,
+  allow_new_levels = FALSE
 ) {
   check_passed_on(...names(), "marginaleffects", "\\.", c("mfx", "modeldata", "internal_call"))
-  check_re_formula(re_formula)
+  model <- choose_effects(model, re_formula, allow_new_levels)
   types <- c(names(prediction_types), "link", "count")
   parameters <- if (is.null(dpar)) setdiff(names(parameters_of(model)), types)
   type <- check_choice(type %||% "response", c(types, parameters), "type")

@@ -7,13 +7,13 @@ describe_posterior.mazeru_mixture <- function(
   ...,
   diagnostic = c("Rhat", "ESS"),
   component = "all",
-  effects = "fixed"
+  effects = "all"
 ) {
   home <- asNamespace("bayestestR")
   known <- formalArgs(utils::getS3method("describe_posterior", "data.frame", envir = home))
   check_no_others(setdiff(...names(), c("", known)))
-  check_choice(effects, c("fixed", "all"))
-  table <- bayestestR::describe_posterior(insight::get_parameters(posterior, component), ...)
+  draws <- insight::get_parameters(posterior, component, effects = effects)
+  table <- bayestestR::describe_posterior(draws, ...)
   summary <- posterior$summary[match(table$Parameter, posterior$summary$variable), ]
   columns <- c(Rhat = "rhat", ESS = "ess_bulk")
   for (name in if (identical(diagnostic, "all")) names(columns) else diagnostic) {

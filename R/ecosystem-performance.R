@@ -15,7 +15,8 @@ model_performance.mazeru_mixture <- function(
   check_choice(estimator, "ML")
   metrics <- chosen_metrics(model, metrics)
   hushed <- if (check_flag(verbose)) identity else suppressWarnings
-  highest <- if (any(c("AIC", "BIC") %in% metrics)) stats::logLik(model)
+  highest <- if (any(c("AIC", "BIC") %in% metrics)) unless_out_of_reach(stats::logLik(model))
+  metrics <- setdiff(metrics, if (is.null(highest)) c("AIC", "BIC"))
   loo <- if ("LOOIC" %in% metrics) hushed(loo(model))
   metric <- function(name) {
     switch(
@@ -77,7 +78,7 @@ check_predictions.mazeru_mixture <- function(
   resp = NULL
 ) {
   check_no_dots(...)
-  check_re_formula(re_formula)
+  model <- choose_effects(model, re_formula)
   discrete <- is_discrete(family_of(model, resp))
   types <- c("density", "discrete_interval", "discrete_dots", "discrete_both")
   replicates <- replicate_columns(model, iterations, resp)
@@ -121,7 +122,7 @@ getResiduals.mazeru_mixture <- function(object, ...) {
 #' @exportS3Method DHARMa::getSimulations
 getSimulations.mazeru_mixture <- function(object, nsim = 1, type = "normal", ..., re.form = NULL) {
   check_no_dots(...)
-  check_re_formula(re.form)
+  object <- choose_effects(object, re.form)
   if (!identical(type, "normal")) {
     refuse("The replicates already carry the posterior's uncertainty: use {.code refit = FALSE}.")
   }

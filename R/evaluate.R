@@ -2,7 +2,7 @@
 
 # How a prediction treats the hidden class. The core also takes the number of one component.
 classes_for <- function(fit, newdata, conditional = FALSE) {
-  if (check_flag(conditional)) {
+  if (check_flag(conditional) || has_own_effects(fit)) {
     "conditional"
   } else if (is.null(newdata) && length(individual_variables(fit)) > 0) {
     "individual"
@@ -14,10 +14,10 @@ classes_for <- function(fit, newdata, conditional = FALSE) {
 # The table for predicting rows. A lone row's class is told by its response, a group's by its
 # history.
 prediction_table <- function(fit, newdata, classes, history = NULL, ...) {
-  grouped <- !is.null(fit$table$group)
-  informed <- classes %in% c("conditional", "individual")
+  grouped <- !is.null(fit$recipe$group) || !is.null(history)
+  informed <- classes %in% c("conditional", "individual") || !is.null(history)
   table <- table_for(fit, newdata, response = informed && !grouped, ...)
-  if (informed && grouped) with_history(table, history %||% fit$table) else table
+  if (informed && grouped) with_history(table, history %||% fit$table, fit$recipe) else table
 }
 
 core_request <- function(fit, quantity, draw_ids, classes, seed = NULL, ...) {
@@ -53,7 +53,8 @@ draws_of <- function(
     cells = prod(size),
     ...
   )
-  values <- ask_core(fit, core_draws, fit$spec, table, request)
+  given <- with_effects(fit, table, request, draw_ids)
+  values <- ask_core(fit, core_draws, fit$spec, given$table, given$request)
   dim(values) <- if (columns == 1) size[1:2] else size
   values
 }
@@ -74,8 +75,12 @@ reduce_draws <- function(
     values <- past_free_intervals(fit, table, quantity, draw_ids, classes, rows, ...)
     return(values[c(TRUE, rep(reduction == "interval", 2))])
   }
+  if (reduction != "loo") {
+    draw_ids <- affordable_draws(fit, table, draw_ids)
+  }
   request <- core_request(fit, quantity, draw_ids, classes, reduction = reduction, ...)
-  result <- ask_core(fit, core_reduce, fit$spec, table, request)
+  given <- with_effects(fit, table, request, draw_ids)
+  result <- ask_core(fit, core_reduce, fit$spec, given$table, given$request)
   values <- matrix(result$values, ncol = length(result$rows))
   place <- match(seq_along(table$frequency), result$rows)
   lapply(seq_len(nrow(values)), function(i) values[i, place][rows])

@@ -6,7 +6,7 @@ model_arguments <- function(zeros, frame, caller) {
     refuse("{.arg formula} is missing: write, for example, {.code n_buy ~ 1}.")
   }
   # `weights` takes a bare column, so people try the same here.
-  for (name in c("mixing", gates_of(zeros), "group", "shared", "dispersion", "known")) {
+  for (name in c("mixing", gates_of(zeros), "group", "set", "shared", "dispersion", "known")) {
     tryCatch(frame[[name]], error = function(e) {
       refuse(c(
         "Cannot compute {.arg {name}}: {conditionMessage(e)}.",
@@ -20,6 +20,7 @@ model_arguments <- function(zeros, frame, caller) {
     "mixing",
     gates_of(zeros),
     "group",
+    "set",
     "shared",
     "dispersion",
     "known",
@@ -51,6 +52,9 @@ check_model_arguments <- function(arguments) {
   check_choice(arguments$relabel, c("auto", "none"), "relabel")
   check_flag(arguments$prior_only, "prior_only")
   check_choice(arguments$zi_level %||% "row", c("row", "group"), "zi_level")
+  if ("set" %in% names(arguments)) {
+    check_choice_arguments(arguments)
+  }
   grouped <- !is.null(arguments$group)
   if (identical(arguments$zi_level, "group") && !grouped) {
     refuse("{.code zi_level = \"group\"} needs {.arg group}, as in {.code group = ~id}.")

@@ -12,12 +12,18 @@ fit_model <- function(arguments) {
   check_draws_size(described$spec, sampling)
   note_aliased(described$spec$aliased)
   note_separated_levels(training)
+  note_confounded_effects(table, training$recipe)
 
   sampling$labelling <- labelling(arguments, table, training$recipe)
+  shapes <- effect_shapes(described$spec, grouping_counts(training$recipe))
+  check_effects_size(shapes, sampling)
+  # Some levels of a term that is not stored are kept, to judge its convergence by.
+  stored <- stored_terms(shapes)
+  sampling$kept_levels <- as.integer(ifelse(stored, shapes$levels, pmin(shapes$levels, 32)))
   result <- supervised(
     core_sample,
     described$spec,
-    table,
+    core_table(table, training$recipe),
     sampling,
     label = "Sampling",
     cores = sampling$cores
@@ -51,6 +57,13 @@ fit_model <- function(arguments) {
     modes = result$modes,
     spare = result$spare
   )
+  if (has_effects(fit)) {
+    shapes$size <- shapes$size / shapes$levels * sampling$kept_levels
+    shapes$levels <- sampling$kept_levels
+    fit$effects <- replace(split_effects(result$effects, shapes), !stored, list(NULL))
+    fit$slowest_effects <- new_frame(result$slowest_effects)
+  }
+  note_idle_group(fit)
   if (fit$spare) {
     note(spare_advice(fit))
   }

@@ -56,7 +56,7 @@ has_intact_draws <- function(fit) {
 }
 
 fitters <- function(class) {
-  mixtures <- unname(vapply(zero_parts, `[[`, "", "verb"))
+  mixtures <- c(unname(vapply(zero_parts, `[[`, "", "verb")), "fit_choice")
   switch(class, mazeru_mixture = mixtures, mazeru_lda = "fit_lda", c(mixtures, "fit_lda"))
 }
 

@@ -1,44 +1,44 @@
 # Conditions predictions on customers' past rows. The core judges a group by those of its rows that
 # have a frequency, so the past goes into the table beside the rows to predict, which have none.
 
-check_history_alone <- function(conditional, component, dpar) {
-  if (conditional) {
-    refuse(c(
-      "Give {.arg history} or {.code conditional = TRUE}, not both.",
-      i = "To use the fitted rows as well, add them to {.arg history}."
-    ))
-  }
-  if (!is.null(c(component, dpar))) {
-    refuse("{.arg history} infers the class, so it takes no {.arg component} or {.arg dpar}.")
-  }
-}
-
 # The table of the user's `history`. It is `compared` with the rows to predict.
 history_table <- function(fit, history, newdata) {
   recipe <- fit$recipe
-  if (is.null(recipe$group)) {
+  if (is.null(recipe$group) && !has_effects(fit)) {
     refuse(c(
-      "{.arg history} needs a fit with {.arg group}: in this one, each row has a class of its own.",
-      i = "Fit again with {.code group = ~id}, or use {.code conditional = TRUE} to judge each row
-           by its own response."
+      "{.arg history} needs a fit with {.arg group} or a random effect: in this one, no row says
+       anything about another.",
+      i = "Fit again with {.code group = ~id} or {.code (1 | id)}, or use
+           {.code conditional = TRUE} to judge each row by its own response."
     ))
   }
   history <- check_data(history, "history")
-  needed <- columns_used(c(recipe$group, recipe$responses, recipe$variables), fit)
+  needed <- columns_used(c(recipe$group, recipe$set, recipe$responses, recipe$variables), fit)
   required_columns(history, needed, "history")
   if (!is.null(newdata)) {
     required_columns(as_newdata(newdata, fit), columns_used(list(recipe$group), fit))
   }
+  fit$recipe$open_factors <- if (has_effects(fit)) customer_factor(fit)
   table <- if (NROW(history[[1]]) > 0) observed_table(fit, as_newdata(history, fit))
   if (anyNA(table$index)) {
     note("Left out {sum(is.na(table$index))} row{?s} of {.arg history} with missing values.")
   }
-  c(table %||% empty_table(fit), list(compared = deparse1(recipe$group)))
+  table <- table %||% replace(empty_table(fit), "frequency", 0)
+  if (is.null(recipe$group)) {
+    table$compared <- customer_factor(fit)
+    table$customers <- match(table$compared, grouping_factors_of(recipe))
+  } else {
+    table$compared <- deparse1(recipe$group)
+  }
+  replace(table, "learns", "all")
 }
 
 # The table of new rows with their responses. Within a group, each counts by its weight.
 observed_table <- function(fit, newdata) {
-  table_for(fit, newdata, weights = if (!is.null(fit$table$group)) row_weights(fit, newdata))
+  grouped <- !is.null(fit$recipe$group)
+  weights <- if (grouped || has_effects(fit)) row_weights(fit, newdata)
+  table <- table_for(fit, newdata, weights = weights)
+  replace(table, "learns", if (grouped) "all" else "new")
 }
 
 # The weights of new rows, if they have the columns that the fit took its own from.
@@ -53,24 +53,39 @@ row_weights <- function(fit, newdata) {
 }
 
 # The rows of `table`, which say nothing about the class themselves, after their groups' history.
-with_history <- function(table, history) {
+with_history <- function(table, history, recipe) {
   table$frequency[] <- 0
-  after_history(table, history)
+  after_history(table, history, recipe)
 }
 
-after_history <- function(table, history) {
-  group <- match_ids(history$ids, table$ids)[history$group]
+after_history <- function(table, history, recipe) {
+  history$bars <- renumber_new_levels(history, table, recipe)
+  group <- if (is.null(history$customers)) {
+    match_ids(history$ids, table$ids)[history$group]
+  } else {
+    match(history$bars[[history$customers]]$level, table$bars[[history$customers]]$level)
+  }
   past <- table_rows(history, which(!is.na(group)))
-  past$group <- group[!is.na(group)]
+  if (is.null(history$customers)) {
+    past$group <- group[!is.na(group)]
+  } else if (!is.null(past$set)) {
+    past$group <- -past$group
+  }
+  # A past set is never a present one.
+  past["set"] <- list(if (!is.null(past$set)) -past$set)
   present <- table_rows(table, seq_along(table$frequency))
   if (!is.null(history$compared) && length(table$ids) > 0) {
     check_same_customers(past, present, table$ids, history$compared)
   }
   size <- length(past$frequency)
-  c(list(index = table$index + size, past = size), stack_tables(past, present))
+  both <- stack_tables(past, present)
+  c(list(index = table$index + size, past = size, learns = history$learns), both)
 }
 
-is_mostly_history <- function(table) isTRUE(table$past > max(1e5, length(table$frequency) / 2))
+is_mostly_history <- function(table) {
+  by_customer <- !is.null(table$group) && all(table$group > 0)
+  by_customer && isTRUE(table$past > max(1e5, length(table$frequency) / 2))
+}
 
 # The medians and intervals of `rows`, as `reduce_draws()` gives them. The core would sort the draws
 # of every past row too, so this takes those of the others, for some customers at a time.
@@ -82,7 +97,7 @@ past_free_intervals <- function(fit, table, quantity, draw_ids, classes, rows, .
   cost <- ends / 2e5 + cumsum(present)[ends] * length(draw_ids) * columns / 2e6
   ends <- ends[!duplicated(floor(cost), fromLast = TRUE)]
   lot_values <- function(start, end) {
-    lot <- table_rows(table, sorted[start:end])
+    lot <- c(table_rows(table, sorted[start:end]), list(learns = table$learns))
     wanted <- which(present[start:end])
     draws <- draws_of(fit, lot, quantity, draw_ids, classes, wanted, columns, ...)
     values <- ask_core(fit, core_intervals, draws, length(draw_ids), prob)
@@ -96,10 +111,10 @@ past_free_intervals <- function(fit, table, quantity, draw_ids, classes, rows, .
 # The core reads a group's shares from its first row, so it would ignore a change in their
 # covariates.
 check_same_customers <- function(past, present, ids, name) {
-  if (length(past$group) == 0) {
-    return(note("No {.field {name}} to predict is in {.arg history}, so all get the shares."))
+  if (length(past$frequency) == 0) {
+    return(note("No {.field {name}} to predict is in {.arg history}, so all count as new."))
   }
-  if (!has_covariates(present$mixing)) {
+  if (!has_covariates(present$mixing) || !all(past$group %in% present$group)) {
     return(invisible())
   }
   now <- present$mixing$x

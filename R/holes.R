@@ -29,7 +29,7 @@ holes_in <- function(fit, newdata, target, ...) {
     table <- c(list(index = match(table$index, rows)), table_rows(table, rows))
   }
   if (!is.null(target$history)) {
-    table <- after_history(table, target$history)
+    table <- after_history(table, target$history, fit$recipe)
   }
   classes <- if (is.numeric(target$classes)) target$classes else "conditional"
   target[c("classes", "fill")] <- list(classes, TRUE)

@@ -62,6 +62,7 @@ individual_cells <- function(name, fit, unit_count) {
     if (is_weight) all(columns %in% seq_len(k)) else parts[6] == ""
   if (!known) {
     bases <- unique(c(sub("\\[[0-9,]*\\]$", "", fit$summary$variable), individual_variables(fit)))
+    bases <- union(bases, vapply(effect_labels(fit), `[[`, "", "stem"))
     refuse(c("The fit has no variable {.val {name}}.", i = "It has {.field {bases}}."))
   }
   cbind(unit = units, column = rep(columns, each = length(units)))

@@ -111,6 +111,7 @@ score_fold <- function(units, fit) {
     mazeru_warning = function(w) invokeRestart("muffleWarning"),
     mazeru_message = function(m) invokeRestart("muffleMessage")
   )
+  refit$table$fitted_frequency <- refit$table$frequency
   refit$table$frequency <- refit$table$frequency + held_out_counts(refit$table, rows)
   list(
     elpd = pointwise(refit, "waic")[[1]][unit_rows(refit$table)[units]],

@@ -4,6 +4,10 @@ limits <- list(
   components = 30,
   parameters = 1000,
   levels = 100,
+  effects = 5e6,
+  stored_effects = 2500,
+  listed_effects = 2000,
+  held_effects = 2e7,
   topics = 1000,
   purchases = 2e8,
   chains = 64,
@@ -52,8 +56,8 @@ check_design_size <- function(frame, terms, copies) {
     refuse(c(
       "{.field {largest}} needs {with_commas(copies * max(sizes))} coefficients; the limit is
        {with_commas(limits$parameters)}.",
-      i = "If it identifies customers, write {.code group = ~{largest}}. Otherwise merge its rare
-       levels."
+      i = "If it identifies customers, write {.code (1 | {largest})} or
+       {.code group = ~{largest}}. Otherwise merge its rare levels."
     ))
   }
   check_cells(
@@ -87,5 +91,20 @@ check_draws_size <- function(spec, sampling) {
     "The sampler",
     "Lower {.arg iter_sampling} or {.arg chains}; {.arg steps_per_draw} buys precision without
      memory."
+  )
+}
+
+check_effects_size <- function(shapes, sampling) {
+  if (sum(shapes$size) > limits$effects) {
+    refuse(c(
+      "This model has {with_commas(sum(shapes$size))} effects; the limit is
+       {with_commas(limits$effects)}.",
+      i = "Use fewer levels, slopes or components, or put the term in {.arg shared}."
+    ))
+  }
+  check_cells(
+    4 * sum(shapes$size[stored_terms(shapes)]) * sampling$chains * sampling$iter_sampling,
+    "The sampler",
+    "Lower {.arg iter_sampling} or {.arg chains}."
   )
 }

@@ -24,7 +24,7 @@ logLik.mazeru_mixture <- function(object, ...) {
   }
   fit <- current_format(object)
   request <- core_request(fit, "log_lik", spaced_draws(fit, 200), "fresh")
-  highest <- ask_core(fit, core_highest_likelihood, fit$spec, fit$table, request)
+  highest <- ask_core(fit, core_highest_likelihood, fit$spec, fitted_table(fit), request)
   if (is.nan(highest)) {
     caution(c(
       "The likelihood has no highest point near the draws: a component shrinks onto a few rows.",

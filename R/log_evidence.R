@@ -27,12 +27,13 @@ log_evidence <- function(object) {
     iterations = object$sampling$iter_sampling,
     seed = object$sampling$seed
   )
-  values <- ask_core(object, core_evidence, object$spec, object$table, request, label = "Bridging")
+  table <- fitted_table(object)
+  values <- ask_core(object, core_evidence, object$spec, table, request, label = "Bridging")
   c(estimate = values[1], se = values[2])
 }
 
 # The posterior probability that no component of a fit copies another.
 distinct_probability <- function(fit) {
   request <- list(draws = core_parameters(fit, spaced_draws(fit, 1000)))
-  mean(ask_core(fit, core_distinct, fit$spec, fit$table, request))
+  mean(ask_core(fit, core_distinct, fit$spec, fitted_table(fit), request))
 }

@@ -57,7 +57,8 @@ new_loo <- function(fit, values) {
 
 # An entry for each row of the fit's table.
 loo_columns <- function(fit) {
-  stats::setNames(pointwise(fit, "loo"), c("elpd", "mcse", "lpd", "pareto_k", "n_eff", "r_eff"))
+  names <- c("elpd", "mcse", "lpd", "pareto_k", "n_eff", "r_eff")
+  with_steady_weights(fit, stats::setNames(pointwise(fit, "loo"), names))
 }
 
 # loo's `psis` object for some rows of the fit's table.

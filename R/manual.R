@@ -160,6 +160,7 @@ NULL
 #' |---|---|
 #' | Components, `k` | 30 |
 #' | Parameters of a mixture, all components together | 1,000 |
+#' | Random effects, all terms and components together | 5 million |
 #' | Levels of a categorical response | 100 |
 #' | A count, or a weight | 1e12 |
 #' | Any other number in the data | 1e100 in size |

@@ -34,7 +34,8 @@ membership <- function(object, newdata = NULL, ndraws = NULL, draw_ids = NULL) {
     return(classes)
   }
   # The ids give way if they too are called `class`.
-  name <- utils::tail(make.unique(c(names(classes), deparse1(object$recipe$group))), 1)
+  unit <- deparse1(object$recipe$group %||% object$recipe$set)
+  name <- utils::tail(make.unique(c(names(classes), unit)), 1)
   new_frame(c(stats::setNames(list(units$ids), name), classes))
 }
 

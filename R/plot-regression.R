@@ -60,6 +60,7 @@ describe_lines <- function(fit, typical, covariate) {
   values <- toString(paste(held, "=", vapply(typical[held], value, "")))
   c(
     if (length(held) > 0) phrase("The lines hold fixed: %s.", values),
+    if (has_effects(fit)) phrase("The lines are for random effects of 0."),
     if (fit$arguments$zeros != "none" && ncol(fit$table$y) == 1) {
       phrase("The lines leave out the zero part.")
     }
@@ -71,6 +72,7 @@ component_lines <- function(fit, typical, covariate, range, trials, responses) {
   x <- seq(range[1], range[2], length.out = 60)
   grid <- take_rows(typical, rep(1, 60))
   grid[[covariate]] <- x
+  fit <- choose_effects(fit, NA)
   # As one customer's rows, they could not vary in a covariate of the shares.
   table <- new_table(fit, grid, response = FALSE, anonymous = TRUE)
   if (!is.null(trials)) {

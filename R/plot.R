@@ -11,7 +11,7 @@
 #' that hold 90% of each component and, on the diagonal, its weighted density. Categorical responses
 #' are drawn as each class's answer probabilities: yes-or-no items as by [class_profiles()]. Any
 #' other set of responses gets a panel each. Of more than 5,000 rows, or 3,000 in pairs, only that
-#' many are drawn.
+#' many are drawn. A model of choices is drawn as its coefficients.
 #'
 #' @param x A fit from [fit_mixture()] or its relatives.
 #' @param covariate A string: the numeric column for the horizontal axis. `NULL` takes the first in
@@ -28,6 +28,12 @@
 plot.mazeru_mixture <- function(x, ..., covariate = NULL) {
   check_no_dots(...)
   check_fit(x)
+  if (is_choice(x)) {
+    if (!is.null(covariate)) {
+      refuse("The plot of choices shows all coefficients, so leave out {.arg covariate}.")
+    }
+    return(plot_utilities(x) + plot_theme())
+  }
   candidates <- numeric_covariates(x)
   covariate <- covariate %||% c(candidates, NA)[1]
   if (length(candidates) == 0 && !isTRUE(is.na(covariate))) {

@@ -23,7 +23,8 @@
 #' In a fit with `group`, `history` tells each customer's class by the rows that have their id. It
 #' is all that is used of them, whether or not they were fitted, and it does not update the
 #' parameters. A customer with no row in it gets the shares. A column that the fit took its
-#' `weights` from counts here too.
+#' `weights` from counts here too. It tells a customer's random effects in the same way. Without
+#' `group`, the customers are the levels of the factor that has the most.
 #'
 #' On more than 100,000 distinct rows of history, `predict()`, `fitted()` and [membership()] use
 #' fewer draws, evenly spaced and at least 100, and say so. With 100 independent draws, the Monte
@@ -41,7 +42,10 @@
 #'   shares.
 #' @param history A data frame of customers' past rows, with their ids and responses, or `NULL`.
 #' @param resp A string or number that picks one of several responses, or `NULL`.
-#' @param re_formula `NULL` or `NA`, which are the same without random effects.
+#' @param re_formula The random effects to use: `NULL` for all, `NA` for none, or a formula of some
+#'   of the model's terms, such as `~ (1 | shop)`. The others are set to zero.
+#' @param allow_new_levels `TRUE` to draw the effects of a level that the fit has not seen from
+#'   their distribution. If `newdata` lacks a factor's column, each row is then a new level.
 #' @param transform `TRUE` to apply the inverse link.
 #' @param component A whole number or a `known` label, to predict for a member of that class; or
 #'   `NULL`. The zero part, which all classes share, still counts. A parameter of the components
@@ -73,11 +77,13 @@ posterior_predict.mazeru_mixture <- function(
   component = NULL,
   dpar = NULL,
   resp = NULL,
-  re_formula = NULL
+  re_formula = NULL,
+  allow_new_levels = FALSE
 ) {
   check_no_dots(...)
+  object <- choose_effects(object, re_formula, allow_new_levels, history)
   target <- prediction_target(object, "replicate", newdata, conditional, component, dpar, history)
-  predicted_draws(object, target, newdata, choose_draws(object, ndraws, draw_ids), resp, re_formula)
+  predicted_draws(object, target, newdata, choose_draws(object, ndraws, draw_ids), resp)
 }
 
 #' @rdname posterior_predict.mazeru_mixture
@@ -93,15 +99,16 @@ posterior_epred.mazeru_mixture <- function(
   component = NULL,
   dpar = NULL,
   resp = NULL,
-  re_formula = NULL
+  re_formula = NULL,
+  allow_new_levels = FALSE
 ) {
   check_no_dots(...)
+  object <- choose_effects(object, re_formula, allow_new_levels, history)
   target <- prediction_target(object, "mean", newdata, conditional, component, dpar, history)
-  predicted_draws(object, target, newdata, choose_draws(object, ndraws, draw_ids), resp, re_formula)
+  predicted_draws(object, target, newdata, choose_draws(object, ndraws, draw_ids), resp)
 }
 
-predicted_draws <- function(fit, target, newdata, draw_ids, resp, re_formula) {
-  check_re_formula(re_formula)
+predicted_draws <- function(fit, target, newdata, draw_ids, resp) {
   pick_response(draws_of_target(fit, newdata, target, draw_ids), fit, resp)
 }
 
@@ -117,18 +124,31 @@ posterior_linpred.mazeru_mixture <- function(
   component = NULL,
   dpar = NULL,
   resp = NULL,
-  re_formula = NULL
+  re_formula = NULL,
+  allow_new_levels = FALSE
 ) {
   check_no_dots(...)
+  object <- choose_effects(object, re_formula, allow_new_levels)
   quantity <- if (check_flag(transform)) "mean" else "linpred"
   target <- prediction_target(object, quantity, newdata, FALSE, component, dpar %||% "mu")
-  predicted_draws(object, target, newdata, choose_draws(object, ndraws, draw_ids), resp, re_formula)
+  predicted_draws(object, target, newdata, choose_draws(object, ndraws, draw_ids), resp)
 }
 
 #' @rdname posterior_predict.mazeru_mixture
 #' @export
-log_lik.mazeru_mixture <- function(object, newdata = NULL, ndraws = NULL, draw_ids = NULL, ...) {
+log_lik.mazeru_mixture <- function(
+  object,
+  newdata = NULL,
+  ndraws = NULL,
+  draw_ids = NULL,
+  ...,
+  allow_new_levels = FALSE
+) {
   check_no_dots(...)
+  object <- choose_effects(object, NULL, allow_new_levels)
+  if (any(is_of_group(object))) {
+    object <- with_new_customers(object)
+  }
   table <- table_for(object, newdata)
   draw_ids <- choose_draws(object, ndraws, draw_ids)
   values <- log_lik_at(object, table, unit_rows(table), draw_ids)

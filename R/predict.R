@@ -58,10 +58,11 @@ predict.mazeru_mixture <- function(
   dpar = NULL,
   resp = NULL,
   at = NULL,
-  re_formula = NULL
+  re_formula = NULL,
+  allow_new_levels = FALSE
 ) {
   check_no_dots(...)
-  check_re_formula(re_formula)
+  object <- choose_effects(object, re_formula, allow_new_levels, history)
   quantity <- prediction_types[[check_choice(type, names(prediction_types))]]
   target <- prediction_target(object, quantity, newdata, conditional, component, dpar, history)
   draw_ids <- scoring_draws(object, ndraws, draw_ids, target$history)
@@ -102,10 +103,11 @@ fitted.mazeru_mixture <- function(
   component = NULL,
   dpar = NULL,
   resp = NULL,
-  re_formula = NULL
+  re_formula = NULL,
+  allow_new_levels = FALSE
 ) {
   check_no_dots(...)
-  check_re_formula(re_formula)
+  object <- choose_effects(object, re_formula, allow_new_levels, history)
   target <- prediction_target(object, "mean", newdata, conditional, component, dpar, history)
   draw_ids <- scoring_draws(object, ndraws, draw_ids, target$history)
   by_response(fitted_medians(object, newdata, draw_ids, target), object, resp)

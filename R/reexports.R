@@ -57,3 +57,15 @@ rstantools::loo_pit
 #' @importFrom loo kfold
 #' @export
 loo::kfold
+
+#' @importFrom nlme fixef
+#' @export
+nlme::fixef
+
+#' @importFrom nlme ranef
+#' @export
+nlme::ranef
+
+#' @importFrom nlme VarCorr
+#' @export
+nlme::VarCorr

@@ -2,6 +2,7 @@
 
 # The `classes` of each unit of `newdata`, any groups' `ids`, and each row's `index` among them.
 score_units <- function(fit, newdata, ndraws, draw_ids) {
+  fit <- with_new_customers(fit)
   newdata <- with_all_responses(as_newdata(newdata, fit), fit)
   silent <- lacks_response(fit, newdata)
   seen <- if (!all(silent)) observed_table(fit, newdata)
@@ -78,11 +79,9 @@ lacks_response <- function(fit, newdata) {
 prospect_table <- function(fit, newdata) {
   recipe <- fit$recipe
   read <- c("mixing", if (has_zero_class(fit)) recipe$gates)
-  parts <- Filter(Negate(is.numeric), recipe$parts[intersect(names(recipe$parts), read)])
-  variables <- unlist(lapply(parts, function(rhs) names(part_variables(rhs))))
-  fit$recipe$variables <- recipe$variables[names(recipe$variables) %in% variables]
   fit$recipe$parts[!names(recipe$parts) %in% read] <- list(1)
-  fit$recipe$shared <- NULL
+  fit <- keep_terms(fit, vapply(recipe$grouped, function(term) term$part %in% read, TRUE))
+  fit$recipe[c("shared", "set")] <- list(NULL)
   table <- table_for(fit, newdata, response = FALSE, trials = 1, labelled = TRUE)
   unread <- c("mean", "dispersion", if (!has_zero_class(fit)) "gates")
   table[unread] <- table_rows(fit$table, rep(1, length(table$frequency)))[unread]

@@ -96,7 +96,7 @@ component_rows <- function(j, zeros, table) {
 # Where the linear predictor of response `j` lies, as `predictor_spec()` takes it.
 typical_predictor <- function(j, family, zeros, table) {
   rows <- component_rows(j, zeros, table)
-  if (length(rows) == 0) {
+  if (length(rows) == 0 || !is.null(table$set)) {
     return(list(location = 0, spread = 1, width = 2.5))
   }
   y <- table$y[rows, j]

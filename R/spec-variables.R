@@ -7,7 +7,10 @@ model_variables <- function(spec, table) {
   check_parameter_count(layout$width)
   parts <- c(table[c("mean", "mixing", "dispersion")], table$gates)
   base <- layout$stem
-  for (part in setdiff(layout$part, "")) {
+  spread <- layout$part == "grouped"
+  names <- unlist(lapply(spec$grouped, function(term) c(term$names$sd, term$names$cor)))
+  base[spread] <- names[layout$column[spread]]
+  for (part in setdiff(layout$part, c("", "grouped"))) {
     own <- layout$part == part
     base[own] <- paste0(base[own], "_", colnames(parts[[part]]$x)[layout$column[own]])
   }
@@ -26,10 +29,21 @@ reported_width <- function(spec) checked(core_layout(spec, 0))$width
 # For each variable, the row of `priors` that lies on it.
 prior_rows <- function(variables, priors) {
   labels <- sub("^sigma\\^2", "sigma", priors$variable)
+  variables$base <- correlation_classes(variables$base, labels)
   of_response <- response_label(variables$base, variables$response)
   own <- paste0("[", variables$component, "]")
   names <- list(paste0(of_response, own), paste0(variables$base, own), of_response, variables$base)
   Reduce(function(rows, later) ifelse(is.na(rows), later, rows), lapply(names, match, labels))
+}
+
+# A term's correlations have one prior, whose label begins their names.
+correlation_classes <- function(names, labels) {
+  classes <- sub(" \\(.*\\)$", "", labels[startsWith(labels, "cor_")])
+  found <- names
+  for (class in classes[order(nchar(classes))]) {
+    found[startsWith(names, paste0(class, "_"))] <- class
+  }
+  found
 }
 
 response_label <- function(name, response) paste0(name, " (", response, ")")

@@ -5,6 +5,9 @@
 model_spec <- function(arguments, table, recipe) {
   check_parameter_count(least_parameter_count(table), "at least ")
   check_identifiable(arguments, table, recipe)
+  if (!is.null(table$set)) {
+    table <- within_sets(table, recipe)
+  }
   book <- new_prior_book(arguments$prior, length(recipe$labels))
   lone <- ncol(table$y) == 1
   axes <- list(
@@ -16,6 +19,7 @@ model_spec <- function(arguments, table, recipe) {
     prior_only = arguments$prior_only,
     aliased = book$aliased
   )
+  axes$grouped <- grouped_specs(axes, table, recipe, book)
   list(spec = new_spec(axes, table), priors = close_prior_book(book))
 }
 

@@ -14,16 +14,14 @@ prediction_target <- function(
 ) {
   classes <- classes_for(check_fit(fit), newdata, conditional)
   component <- check_component(component, fit)
-  if (conditional && !is.null(c(component, dpar))) {
-    refuse("{.arg conditional} infers the class, so it takes no {.arg component} or {.arg dpar}.")
-  }
+  check_conditioning(fit, conditional, history, c(component, dpar))
   if (quantity == "structural") {
     quantity <- structural_quantity(fit)
   }
   if (!is.null(history)) {
-    check_history_alone(conditional, component, dpar)
     history <- history_table(fit, history, newdata)
-    return(list(quantity = quantity, classes = "conditional", history = history))
+    classes <- if (is.null(fit$recipe$group)) "fresh" else "conditional"
+    return(list(quantity = quantity, classes = classes, history = history))
   }
   if (is.null(dpar) && quantity != "linpred") {
     return(list(quantity = quantity, classes = component %||% classes))
@@ -32,6 +30,23 @@ prediction_target <- function(
     refuse("{.arg dpar} names a parameter, which has no observations: ask for the mean instead.")
   }
   parameter_target(fit, dpar %||% "mu", component, quantity == "linpred", classes)
+}
+
+# `part` is any component or parameter that was asked for.
+check_conditioning <- function(fit, conditional, history, part) {
+  given <- c("conditional", "history")[c(conditional, !is.null(history))]
+  if (length(given) == 2) {
+    refuse(c(
+      "Give {.arg history} or {.code conditional = TRUE}, not both.",
+      i = "To use the fitted rows as well, add them to {.arg history}."
+    ))
+  }
+  if (length(given) > 0 && !is.null(part)) {
+    refuse("{.arg {given}} infers the class, so it takes no {.arg component} or {.arg dpar}.")
+  }
+  if (length(given) > 0 && has_dropped_terms(fit)) {
+    refuse("{.arg {given}} needs all the effects, so leave out {.arg re_formula}.")
+  }
 }
 
 structural_quantity <- function(fit) {
@@ -123,12 +138,4 @@ evaluate_target <- function(evaluator, fit, table, target, ...) {
     fill = target$fill,
     ...
   )
-}
-
-# With no random effects, keeping them all and dropping them all are the same.
-check_re_formula <- function(re_formula) {
-  none <- is_one_sided(re_formula) && identical(re_formula[[2]], 0)
-  if (!is.null(re_formula) && !identical(re_formula, NA) && !none) {
-    refuse("The model has no random effects, so {.arg re_formula} must be NULL or NA.")
-  }
 }

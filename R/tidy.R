@@ -75,7 +75,7 @@ glance.mazeru_fit <- function(x, ...) {
 #' @export
 glance.mazeru_mixture <- function(x, ...) {
   table <- NextMethod()
-  highest <- if (!x$arguments$prior_only) suppressWarnings(stats::logLik(x))
+  highest <- if (!x$arguments$prior_only) unless_out_of_reach(suppressWarnings(stats::logLik(x)))
   table[c("logLik", "AIC", "BIC")] <- if (is.null(highest)) {
     NA_real_
   } else {

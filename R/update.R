@@ -18,7 +18,8 @@
 #' @export
 update.mazeru_mixture <- function(object, formula., ...) { # nolint: object_name_linter.
   arguments <- refit_arguments(check_fit(object))
-  changes <- collect_changes(zero_parts[[arguments$zeros]]$verb, ...)
+  verb <- if (is_choice(object)) "fit_choice" else zero_parts[[arguments$zeros]]$verb
+  changes <- collect_changes(verb, ...)
   formula <- if (missing(formula.)) changes$values$formula else formula.
   if (!is.null(formula)) {
     arguments <- update_formula(arguments, formula)
@@ -122,7 +123,6 @@ update_part <- function(old, new) {
     old <- formula_of(1)
   }
   rhs <- new[[2]]
-  check_no_bars(rhs)
   if (has_dot(rhs)) {
     rhs <- stats::update.formula(formula_of(right_side(old)), formula_of(rhs))[[2]]
   }

@@ -1,7 +1,7 @@
 # The long simulation-based calibration: the smallest p-value of each study.
 source("bench/common.R")
 helpers <- new.env(parent = asNamespace("mazeru"))
-for (helper in c("fits", "models", "calibration")) {
+for (helper in c("fits", "models", "effects", "calibration")) {
   sys.source(sprintf("tests/testthat/helper-%s.R", helper), helpers)
 }
 replications <- as.integer(c(commandArgs(TRUE)[-1], 200)[1])

@@ -53,7 +53,8 @@ chain after chain; or a \code{draws} object.
 }
 \description{
 The posterior draws in base R's forms and in those of the posterior package. The \verb{mcmc_*()} plots
-of bayesplot take any of them, or the fit itself.
+of bayesplot take any of them, or the fit itself. Random effects are among them if there are at
+most 2,000, and otherwise when you ask for them by name, as in \code{variable = "r_id[7,Intercept]"}.
 }
 \examples{
 fit <- fit_mixture(n_buy ~ 1, sweets)

@@ -43,8 +43,8 @@ same, since no parameter is ever dropped and the count is always known.}
 \code{coef()} returns a named vector of posterior means, \code{vcov()} their posterior covariance
 matrix, and \code{confint()} a matrix of their credible intervals.
 
-\code{nobs()} returns the number of observations, frequencies included; for LDA,
-of purchases. \code{formula()} returns the formula of the components' means or, for LDA,
+\code{nobs()} returns the number of observations, frequencies included; for choices, of sets; and
+for LDA, of purchases. \code{formula()} returns the formula of the components' means or, for LDA,
 \code{item ~ customer}. \code{family()} returns the components' family, or \code{"mixed"}, and its link,
 and \code{weights()} the frequency of each input row, or \code{NULL}.
 }

@@ -11,6 +11,7 @@ Past a limit, the call is refused at once, with advice.
    What \tab Limit \cr
    Components, \code{k} \tab 30 \cr
    Parameters of a mixture, all components together \tab 1,000 \cr
+   Random effects, all terms and components together \tab 5 million \cr
    Levels of a categorical response \tab 100 \cr
    A count, or a weight \tab 1e12 \cr
    Any other number in the data \tab 1e100 in size \cr

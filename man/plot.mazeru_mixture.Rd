@@ -30,7 +30,7 @@ Several Gaussian or Student responses are drawn in pairs, up to the first five, 
 that hold 90\% of each component and, on the diagonal, its weighted density. Categorical responses
 are drawn as each class's answer probabilities: yes-or-no items as by \code{\link[=class_profiles]{class_profiles()}}. Any
 other set of responses gets a panel each. Of more than 5,000 rows, or 3,000 in pairs, only that
-many are drawn.
+many are drawn. A model of choices is drawn as its coefficients.
 }
 \examples{
 plot(fit_mixture(waiting ~ 1, faithful, family = "gaussian"))

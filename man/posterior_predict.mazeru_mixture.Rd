@@ -19,7 +19,8 @@
   component = NULL,
   dpar = NULL,
   resp = NULL,
-  re_formula = NULL
+  re_formula = NULL,
+  allow_new_levels = FALSE
 )
 
 \method{posterior_epred}{mazeru_mixture}(
@@ -33,7 +34,8 @@
   component = NULL,
   dpar = NULL,
   resp = NULL,
-  re_formula = NULL
+  re_formula = NULL,
+  allow_new_levels = FALSE
 )
 
 \method{posterior_linpred}{mazeru_mixture}(
@@ -46,10 +48,18 @@
   component = NULL,
   dpar = NULL,
   resp = NULL,
-  re_formula = NULL
+  re_formula = NULL,
+  allow_new_levels = FALSE
 )
 
-\method{log_lik}{mazeru_mixture}(object, newdata = NULL, ndraws = NULL, draw_ids = NULL, ...)
+\method{log_lik}{mazeru_mixture}(
+  object,
+  newdata = NULL,
+  ndraws = NULL,
+  draw_ids = NULL,
+  ...,
+  allow_new_levels = FALSE
+)
 
 predictive_draws(object, newdata = NULL, ndraws = NULL, draw_ids = NULL, ...)
 }
@@ -82,7 +92,11 @@ or \code{"coi"}; or \code{"weight"}, the share of \code{component}. A response w
 
 \item{resp}{A string or number that picks one of several responses, or \code{NULL}.}
 
-\item{re_formula}{\code{NULL} or \code{NA}, which are the same without random effects.}
+\item{re_formula}{The random effects to use: \code{NULL} for all, \code{NA} for none, or a formula of some
+of the model's terms, such as \code{~ (1 | shop)}. The others are set to zero.}
+
+\item{allow_new_levels}{\code{TRUE} to draw the effects of a level that the fit has not seen from
+their distribution. If \code{newdata} lacks a factor's column, each row is then a new level.}
 
 \item{transform}{\code{TRUE} to apply the inverse link.}
 }
@@ -120,7 +134,8 @@ new.
 In a fit with \code{group}, \code{history} tells each customer's class by the rows that have their id. It
 is all that is used of them, whether or not they were fitted, and it does not update the
 parameters. A customer with no row in it gets the shares. A column that the fit took its
-\code{weights} from counts here too.
+\code{weights} from counts here too. It tells a customer's random effects in the same way. Without
+\code{group}, the customers are the levels of the factor that has the most.
 
 On more than 100,000 distinct rows of history, \code{predict()}, \code{fitted()} and \code{\link[=membership]{membership()}} use
 fewer draws, evenly spaced and at least 100, and say so. With 100 independent draws, the Monte

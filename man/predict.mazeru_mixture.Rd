@@ -21,7 +21,8 @@
   dpar = NULL,
   resp = NULL,
   at = NULL,
-  re_formula = NULL
+  re_formula = NULL,
+  allow_new_levels = FALSE
 )
 
 \method{fitted}{mazeru_mixture}(
@@ -35,7 +36,8 @@
   component = NULL,
   dpar = NULL,
   resp = NULL,
-  re_formula = NULL
+  re_formula = NULL,
+  allow_new_levels = FALSE
 )
 
 \method{residuals}{mazeru_mixture}(
@@ -90,7 +92,11 @@ or \code{"coi"}; or \code{"weight"}, the share of \code{component}. A response w
 \item{at}{A vector of the values for \code{type = "prob"}, or \code{NULL} for all levels, or for the counts
 from 0 to the largest that was fitted.}
 
-\item{re_formula}{\code{NULL} or \code{NA}, which are the same without random effects.}
+\item{re_formula}{The random effects to use: \code{NULL} for all, \code{NA} for none, or a formula of some
+of the model's terms, such as \code{~ (1 | shop)}. The others are set to zero.}
+
+\item{allow_new_levels}{\code{TRUE} to draw the effects of a level that the fit has not seen from
+their distribution. If \code{newdata} lacks a factor's column, each row is then a new level.}
 
 \item{nsim}{A whole number of simulated data sets.}
 
@@ -126,7 +132,8 @@ new.
 In a fit with \code{group}, \code{history} tells each customer's class by the rows that have their id. It
 is all that is used of them, whether or not they were fitted, and it does not update the
 parameters. A customer with no row in it gets the shares. A column that the fit took its
-\code{weights} from counts here too.
+\code{weights} from counts here too. It tells a customer's random effects in the same way. Without
+\code{group}, the customers are the levels of the factor that has the most.
 
 On more than 100,000 distinct rows of history, \code{predict()}, \code{fitted()} and \code{\link[=membership]{membership()}} use
 fewer draws, evenly spaced and at least 100, and say so. With 100 independent draws, the Monte

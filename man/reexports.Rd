@@ -18,6 +18,9 @@
 \alias{bayes_R2}
 \alias{loo_pit}
 \alias{kfold}
+\alias{fixef}
+\alias{ranef}
+\alias{VarCorr}
 \title{Objects exported from other packages}
 \keyword{internal}
 \description{
@@ -28,6 +31,8 @@ below to see their documentation.
   \item{generics}{\code{\link[generics]{augment}}, \code{\link[generics]{glance}}, \code{\link[generics]{tidy}}}
 
   \item{loo}{\code{\link[loo:kfold-generic]{kfold}}, \code{\link[loo]{loo}}, \code{\link[loo]{waic}}}
+
+  \item{nlme}{\code{\link[nlme:fixed.effects]{fixef}}, \code{\link[nlme:random.effects]{ranef}}, \code{\link[nlme]{VarCorr}}}
 
   \item{rstantools}{\code{\link[rstantools]{bayes_R2}}, \code{\link[rstantools]{log_lik}}, \code{\link[rstantools:loo-prediction]{loo_pit}}, \code{\link[rstantools]{posterior_epred}}, \code{\link[rstantools]{posterior_interval}}, \code{\link[rstantools]{posterior_linpred}}, \code{\link[rstantools]{posterior_predict}}, \code{\link[rstantools]{predictive_interval}}, \code{\link[rstantools]{prior_summary}}}
 }}

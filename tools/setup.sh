@@ -7,7 +7,7 @@ source ./configure
 
 missing=()
 for package in r-base-dev r-cran-{bayesplot,cli,codetools,future.apply,generics,ggplot2,loo} \
-  r-cran-{parallelly,posterior,rlang,rstantools,utf8,withr} fonts-dejavu-core "${extra_packages[@]}"; do
+  r-cran-{nlme,parallelly,posterior,rlang,rstantools,utf8,withr} fonts-dejavu-core "${extra_packages[@]}"; do
   dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' || missing+=("$package")
 done
 if ((${#missing[@]})); then

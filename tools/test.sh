@@ -4,7 +4,7 @@ cd "$(dirname "$0")/.." || exit
 extra_packages=(
   r-cran-{aer,bit64,callr,coda,data.table,dplyr,emmeans,flexmix,haven,insight,knitr,lintr,mass}
   r-cran-{matrix,mclust,pkgload,pscl,ragg,readr,rmarkdown,roxygen2,slam,survival,testthat,tibble}
-  r-cran-{gridextra,palmerpenguins} pandoc fonts-ipaexfont-gothic
+  r-cran-{gridextra,lme4,palmerpenguins} pandoc fonts-ipaexfont-gothic
 )
 source tools/setup.sh
 export NOT_CRAN=true PROCESSX_NOTIFY_OLD_SIGCHLD=true
@@ -14,7 +14,7 @@ test_with_conda() {
   local version=$1 pattern=$2
   local prefix="${XDG_CACHE_HOME:-$HOME/.cache}/mazeru/r-$version"
   micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge "r-base=$version" \
-    r-{bayesplot,future.apply,gridextra,loo,posterior,rstantools,testthat} "${@:3}"
+    r-{bayesplot,future.apply,gridextra,loo,nlme,posterior,rstantools,testthat} "${@:3}"
   "$prefix/bin/Rscript" tools/test.R "$pattern"
 }
 

@@ -108,6 +108,7 @@ wishart_study <- function(k, rows = 24) {
     table <- list(frequency = rep(1, rows), y = t(y), mixing = list(), gates = list())
     table$mean <- list(x = matrix(1, rows))
     settings <- c(calibration_sampling, seed = random_seed(), labelling = "aligned")
+    settings$kept_levels <- integer()
     untied <- template$spec
     for (j in 1:2) untied$emissions[[1]]$responses[[j]]$dispersion$rounding <- NULL
     draws <- supervised(core_sample, untied, table, settings, label = "", cores = 1)$draws
@@ -184,6 +185,7 @@ calibration_studies <- function(grid = model_grid()) {
     lapply(c(grid, grouped), family_study),
     demanding_studies(),
     part_studies(),
+    effect_studies(),
     lapply(
       c(
         "multinormal full" = "full",

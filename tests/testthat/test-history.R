@@ -71,7 +71,7 @@ test_that("a history that cannot be used is refused, and one that says nothing i
   expect_refusal(scores(history = past, conditional = TRUE), "not both")
   expect_refusal(scores(history = past, component = 1), "infers the class")
   expect_refusal(scores(history = transform(past, age = 31)), "age is in `mixing`.*\"3\"")
-  expect_message(fresh <- scores(history = past[0, ]), "all get the shares")
+  expect_message(fresh <- scores(history = past[0, ]), "all count as new")
   expect_equal(fresh, scores())
   expect_message(scores(history = transform(past, yes = c(NA, yes[-1]))), "Left out 1 row")
 })

@@ -34,7 +34,7 @@ test_that("loo_pit() equals the exact leave-one-out probabilities", {
 test_that("with groups, loo_pit() leaves out the row's whole group", {
   set.seed(1)
   data <- data.frame(y = rnorm(120), id = sample(40, 120, TRUE))
-  fit <- fit_mixture(y ~ 1, data, k = 1, family = "gaussian", group = ~id, seed = 1)
+  fit <- quietly(fit_mixture(y ~ 1, data, k = 1, family = "gaussian", group = ~id, seed = 1))
   exact <- vapply(1:120, function(i) {
     rest <- data$y[data$id != data$id[i]]
     pt((data$y[i] - mean(rest)) / sd(rest) / sqrt(1 + 1 / length(rest)), length(rest) - 1)

@@ -39,7 +39,7 @@ test_that("parts that do not exist, or do not go together, are refused", {
   expect_refusal(fitted(shop_mixture, component = 1, conditional = TRUE), "infers the class")
   expect_refusal(posterior_predict(shop_zip, dpar = "zi"), "no observations")
   expect_refusal(predict(shop_zip, at = 1), "`at` is for")
-  expect_refusal(posterior_epred(shop_zip, re_formula = ~ (1 | id)), "no random effects")
+  expect_refusal(posterior_epred(shop_zip, re_formula = ~ (1 | id)), "no term of the model")
   expect_refusal(predict(quick(fit_mixture, faithful, family = "gaussian"), type = "prob"), "resp")
 })
 

@@ -11,6 +11,7 @@ pub fn answer<T: Into<Robj>>(body: impl FnOnce() -> Result<T>) -> Robj {
     let (kind, message) = match catch_unwind(AssertUnwindSafe(body)) {
         Ok(Ok(value)) => return value.into(),
         Ok(Err(Error::Interrupted)) => ("interrupted", String::new()),
+        Ok(Err(Error::OutOfReach)) => ("out_of_reach", String::new()),
         Ok(Err(Error::Invalid(message))) => ("invalid", message),
         Err(_) => ("panic", String::new()),
     };
@@ -88,10 +89,12 @@ impl Fields {
         self.read(name, |value| value.as_real_slice())
     }
 
-    /// The matrix `draws`, which has a column of free parameters for each.
+    /// The matrix `draws`, which has a column of free parameters for each, with any `effects`.
     pub fn draws(&self) -> Result<Stored<'_>> {
         let count = self.read("draws", |draws| Some(draws.as_matrix::<f64>()?.ncols()))?;
-        Ok(Stored { values: self.numbers("draws")?, count })
+        let effects = self.optional("effects", Self::numbers)?.unwrap_or_default();
+        let seed = self.optional("seed", |own, _| own.seed())?.unwrap_or(0);
+        Ok(Stored { values: self.numbers("draws")?, count, effects, seed })
     }
 
     pub fn integers(&self, name: &str) -> Result<&[i32]> {

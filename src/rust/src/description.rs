@@ -3,7 +3,8 @@
 use crate::convert::{Fields, damaged};
 use extendr_api::prelude::*;
 use mazeru_core::model::Law;
-use mazeru_core::model::data::{Covariates, Data};
+use mazeru_core::model::data::{Covariates, Data, Grouping};
+use mazeru_core::model::layout::Role;
 use mazeru_core::model::spec::*;
 use mazeru_core::{Result, family};
 
@@ -191,6 +192,37 @@ fn zeros(fields: &Fields) -> Result<ZeroSpec> {
     })
 }
 
+fn grouped(fields: &Fields) -> Result<GroupedSpec> {
+    let (centres, gains, laws) =
+        (fields.numbers("centres")?, fields.numbers("gains")?, fields.lists("priors")?);
+    if centres.len() != laws.len() || gains.len() != laws.len() {
+        return Err(damaged("priors"));
+    }
+    let column = |j: usize| {
+        Ok(EffectSpec { centre: centres[j], gain: gains[j], prior: priors(&laws[j], law)? })
+    };
+    let lkj =
+        |prior: Fields| arguments(&prior).map(|[eta]| LkjSpec { eta, stated: is_stated(&prior) });
+    Ok(GroupedSpec {
+        site: match fields.text("site")? {
+            "mean" => Role::Mean(index(fields)?),
+            "dispersion" => Role::Dispersion(index(fields)?),
+            "gate" => Role::Gate(index(fields)?),
+            "own_gate" => Role::OwnGate(index(fields)?),
+            _ => Role::Shares,
+        },
+        source: fields.count("source")?.checked_sub(1).ok_or_else(|| damaged("source"))?,
+        scope: match fields.text("scope")? {
+            "component" => Scope::Component,
+            "unit" => Scope::Unit,
+            _ => Scope::Common,
+        },
+        own: fields.flag("own")?,
+        columns: (0..laws.len()).map(column).collect::<Result<_>>()?,
+        lkj: fields.optional("lkj", Fields::list)?.map(lkj).transpose()?,
+    })
+}
+
 pub fn spec(spec: &Robj) -> Result<Spec> {
     let fields = Fields::new(spec)?;
     let k = fields.count("k")?;
@@ -205,6 +237,12 @@ pub fn spec(spec: &Robj) -> Result<Spec> {
             .concat(),
         shares: shares(&fields.list("shares")?, k)?,
         zeros: zeros(&fields.list("zeros")?)?,
+        grouped: fields
+            .optional("grouped", Fields::lists)?
+            .iter()
+            .flatten()
+            .map(grouped)
+            .collect::<Result<_>>()?,
         prior_only: fields.flag("prior_only")?,
     })
 }
@@ -216,6 +254,16 @@ pub struct Table {
     dispersion: Option<Fields>,
     mixing: Fields,
     gates: Vec<Fields>,
+    groupings: Vec<Fields>,
+}
+
+fn grouping(fields: &Fields) -> Result<Grouping<'_>> {
+    Ok(Grouping {
+        factor: fields.count("factor")?,
+        levels: fields.count("count")?,
+        level: fields.integers("level")?,
+        values: fields.numbers("x")?,
+    })
 }
 
 fn covariates(fields: &Fields) -> Result<Covariates<'_>> {
@@ -231,6 +279,7 @@ impl Table {
             dispersion: fields.optional("dispersion", Fields::list)?,
             mixing: fields.list("mixing")?,
             gates: fields.lists("gates")?,
+            groupings: fields.optional("bars", Fields::lists)?.unwrap_or_default(),
             fields,
         })
     }
@@ -241,11 +290,13 @@ impl Table {
             responses: self.fields.numbers("y")?,
             trials: self.fields.optional("trials", Fields::numbers)?,
             group: self.fields.optional("group", Fields::integers)?,
+            set: self.fields.optional("set", Fields::integers)?,
             known: self.fields.optional("known", Fields::integers)?,
             mean: covariates(&self.mean)?,
             dispersion: self.dispersion.as_ref().map(covariates).transpose()?.unwrap_or_default(),
             mixing: covariates(&self.mixing)?,
             gates: self.gates.iter().map(covariates).collect::<Result<_>>()?,
+            groupings: self.groupings.iter().map(grouping).collect::<Result<_>>()?,
         })
     }
 }

@@ -46,6 +46,7 @@ fn settings(settings: &Robj) -> mazeru_core::Result<Settings> {
             "aligned" => Labelling::Aligned,
             _ => Labelling::None,
         },
+        kept_levels: fields.integers("kept_levels")?.iter().map(|&count| count as usize).collect(),
         seed: fields.seed()?,
     })
 }
@@ -93,13 +94,16 @@ fn core_sample(spec: Robj, table: Robj, sampling: Robj, run: Robj) -> Robj {
             extension = fit.extension,
             searches = fit.searches as i32,
             agreeing_searches = fit.agreeing_searches as i32,
-            searches_agree = fit.searches_agree
+            searches_agree = fit.searches_agree,
+            rivals_are_apart = fit.rivals_are_apart
         );
         Ok(list!(
             summary = summary_columns(&fit.draws.summaries),
             nuts = nuts_columns(&fit),
             moves = move_columns(&fit),
             coordinates = fit.draws.free.iter().flatten().copied().collect::<Vec<_>>(),
+            effects = fit.draws.effects.concat(),
+            slowest_effects = summary_columns(&fit.draws.slowest_effects),
             draws = fit.draws.reported,
             peaks = fit.peaks.concat(),
             modes = from_one(&fit.modes),
@@ -139,12 +143,10 @@ fn core_distinct(spec: Robj, table: Robj, request: Robj, run: Robj) -> Robj {
         supervise(&run, |monitor| {
             let model = Model::new(&spec, &data)?;
             let distances = Distances::new(&model)?;
-            let chance = |draw: &Vec<f64>| monitor.check().map(|()| distances.all_distinct(draw));
-            draws
-                .working(&model.layout)?
-                .iter()
-                .map(chance)
-                .collect::<mazeru_core::Result<Vec<_>>>()
+            let chance = |free: &&[f64]| {
+                monitor.check().map(|()| distances.all_distinct(&model.layout.decoded(free)))
+            };
+            draws.free(&model.layout)?.iter().map(chance).collect::<mazeru_core::Result<Vec<_>>>()
         })
     })
 }

@@ -2,6 +2,7 @@
 
 mod convert;
 mod description;
+mod effects;
 mod fit;
 mod layout;
 mod lda;
@@ -13,6 +14,7 @@ use extendr_api::prelude::*;
 
 extendr_module! {
     mod mazeru;
+    use effects;
     use fit;
     use layout;
     use lda;

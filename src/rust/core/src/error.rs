@@ -4,6 +4,8 @@
 pub enum Error {
     #[error("interrupted")]
     Interrupted,
+    #[error("the effects cannot be integrated out accurately")]
+    OutOfReach,
     /// The input is at fault; the text is a sentence for the user.
     #[error("{0}")]
     Invalid(String),

@@ -74,7 +74,7 @@ pub fn isolated<'p>(peaks: &'p [Peak], model: &Model, is_augmented: bool) -> Vec
     let (k, light) = (model.k(), light_size(model));
     let firm_classes = |peak: &Peak| -> Vec<Option<u8>> {
         let is_firm = |&(c, share): &(u8, f64)| share > 0.99 && peak.sizes[usize::from(c)] > light;
-        let classes = model.classify(&model.layout.decoded(&peak.point.position));
+        let classes = model.classify(&model.decoded(&peak.point.position));
         classes.iter().map(|class| is_firm(class).then_some(class.0)).collect()
     };
     let agree = |a: &[Option<u8>], b: &[Option<u8>]| {
@@ -163,7 +163,7 @@ impl<'a> Climber<'a> {
 
     pub fn describe(&mut self, point: Point) -> Peak {
         let model = self.evaluator.model;
-        let working = model.layout.decoded(&point.position);
+        let working = model.decoded(&point.position);
         // This pass, and those that made the start.
         self.evaluator.spent += 5.0 * model.exact_cost();
         let (sizes, half) =

@@ -73,7 +73,9 @@ impl<'a> Search<'a> {
         let distinct = model.batches.iter().map(|batch| batch.block.units().sources.len());
         let distinct = distinct.sum::<usize>() as f64;
         let is_large = model.cost() > SAMPLE_COST && distinct > 4.0 * size as f64;
-        (is_large && model.units() < MOST_REPEATS * distinct).then_some(size)
+        // A sample would have levels of its own.
+        (is_large && model.effects.is_none() && model.units() < MOST_REPEATS * distinct)
+            .then_some(size)
     }
 
     fn try_start(&self, start: Start, climber: &mut Climber, peaks: &mut Vec<Peak>) -> f64 {

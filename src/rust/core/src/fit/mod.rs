@@ -1,13 +1,17 @@
 //! Fits a model: a search for the modes, pilot runs that settle how the chains move, and the run
 //! that is kept. `docs/sampler.md` describes the whole.
 
+mod alternation;
 mod approximation;
 mod augmentation;
 mod climber;
 mod component_proposal;
 mod conflict;
 mod gibbs;
+mod grouped_search;
+mod joint_nuts;
 mod kept;
+mod kept_effects;
 mod local_search;
 mod modes;
 mod neighbours;
@@ -49,6 +53,8 @@ pub struct Settings {
     pub iter_sampling: usize,
     pub steps_per_draw: Option<usize>,
     pub labelling: Labelling,
+    /// For each grouped term, the number of levels whose effects are kept.
+    pub kept_levels: Vec<usize>,
     pub seed: u64,
 }
 
@@ -67,6 +73,8 @@ pub struct Fit {
     pub searches: usize,
     pub agreeing_searches: usize,
     pub searches_agree: bool,
+    /// Whether a mode about as good as the best was out of the chains' reach.
+    pub rivals_are_apart: bool,
     pub has_spare_component: bool,
     /// The working parameters whose stated priors the data contradict.
     pub conflicts: Vec<usize>,
@@ -79,12 +87,17 @@ pub struct Fit {
 
 pub fn sample(model: &Model, settings: &Settings, monitor: &Monitor) -> Result<Fit> {
     let &Settings { chains, iter_sampling, labelling, seed, .. } = settings;
-    let model = &model.with_surrogate()?;
-    let (rng, statistics) = (&mut stream(seed, 0), Statistics::new(model));
+    let model = model.with_surrogate()?;
+    let (rng, statistics) = (&mut stream(seed, 0), Statistics::new(&model));
     monitor.plan(chains * iter_sampling);
-    let found = search::find_peaks(model, statistics.as_ref(), monitor, rng)?;
+    let (ref model, found) = if model.spec.grouped.is_empty() {
+        let found = search::find_peaks(&model, statistics.as_ref(), monitor, rng)?;
+        (model, found)
+    } else {
+        grouped_search::find_grouped_peaks(&model, monitor, rng)?
+    };
     let mut pilots =
-        Pilots::new((model, statistics.as_ref()), &found.peaks, settings, monitor, fork(rng))?;
+        Pilots::new((model, statistics.as_ref()), &found, settings, monitor, fork(rng))?;
     pilots.settle()?;
     let Kept { run, aligned, discarded_runs, extension } = kept_run(&mut pilots, settings)?;
     let Pilots { plan, iterations, .. } = &pilots;
@@ -103,6 +116,7 @@ pub fn sample(model: &Model, settings: &Settings, monitor: &Monitor) -> Result<F
         searches: found.searches,
         agreeing_searches: found.agreeing,
         searches_agree: found.agreeing >= found.searches.min(AGREEING_SEARCHES - 1),
+        rivals_are_apart: found.rivals_are_apart,
         has_spare_component: spare::has_spare_component(model, monitor, &aligned.free, highest)?,
         conflicts: conflict::in_conflict(model, monitor, &found.peaks[0].point.position),
         iter_warmup: *iterations,
@@ -110,7 +124,7 @@ pub fn sample(model: &Model, settings: &Settings, monitor: &Monitor) -> Result<F
         extension,
         steps_per_draw: plan.schedule.steps_per_draw(),
         draws: if labelling == Labelling::None {
-            Labelled::new(model, monitor, &run, labelling)?
+            Labelled::new(plan, &run, labelling)?
         } else {
             aligned
         },

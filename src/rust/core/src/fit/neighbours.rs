@@ -59,7 +59,7 @@ impl<'a> Neighbours<'a> {
     }
 
     pub fn partition<'b>(&self, free: &'b [f64]) -> Partition<'b> {
-        let (model, working) = (self.model, self.model.layout.decoded(free));
+        let (model, working) = (self.model, self.model.decoded(free));
         let (mut classes, mut exclusive) = (Vec::new(), vec![0.0; model.k()]);
         for ((class, share), frequency) in model.classify(&working).into_iter().zip(&self.frequency)
         {

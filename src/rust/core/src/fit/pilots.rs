@@ -2,13 +2,15 @@
 
 use super::approximation::warm_up;
 use super::climber::{Peak, isolated};
+use super::kept_effects::KeptEffects;
 use super::plan::{Plan, Purpose, Run, Walker};
 use super::reallocation::Examples;
 use super::report::Labelled;
 use super::schedule::Schedule;
+use super::search::Found;
 use super::statistics::Statistics;
 use super::tuning::*;
-use super::{Settings, component_proposal, modes};
+use super::{Settings, component_proposal, joint_nuts, modes};
 use crate::mcmc::Tally;
 use crate::model::Model;
 use crate::posterior::ordering::SoftOrdering;
@@ -23,6 +25,7 @@ pub struct Pilots<'a> {
     settings: &'a Settings,
     peaks: &'a [Peak],
     isolated: Vec<&'a Peak>,
+    coupling: f64,
     /// Statistics whose moves are used only if the others do not suffice.
     reserve: Option<&'a Statistics>,
     memory: Vec<Vec<f64>>,
@@ -41,7 +44,7 @@ fn saving(rate: f64, wanted: f64, is_short: bool) -> f64 {
 impl<'a> Pilots<'a> {
     pub fn new(
         (model, statistics): (&'a Model<'a>, Option<&'a Statistics>),
-        peaks: &'a [Peak],
+        Found { peaks, coupling, .. }: &'a Found,
         settings: &'a Settings,
         monitor: &'a Monitor,
         mut rng: Rng,
@@ -53,8 +56,12 @@ impl<'a> Pilots<'a> {
         // Rotations, so that unaligned chains are sure to disagree.
         let labels =
             |chain: usize| model.layout.whole_order((0..k).map(|place| (place + chain) % k));
-        let walker =
-            |chain| Walker { position: best.clone(), labels: labels(chain), rng: fork(&mut rng) };
+        let walker = |chain| Walker {
+            position: best.clone(),
+            innovations: model.innovations.to_vec(),
+            labels: labels(chain),
+            rng: fork(&mut rng),
+        };
         let walkers = (0..settings.chains.max(LEAST_CHAINS)).map(walker).collect();
         let plan = Plan {
             model,
@@ -62,8 +69,10 @@ impl<'a> Pilots<'a> {
             statistics,
             examples: None,
             approximation: None,
+            joint_metric: None,
             ordering: SoftOrdering::at(&model.layout, best),
             schedule: Schedule::new(model, settings.steps_per_draw),
+            kept_effects: KeptEffects::new(model, &settings.kept_levels)?,
         };
         let (memory, acceptance) = (Vec::new(), 0.85);
         let isolated = isolated(peaks, model, statistics.is_some());
@@ -74,6 +83,7 @@ impl<'a> Pilots<'a> {
             settings,
             peaks,
             isolated,
+            coupling: *coupling,
             reserve,
             memory,
             acceptance,
@@ -117,9 +127,10 @@ impl<'a> Pilots<'a> {
     }
 
     fn approximate(&mut self) -> Result<()> {
+        let is_coupled = self.coupling > STRONG_COUPLING;
         let Plan { model, monitor, statistics, .. } = self.plan;
         let iterations = match self.settings.iter_warmup {
-            _ if statistics.is_some() => [6; 2],
+            _ if statistics.is_some() || is_coupled => [6; 2],
             Some(iterations) => [iterations; 2],
             None => [80 + model.layout.dimension().min(300), 10],
         };
@@ -137,6 +148,17 @@ impl<'a> Pilots<'a> {
             .zip(warmed.starts)
             .for_each(|(walker, start)| walker.position = start);
         self.iterations += warmed.iterations;
+        if is_coupled { self.move_jointly() } else { Ok(()) }
+    }
+
+    /// Lets NUTS move the innovations of any effects too, or tunes it anew for that.
+    fn move_jointly(&mut self) -> Result<()> {
+        let Plan { model, monitor, approximation, joint_metric, .. } = &mut self.plan;
+        if let Some(known) = approximation {
+            let first = || joint_nuts::first_metric(model, &known.ordered_modes.normals[0]);
+            let metric = joint_metric.take().unwrap_or_else(first);
+            *joint_metric = Some(joint_nuts::adapt((model, monitor), metric, &mut self.walkers)?);
+        }
         Ok(())
     }
 
@@ -148,7 +170,7 @@ impl<'a> Pilots<'a> {
 
     /// Effective draws per draw. Labels are aligned even when the user wants to see them disagree.
     pub fn judge(&self, run: &Run) -> Result<Labelled> {
-        Labelled::new(self.plan.model, self.plan.monitor, run, self.settings.labelling.or_aligned())
+        Labelled::new(&self.plan, run, self.settings.labelling.or_aligned())
     }
 
     /// The first pilot sets the effort by the jumps that it measured. Returns whether that will do:
@@ -170,7 +192,8 @@ impl<'a> Pilots<'a> {
             enough = 1.5 * run.tallies.last().map_or(0.0, |gibbs| gibbs.cost / gibbs.calls as f64);
         }
         let diverged = run.tallies.iter().any(|tally| tally.divergences > 0);
-        let is_accepted = schedule.main_acceptance() > SAFE_ACCEPTANCE;
+        // Given the innovations of effects, NUTS jumps well even where the two together crawl.
+        let is_accepted = schedule.main_acceptance(model.effects.is_none()) > SAFE_ACCEPTANCE;
         let will_do = needed < enough && is_accepted && !run.in_doubt && !diverged;
         if !will_do {
             schedule.reshare(&run, run.in_doubt || diverged || needed > enough);
@@ -246,6 +269,9 @@ impl<'a> Pilots<'a> {
         if self.could_gain() {
             self.approximate()?;
         }
+        if is_first_lesson && shortfall > 1.0 && self.coupling > WEAK_COUPLING {
+            self.move_jointly()?;
+        }
         let Self { plan, memory, rng, .. } = self;
         plan.ordering = SoftOrdering::learn(&model.layout, memory, rng);
         if let Some(known) = &mut plan.approximation {
@@ -256,7 +282,7 @@ impl<'a> Pilots<'a> {
             }
         }
         plan.use_all_moves();
-        if is_first_lesson {
+        if is_first_lesson && self.coupling < STRONG_COUPLING {
             plan.schedule.level_shares();
         }
         monitor.check()

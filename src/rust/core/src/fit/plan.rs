@@ -1,15 +1,18 @@
 //! The chains, and all that stays fixed while they run.
 
+use super::alternation::Alternation;
 use super::approximation::Approximation;
 use super::augmentation::Augmentation;
 use super::component_proposal::ComponentProposal;
 use super::gibbs::{Gibbs, Proposals};
+use super::joint_nuts::JointNuts;
+use super::kept_effects::KeptEffects;
 use super::reallocation::Examples;
 use super::schedule::{Kind, Schedule, Turn};
 use super::statistics::Statistics;
 use super::target::Posterior;
 use super::tuning::*;
-use crate::mcmc::{self, Chain, Move, Tally, Trajectory};
+use crate::mcmc::{self, Chain, Move, Normal, Tally, Trajectory};
 use crate::model::{Evaluator, Model};
 use crate::posterior::ordering::SoftOrdering;
 use crate::random::{Rng, gamma};
@@ -21,12 +24,14 @@ use rayon::prelude::*;
 #[repr(align(128))]
 pub struct Walker {
     pub position: Vec<f64>,
+    pub innovations: Vec<f64>,
     pub labels: Vec<usize>,
     pub rng: Rng,
 }
 
 pub struct Draw {
     pub position: Vec<f64>,
+    pub effects: Vec<f64>,
     pub labels: Vec<usize>,
     pub log_density: f64,
     pub trajectory: Option<Trajectory>,
@@ -72,8 +77,11 @@ pub struct Plan<'a> {
     pub statistics: Option<&'a Statistics>,
     pub examples: Option<Examples>,
     pub approximation: Option<Approximation>,
+    /// If set, NUTS moves the innovations of effects too, under this metric.
+    pub joint_metric: Option<Normal>,
     pub ordering: SoftOrdering<'a>,
     pub schedule: Schedule,
+    pub kept_effects: KeptEffects,
 }
 
 impl<'a> Plan<'a> {
@@ -105,12 +113,16 @@ impl<'a> Plan<'a> {
         };
         let approximation = self.approximation.as_ref();
         let proposal = approximation.map(|known| &known.proposal);
-        Some(match turn.kind {
-            Kind::Nuts => Box::new(mcmc::NutsStep::new(proposal?, self.max_depth())),
+        let kernel: Box<dyn Move<Posterior<'a>>> = match turn.kind {
+            Kind::Nuts => match &self.joint_metric {
+                Some(metric) => Box::new(JointNuts::new(metric)),
+                None => Box::new(mcmc::NutsStep::new(proposal?, self.max_depth())),
+            },
             Kind::Overrelaxation => {
                 // A rejection wastes what was fetched after it.
                 let worthwhile = (0.45 / (1.0 - turn.acceptance)) as usize;
-                let most = if self.model.cost() > PREFETCH_COST { MOST_PREFETCHED } else { 1 };
+                let pays = self.model.cost() > PREFETCH_COST && self.model.effects.is_none();
+                let most = if pays { MOST_PREFETCHED } else { 1 };
                 Box::new(mcmc::Overrelaxation::new(proposal?, worthwhile.clamp(1, most)))
             }
             Kind::Independence => Box::new(mcmc::Independence::new(proposal?)),
@@ -119,7 +131,8 @@ impl<'a> Plan<'a> {
             Kind::Gibbs => gibbs(Proposals::None)?,
             Kind::Reallocation => gibbs(Proposals::Reallocation(self.examples.as_ref()?))?,
             Kind::SplitMerge => gibbs(Proposals::SplitMerge(Default::default()))?,
-        })
+        };
+        Some(if self.model.effects.is_some() { Box::new(Alternation(kernel)) } else { kernel })
     }
 
     /// Lets the chains of `run` go on until they are up to `factor` times as long, and thins them
@@ -155,8 +168,9 @@ impl<'a> Plan<'a> {
     /// Runs a chain for each walker.
     pub fn run(&self, walkers: &mut [Walker], iterations: usize, purpose: Purpose) -> Result<Run> {
         let (chains, rates) = (walkers.len(), self.schedule.rates());
-        let run_chain = |Walker { position, labels, rng }: &mut Walker| {
-            let evaluator = Evaluator::new(self.model, self.monitor, chains);
+        let run_chain = |Walker { position, innovations, labels, rng }: &mut Walker| {
+            let mut evaluator = Evaluator::new(self.model, self.monitor, chains);
+            evaluator.innovations().copy_from_slice(innovations);
             let target = Posterior::new(evaluator, self.ordering.clone(), labels.clone());
             let kernels = self.schedule.turns.iter().filter_map(|turn| self.kernel(turn));
             let mut chain =
@@ -174,9 +188,14 @@ impl<'a> Plan<'a> {
                 let acceptance = accepted / taken.max(1.0);
                 let (point, labels) = (&chain.state.point, chain.target.labels.clone());
                 let (position, log_density) = (point.position.clone(), chain.log_density());
-                draws.push(Draw { position, labels, log_density, trajectory, acceptance });
+                let effects = match self.model.effects {
+                    Some(_) => self.kept_effects.of(chain.target.evaluator.working_at(&position)),
+                    None => Vec::new(),
+                };
+                draws.push(Draw { position, effects, labels, log_density, trajectory, acceptance });
                 self.monitor.advance(1)?;
             }
+            innovations.copy_from_slice(chain.target.evaluator.innovations());
             (*position, *labels) = (chain.state.point.position, chain.target.labels);
             let (probes, in_doubt) = (chain.probes.unwrap_or_default(), chain.target.in_doubt);
             Ok(Run { chains: 1, draws, tallies: chain.tallies, probes, in_doubt })

@@ -98,10 +98,11 @@ impl Schedule {
         self.range[0]
     }
 
-    /// That of the move with the largest share.
-    pub fn main_acceptance(&self) -> f64 {
+    /// That of the move with the largest share, among all or among those but NUTS.
+    pub fn main_acceptance(&self, with_nuts: bool) -> f64 {
         self.turns
             .iter()
+            .filter(|turn| with_nuts || turn.kind != Kind::Nuts)
             .max_by(|a, b| a.share.total_cmp(&b.share))
             .map_or(0.0, |turn| turn.acceptance)
     }

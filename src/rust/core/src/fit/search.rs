@@ -12,12 +12,17 @@ use crate::model::Model;
 use crate::random::{Rng, fork, normal};
 use rayon::prelude::*;
 
+#[derive(Default)]
 pub struct Found {
     /// The distinct peaks that may matter, by falling rough mass.
     pub peaks: Vec<Peak>,
     pub searches: usize,
     /// How many of them reached the best peak, or one about as good.
     pub agreeing: usize,
+    /// Whether a peak about as good as the best is out of the chains' reach.
+    pub rivals_are_apart: bool,
+    /// How much the other parameters depend on the innovations of any effects.
+    pub coupling: f64,
 }
 
 pub fn find_peaks(
@@ -28,7 +33,7 @@ pub fn find_peaks(
 ) -> Result<Found> {
     let mut climber = Climber::new(model, statistics, monitor, 1);
     let pooled = pooled_peak(&mut climber);
-    let mut found = Found { peaks: Vec::new(), searches: 1, agreeing: 1 };
+    let mut found = Found { searches: 1, agreeing: 1, ..Found::default() };
     record(model, &mut found.peaks, pooled.clone(), 0.0);
     if model.k() > 1 && !model.spec.prior_only {
         let search = Search::new(model, statistics, monitor, pooled);

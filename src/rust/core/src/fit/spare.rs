@@ -1,6 +1,7 @@
 //! Notices when a model has more components than the data can tell apart.
 
 use super::climber::{Climber, Peak, Start};
+use super::grouped_search::laplace_peak;
 use super::statistics::Statistics;
 use crate::diagnostics::mean;
 use crate::model::Model;
@@ -50,9 +51,8 @@ pub fn has_spare_component(
     let for_fewer = share_below(SLIGHT) / (1.0 - (1.0 - k as f64 * SLIGHT).powi(k as i32 - 1));
     let is_doubted = for_fewer > mean(&distinct) || mean(&distinct) < 0.5;
     let spaced: Vec<_> = draws.iter().step_by(draws.len().div_ceil(DRAWS[0])).collect();
-    let has_empty = |draw: &&&Vec<f64>| {
-        model.claimed(&model.layout.decoded(draw)).iter().any(|&units| units < 0.5)
-    };
+    let has_empty =
+        |draw: &&&Vec<f64>| model.claimed(&model.decoded(draw)).iter().any(|&units| units < 0.5);
     match highest.filter(|_| is_doubted) {
         Some(_) if 2 * spaced.iter().filter(has_empty).count() > spaced.len() => Ok(true),
         Some(peak) => can_drop_component(model, monitor, peak),
@@ -68,9 +68,14 @@ fn can_drop_component(model: &Model, monitor: &Monitor, peak: &Peak) -> Result<b
     if let SharesSpec::Dirichlet(prior) = &mut spec.shares {
         prior.alpha.pop();
     }
+    // One component has no shares. Their terms come last, so the others keep their numbers.
+    spec.grouped.retain(|term| k > 2 || term.site != Role::Shares);
     let smaller = Model::new(&spec, model.data)?;
     let (statistics, working) = (Statistics::new(&smaller), layout.decoded(&peak.point.position));
     let by_chance = 1.5 * layout.component_dimension() as f64 + 3.0;
+    let laplace_log_lik = |model: &Model, free: Vec<f64>| {
+        laplace_peak(model, free, monitor).map_or(f64::NAN, |(peak, _)| peak.log_lik)
+    };
     let without = |dropped: usize| {
         let mut start = vec![0.0; smaller.layout.width()];
         let mut copy = |to: std::ops::Range<usize>, from| {
@@ -86,10 +91,17 @@ fn can_drop_component(model: &Model, monitor: &Monitor, peak: &Peak) -> Result<b
             }
         }
         let start = Start { free: smaller.layout.encoded(&start), classes: None };
+        if model.effects.is_some() {
+            return laplace_log_lik(&smaller, start.free);
+        }
         let mut climber = Climber::new(&smaller, statistics.as_ref(), monitor, k);
         climber.climb(start, peak.log_lik - 2.0 * by_chance).log_lik
     };
     let fewer = (spec.known..k).into_par_iter().map(without).reduce(|| f64::NEG_INFINITY, f64::max);
+    let all = match model.effects {
+        Some(_) => laplace_log_lik(model, peak.point.position.clone()),
+        None => peak.log_lik,
+    };
     monitor.check()?;
-    Ok(fewer > peak.log_lik - by_chance)
+    Ok(fewer > all - by_chance)
 }

@@ -61,7 +61,7 @@ fn place(
 
 pub fn fresh_start(model: &Model, pooled: &[f64], rng: &mut Rng) -> Vec<f64> {
     let layout = &model.layout;
-    let pooled = layout.decoded(pooled);
+    let pooled = model.decoded(pooled);
     let mut working = pooled.clone();
     let spread_out = rng.random();
     // The more components share the data, the narrower each must start.
@@ -79,7 +79,7 @@ pub fn fresh_start(model: &Model, pooled: &[f64], rng: &mut Rng) -> Vec<f64> {
 
 pub fn hop(model: &Model, from: &[f64], component: usize, rng: &mut Rng) -> Vec<f64> {
     let layout = &model.layout;
-    let mut working = layout.decoded(from);
+    let mut working = model.decoded(from);
     let seed = draw_seed(model, &working, rng.random(), rng);
     working.copy_within(layout.own(seed.owner), layout.own(component).start);
     working.copy_within(layout.share(seed.owner), layout.share(component).start);

@@ -2,6 +2,7 @@
 
 use crate::mcmc::{Point, State, Target};
 use crate::model::Evaluator;
+use crate::model::effects::Sweep;
 use crate::posterior::ordering::SoftOrdering;
 use crate::random::Rng;
 
@@ -12,12 +13,33 @@ pub struct Posterior<'a> {
     pub labels: Vec<usize>,
     /// Whether another order was ever not negligible.
     pub in_doubt: bool,
+    pub sweep: Sweep,
     features: Vec<f64>,
 }
 
 impl<'a> Posterior<'a> {
     pub fn new(evaluator: Evaluator<'a>, ordering: SoftOrdering<'a>, labels: Vec<usize>) -> Self {
-        Self { evaluator, ordering, labels, in_doubt: false, features: Vec::new() }
+        Self {
+            evaluator,
+            ordering,
+            labels,
+            in_doubt: false,
+            sweep: Sweep::default(),
+            features: Vec::new(),
+        }
+    }
+
+    /// Effects go with their components. Stand-ins stay, so the innovations and their density change.
+    fn permute(&mut self, order: &[usize], point: &mut Point) {
+        let (model, evaluator) = (self.evaluator.model, &mut self.evaluator);
+        if model.effects.is_none() {
+            return model.layout.permute(order, &mut point.position);
+        }
+        let mut effects = evaluator.working_at(&point.position)[model.layout.width()..].to_vec();
+        model.layout.permute(order, &mut point.position);
+        model.layout.permute_effects(order, &mut effects);
+        evaluator.set_effects(&point.position, &effects);
+        point.log_density = evaluator.log_density(&point.position, None);
     }
 }
 
@@ -49,9 +71,9 @@ impl Target for Posterior<'_> {
         }
         let order = self.ordering.draw(position, rng);
         if !order.is_sorted() {
-            self.evaluator.model.layout.permute(&order, position);
+            self.permute(&order, &mut state.point);
             self.labels = order.iter().map(|&from| self.labels[from]).collect();
-            state.ln_tilt = self.ordering.ln_probability(position);
+            state.ln_tilt = self.ordering.ln_probability(&state.point.position);
             state.moved();
         }
         self.in_doubt |= state.ln_tilt < -1e-3;

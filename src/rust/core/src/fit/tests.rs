@@ -23,7 +23,15 @@ const ALPHA: f64 = 0.7;
 
 fn spec(emissions: Vec<EmissionSpec>) -> Spec {
     let shares = SharesSpec::Dirichlet(DirichletSpec { alpha: vec![ALPHA; K], stated: true });
-    Spec { k: K, known: 0, emissions, shares, zeros: ZeroSpec::None, prior_only: false }
+    Spec {
+        k: K,
+        known: 0,
+        emissions,
+        shares,
+        zeros: ZeroSpec::None,
+        grouped: Vec::new(),
+        prior_only: false,
+    }
 }
 
 fn sample<'a>(

@@ -26,8 +26,24 @@ pub const SAMPLE_PEAKS: [usize; 2] = [40, 2];
 pub const RIVALS_GRADIENTS: f64 = 3000.0;
 pub const RIVALS_COST: f64 = 6e8;
 pub const MOST_MODES: usize = 256;
+/// With grouped terms, so many peaks get stand-ins of their own to be compared by. One that lies
+/// within this of the best must be within the chains' reach.
+pub const RIVAL_FITS: usize = 12;
+pub const SERIOUS_RIVAL: f64 = 3.0;
 
 // Warm-up.
+
+/// The coupling between parameters and innovations is measured over so many draws of those. If it is
+/// strong, NUTS moves both together from the start; unless it is weak, once a pilot mixes slowly.
+pub const COUPLING_SWEEPS: usize = 8;
+pub const STRONG_COUPLING: f64 = 2.5;
+pub const WEAK_COUPLING: f64 = 0.15;
+/// Under strong coupling, the stand-ins are fitted again so often, with so many trajectories between
+/// observations.
+pub const JOINT_REFITS: usize = 2;
+pub const JOINT_STEPS: usize = 2;
+pub const JOINT_ACCEPTANCE: f64 = 0.8;
+pub const JOINT_DEPTH: usize = 7;
 
 /// Only so many modes have their approximations refined. The others keep Laplace's.
 pub const REFINED_MODES: usize = 8;
@@ -87,6 +103,8 @@ pub const MOST_COST: f64 = 4e6;
 pub const MOST_GRADIENTS: f64 = 100.0;
 /// Summarising one variable of a draw costs about this, so less sampling would save nothing.
 pub const SUMMARY_COST: f64 = 90.0;
+/// Of the effects, so many of the slowest are judged in full.
+pub const JUDGED_EFFECTS: usize = 24;
 /// Above this cost the rows overflow the caches, and evaluating several points in one pass pays.
 pub const PREFETCH_COST: f64 = 3e4;
 /// An evaluation does not shrink below this share of its cost by that.

@@ -28,7 +28,7 @@ pub fn adapt_step<T: Target>(
     mut next_start: impl FnMut(&mut T, Option<&Point>, &mut Rng) -> Point,
     rng: &mut Rng,
 ) -> Stretch {
-    let mut nuts = Nuts::new(metric.centre.len());
+    let mut nuts = Nuts::default();
     let (mut ln_step, mut average) = (metric.step.ln(), metric.step.ln());
     let (mut visited, mut divergences) = (Vec::<Point>::new(), 0);
     for iteration in 0..iterations {

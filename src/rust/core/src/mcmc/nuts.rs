@@ -1,4 +1,5 @@
-//! The No-U-Turn sampler with multinomial sampling, under the metric of a normal approximation.
+//! The No-U-Turn sampler with multinomial sampling, under the metric of a normal approximation. Any
+//! coordinates after the normal's have a unit metric.
 
 use super::normal::Normal;
 use super::{Point, Target};
@@ -20,7 +21,7 @@ pub struct Trajectory {
 }
 
 /// One end of the trajectory. The momentum and the force are in the metric's coordinates.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 struct End {
     point: Point,
     momentum: Vec<f64>,
@@ -84,19 +85,26 @@ kernel! {
 
     fn kick_and_drift(end: &mut End, metric: &Normal, step: f64) {
         add_scaled(&mut end.momentum, 0.5 * step, &end.force);
-        metric.forward.add_product(step, &end.momentum, &mut end.point.position);
+        let (momentum, further) = end.momentum.split_at(metric.centre.len());
+        let (position, rest) = end.point.position.split_at_mut(momentum.len());
+        metric.forward.add_product(step, momentum, position);
+        add_scaled(rest, step, further);
     }
 
     /// Returns the energy.
     fn kick(end: &mut End, metric: &Normal, step: f64) -> f64 {
-        end.force.fill(0.0);
-        metric.transposed.add_product(1.0, &end.point.gradient, &mut end.force);
+        let (gradient, further) = end.point.gradient.split_at(metric.centre.len());
+        let (force, rest) = end.force.split_at_mut(gradient.len());
+        force.fill(0.0);
+        metric.transposed.add_product(1.0, gradient, force);
+        rest.iter_mut().zip(further).for_each(|(force, slope)| *force = *slope);
         add_scaled(&mut end.momentum, 0.5 * step, &end.force);
         0.5 * dot(&end.momentum, &end.momentum) - end.point.log_density
     }
 }
 
-/// The buffers of one chain, so that a transition allocates nothing.
+/// The buffers of one chain, so that only its first transition allocates.
+#[derive(Default)]
 pub struct Nuts {
     ends: [End; 2],
     trees: Vec<Tree>,
@@ -134,13 +142,13 @@ impl<T: Target> Builder<'_, T> {
 }
 
 impl Nuts {
-    pub fn new(dimension: usize) -> Self {
+    fn new(dimension: usize, max_depth: usize) -> Self {
         let zeros = || vec![0.0; dimension];
         let point = Point { position: zeros(), gradient: zeros(), log_density: 0.0 };
         let end = End { point: point.clone(), momentum: zeros(), force: zeros() };
         let (first, last, total) = (zeros(), zeros(), zeros());
         let tree = Tree { sample: point, energy: 0.0, ln_weight: 0.0, first, last, total };
-        Self { ends: [end.clone(), end], trees: vec![tree; MAX_DEPTH + 2] }
+        Self { ends: [end.clone(), end], trees: vec![tree; max_depth + 2] }
     }
 
     /// Moves `point` by one transition, which is reversible for any fixed metric and step.
@@ -152,6 +160,9 @@ impl Nuts {
         (step, max_depth): (f64, usize),
         rng: &mut Rng,
     ) -> Trajectory {
+        if self.trees.is_empty() {
+            *self = Self::new(point.position.len(), max_depth);
+        }
         let [backward, forward] = &mut self.ends;
         forward.point.copy_from(point);
         forward.momentum.fill_with(|| random::normal(rng));

@@ -20,7 +20,7 @@ impl<'a> NutsStep<'a> {
         Self {
             proposal,
             max_depth,
-            nuts: Nuts::new(zeros.len()),
+            nuts: Nuts::default(),
             end: Point { position: zeros.clone(), gradient: zeros, log_density: 0.0 },
             here: proposal.location(),
             there: proposal.location(),

@@ -37,7 +37,7 @@ pub trait Target {
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Point {
     pub position: Vec<f64>,
     pub gradient: Vec<f64>,

@@ -54,6 +54,10 @@ impl Layout {
         for (index, (part, gate)) in spec.zeros.gates().into_iter().enumerate() {
             assembly.gate(Role::Gate(index), gate, part, None);
         }
+        let mut named = 0;
+        for (index, term) in spec.grouped.iter().enumerate() {
+            named += assembly.spread(Role::Spread(index), term, named)?;
+        }
         let mut layout = Layout::of_blocks((spec.k, spec.known), assembly.blocks);
         layout.priors =
             assembly.priors.into_iter().map(|make| make(&layout)).collect::<Result<_>>()?;
@@ -229,6 +233,36 @@ impl<'a> Assembly<'a> {
         }
         self.nu(first, &spec.nu, name("nu", None));
         Ok(())
+    }
+
+    /// Its variables are numbered after so many `earlier` ones. Returns how many it has.
+    fn spread(&mut self, role: Role, spec: &'a GroupedSpec, earlier: usize) -> Result<usize> {
+        let (transform, size, k) = (transform::Spread::new(spec), spec.columns.len(), self.k);
+        let fits = size > 0 && self.blocks.iter().any(|block| block.role == spec.site);
+        ensure(fits, "The fit is damaged: a grouped term has no predictor.")?;
+        let name = |entry: usize| {
+            let stem = if entry < size { "sd" } else { "cor" };
+            let name = match spec.site {
+                Role::Mean(j) | Role::Dispersion(j) | Role::OwnGate(j) => self.named(stem, j),
+                _ => name(stem, None),
+            };
+            Name { column: Some(("grouped", earlier + entry)), ..name }
+        };
+        let count = transform.free();
+        self.block(role, spec.own, Arc::new(transform), (0..count).map(name).collect());
+        for (j, column) in spec.columns.iter().enumerate() {
+            for (run, &law) in column.prior.runs(if spec.own { k } else { 1 }) {
+                self.prior(move |layout| {
+                    let (free, working) = layout.places(role);
+                    let places = run.map(|c| (free.of(c).start + j, working.of(c).start + j));
+                    prior::Deviation::new(law, column.gain, places.collect())
+                });
+            }
+        }
+        if let Some(LkjSpec { eta, .. }) = spec.lkj {
+            self.prior(move |at| Ok(prior::Correlations::new(eta, size, at.places(role), k)));
+        }
+        Ok(count)
     }
 
     fn shares(&mut self, spec: &'a SharesSpec) {

@@ -16,6 +16,8 @@ pub struct Batch {
     pub rows: Box<dyn Rows>,
     /// The covariates of the units' log weights.
     pub shares: Predictor,
+    /// For units with effects of their own: what those add to the log density in each class.
+    pub effects: Predictor,
     pub gates: Vec<Gate>,
     /// The units whose class the data give, with that class.
     pub known: Vec<(usize, usize)>,
@@ -27,7 +29,8 @@ impl Batch {
         let shares = match &spec.shares {
             SharesSpec::Softmax(mixing) if spec.k > 1 => {
                 let scaling = Scaling::new(mixing, Link::Logit);
-                Predictor::standardised((place, &scaling), data.mixing, data.rows(), block.units())?
+                let site = (layout, layout::Role::Shares, &scaling);
+                Predictor::standardised(site, data.mixing, data, block.units())?
             }
             _ => Predictor::intercept(place),
         };
@@ -39,7 +42,9 @@ impl Batch {
             let label = rows.map(|row| labels[block.rows.source(row)]).max()?;
             Some((unit, usize::try_from(label - 1).ok()?))
         };
+        let effects = layout.effects.iter().filter_map(|term| term.density_on(data, block.units()));
         Ok(Self {
+            effects: Predictor::intercept(layout::Place::default()).with(effects),
             known: (0..block.units().sources.len()).filter_map(class_of).collect(),
             rows: emission::prepare(spec, layout, data, &block)?,
             gates: zeros::gates(&spec.zeros, layout, data, &block)?,

@@ -14,6 +14,24 @@ pub struct Covariates<'a> {
     pub offset: Option<&'a [f64]>,
 }
 
+/// The levels of a grouped term, and its column-major model matrix.
+#[derive(Clone, Copy)]
+pub struct Grouping<'a> {
+    /// Equal for the terms of one factor.
+    pub factor: usize,
+    pub levels: usize,
+    /// Each row's, from 1.
+    pub level: &'a [i32],
+    pub values: &'a [f64],
+}
+
+impl Grouping<'_> {
+    #[inline(always)]
+    pub fn level_of(&self, row: usize) -> usize {
+        self.level[row] as usize - 1
+    }
+}
+
 #[derive(Clone, Default)]
 pub struct Data<'a> {
     /// How often each row occurs.
@@ -23,12 +41,16 @@ pub struct Data<'a> {
     pub trials: Option<&'a [f64]>,
     /// Rows with one group number share a class. Without groups, a unit is a row.
     pub group: Option<&'a [i32]>,
+    /// If given, the rows are alternatives, and one of each set is chosen. A set's rows follow each
+    /// other, within one group.
+    pub set: Option<&'a [i32]>,
     /// Each row's class from 1, or 0 where it is not known.
     pub known: Option<&'a [i32]>,
     pub mean: Covariates<'a>,
     pub dispersion: Covariates<'a>,
     pub mixing: Covariates<'a>,
     pub gates: Vec<Covariates<'a>>,
+    pub groupings: Vec<Grouping<'a>>,
 }
 
 impl<'a> Data<'a> {
@@ -49,10 +71,18 @@ impl<'a> Data<'a> {
         let fits = self.responses.len() == rows * spec.responses()
             && self.trials.is_none_or(|trials| trials.len() == rows)
             && self.group.is_none_or(|group| group.len() == rows)
+            && self.set.is_none_or(|set| set.len() == rows && self.group.is_some())
             && self.known.is_none_or(|known| {
                 known.len() == rows && known.iter().all(|&c| (0..=spec.known as i32).contains(&c))
             })
-            && self.gates.len() >= spec.zeros.gates().len();
+            && self.gates.len() >= spec.zeros.gates().len()
+            && spec.grouped.iter().all(|term| {
+                self.groupings.get(term.source).is_some_and(|own| {
+                    own.level.len() == rows
+                        && own.values.len() == rows * term.columns.len()
+                        && own.level.iter().all(|&l| (1..=own.levels as i32).contains(&l))
+                })
+            });
         ensure(fits && rows > 0, "The fit is damaged: its data do not match its model.")
     }
 

@@ -69,6 +69,13 @@ impl Layout {
         }
     }
 
+    /// The order by which `permute` made `after` of `before`.
+    pub fn order_between(&self, before: &[f64], after: &[f64]) -> Vec<usize> {
+        self.cheapest_order(|to, from| {
+            f64::from(after[self.own_free(to)] != before[self.own_free(from)])
+        })
+    }
+
     /// A component's log odds against all the others together, where the covariates are average.
     fn odds_against_rest(&self, free: &[f64], component: usize) -> f64 {
         let others = (0..self.k()).filter(|&c| c != component).map(|c| self.log_odds(free, c, 0));

@@ -62,6 +62,7 @@ kernel! {
                 batch.shares.add_gradient(c, surplus, slope);
             }
             if let Some(groups) = groups {
+                batch.effects.add_grouped_gradient(c, claim, slope);
                 for (&claim, span) in claim.iter().zip(groups.spans()) {
                     let frequency = &rows.frequency[span.clone()];
                     row_claim[span].iter_mut().zip(frequency).for_each(|(r, f)| *r = claim * f);

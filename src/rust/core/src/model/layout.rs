@@ -4,7 +4,10 @@
 //! - *Free*: the sampler's coordinates, unconstrained and of about unit scale. Fits store these.
 //! - *Working*: what the likelihood reads, such as a log standard deviation or log weights.
 //! - *Reported*: what the user sees and sets priors on. It has one number per working one.
+//!
+//! The effects of grouped terms follow the working parameters, in the same vector.
 
+use super::effects::Placed;
 use super::prior::{LogPrior, Prior, Slopes, State};
 use super::transform::{Transform, Values};
 use std::ops::Range;
@@ -25,6 +28,8 @@ pub enum Role {
     Gate(usize),
     /// The gate of one among several responses.
     OwnGate(usize),
+    /// The standard deviations and correlations of a grouped term.
+    Spread(usize),
 }
 
 /// Where each component finds some parameters. With a stride of 0, all find the same.
@@ -127,6 +132,8 @@ pub struct Layout {
     shares_working: Place,
     dimension: usize,
     width: usize,
+    /// Empty until the data have said how many levels there are.
+    pub effects: Vec<Placed>,
 }
 
 impl Layout {
@@ -179,6 +186,7 @@ impl Layout {
             own_working,
             dimension,
             width,
+            effects: Vec::new(),
         }
     }
 
@@ -194,6 +202,11 @@ impl Layout {
     /// The number of working, or reported, parameters.
     pub fn width(&self) -> usize {
         self.width
+    }
+
+    /// The length of a working vector, with its effects.
+    pub fn extent(&self) -> usize {
+        self.effects.last().map_or(self.width, |term| term.range().end)
     }
 
     /// The working parameters with this role; none if the model has no such block.
@@ -265,8 +278,9 @@ impl Layout {
         }
     }
 
+    /// Any effects are left at 0.
     pub fn decoded(&self, free: &[f64]) -> Vec<f64> {
-        let mut working = vec![0.0; self.width];
+        let mut working = vec![0.0; self.extent()];
         self.decode(free, &mut working);
         working
     }

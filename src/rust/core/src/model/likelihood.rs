@@ -106,17 +106,55 @@ impl Batch {
         let Block { rows, groups } = &self.block;
         let (len, units) = (rows.padded(), self.block.units().padded());
         let term = &mut out.membership[c * units..][..units];
-        let (class, kept) = (Class::new(working, c), &mut out.kept[c * self.rows.kept(len)..]);
+        let class = Class::new(working, c);
         let Some(groups) = groups else {
+            let kept = &mut out.kept[c * self.rows.kept(len)..];
             return self.rows.log_density(class, term, kept, &mut out.scratch);
         };
-        let density = &mut out.by_row[..len];
+        self.rows_in_class(class, out);
+        let term = &mut out.membership[c * units..][..units];
+        term.fill(0.0);
+        add_by_group(groups, &rows.frequency, &out.by_row, term);
+        self.effects.add_grouped(class, term);
+    }
+
+    /// Leaves the log density of each of the groups' rows in `by_row`.
+    #[inline(always)]
+    fn rows_in_class(&self, class: Class, out: &mut Evaluation) {
+        let (len, c) = (self.block.rows.padded(), class.index);
+        let (density, kept) = (&mut out.by_row[..len], &mut out.kept[c * self.rows.kept(len)..]);
         self.rows.log_density(class, density, kept, &mut out.scratch);
         if let Some(gate) = self.gate(Role::InflatesRows) {
             gate.inflate(&out.chances[0], density, &mut out.counted[c * len..]);
         }
-        term.fill(0.0);
-        add_by_group(groups, &rows.frequency, density, term);
+    }
+
+    /// Appends the log likelihood of each of the groups' rows, given the groups' `classes`. Class
+    /// `k` is that of the structural zeros.
+    pub fn rows_given_classes(
+        &self,
+        (working, k): (&[f64], usize),
+        classes: &[u8],
+        out: &mut Evaluation,
+        log_lik: &mut Vec<f64>,
+    ) {
+        let (first, rows) = (log_lik.len(), &self.block.rows);
+        log_lik.resize(first + rows.sources.len(), 0.0);
+        let log_lik = &mut log_lik[first..];
+        self.evaluate_gates(working, out);
+        for c in 0..k {
+            self.rows_in_class(Class::new(working, c), out);
+            for unit in (0..classes.len()).filter(|&unit| usize::from(classes[unit]) == c) {
+                let rows = self.block.rows_of(unit);
+                log_lik[rows.clone()].copy_from_slice(&out.by_row[rows]);
+            }
+        }
+        for (gate, chances) in self.gates.iter().zip(&out.chances) {
+            if gate.role == Role::Observed {
+                gate.log_probability(chances, &mut out.by_row[..rows.padded()]);
+                add_scaled(log_lik, 1.0, &out.by_row);
+            }
+        }
     }
 
     /// All components share the zero part, so it stands outside the sum.

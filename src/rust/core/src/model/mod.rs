@@ -4,10 +4,12 @@ mod assembly;
 mod batch;
 pub mod conjugate;
 pub mod data;
+pub mod effects;
 pub mod emission;
 mod evaluator;
 mod exchange;
 mod gradient;
+mod grouped_term;
 pub mod layout;
 mod likelihood;
 mod predictor;
@@ -30,6 +32,7 @@ pub use prior::Law;
 
 use crate::error::Result;
 use data::{Data, Units};
+use effects::{Effects, Latent, Quadrature};
 use layout::Layout;
 use rayon::prelude::*;
 use spec::Spec;
@@ -43,6 +46,12 @@ pub struct Model<'a> {
     pub batches: Arc<[Batch]>,
     /// If set, evaluators give its density wherever it serves, and not the exact one.
     surrogate: Option<Arc<surrogate::Surrogate>>,
+    /// How any effects follow from the other parameters, and the innovations that evaluators start
+    /// with. Without it the effects are 0, or come with the draws.
+    pub effects: Option<Arc<Effects>>,
+    pub innovations: Arc<[f64]>,
+    /// If set, densities without a gradient have the effects integrated out.
+    pub quadrature: Option<Arc<Quadrature>>,
 }
 
 impl<'a> Model<'a> {
@@ -53,11 +62,24 @@ impl<'a> Model<'a> {
 
     /// The model of chosen units only, from data that have passed their check.
     pub fn over(spec: &'a Spec, data: &'a Data<'a>, units: &Units) -> Result<Self> {
-        let layout = Layout::new(spec)?;
+        Self::laid_out(spec, data, Layout::for_data(spec, data)?, units)
+    }
+
+    fn laid_out(spec: &'a Spec, data: &'a Data<'a>, layout: Layout, units: &Units) -> Result<Self> {
         let batches =
             units.blocks(data).into_par_iter().map(|block| Batch::new(spec, &layout, data, block));
         let batches = batches.collect::<Result<Vec<_>>>()?.into();
-        Ok(Self { spec, data, layout, batches, surrogate: None })
+        let (effects, innovations, quadrature) = Default::default();
+        Ok(Self { spec, data, layout, batches, surrogate: None, effects, innovations, quadrature })
+    }
+
+    /// The working parameters, with the effects that the model's own innovations give.
+    pub fn decoded(&self, free: &[f64]) -> Vec<f64> {
+        let mut working = self.layout.decoded(free);
+        if let Some(effects) = &self.effects {
+            effects.decode(&self.layout, &mut working, &mut Latent::new(self.innovations.to_vec()));
+        }
+        working
     }
 
     pub fn k(&self) -> usize {
@@ -117,6 +139,7 @@ impl<'a> Model<'a> {
 
     pub fn exact_cost(&self) -> f64 {
         self.cost_of(&self.batches)
+            + self.effects.as_ref().map_or(0.0, |own| own.cost(&self.layout))
     }
 
     fn cost_of(&self, batches: &[Batch]) -> f64 {

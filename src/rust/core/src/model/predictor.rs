@@ -1,8 +1,9 @@
 //! A linear predictor on one block of rows: an offset plus terms. Every parameter of a family has
 //! one, and so have the shares and each gate.
 
-use super::data::{Covariates, Entries};
-use super::layout::Place;
+use super::data::{Covariates, Data, Entries};
+use super::grouped_term::GroupedTerm;
+use super::layout::{Layout, Place, Role};
 use super::term::Term;
 use super::transform::Scaling;
 use crate::error::{Result, ensure};
@@ -32,13 +33,14 @@ pub struct Predictor {
     base: f64,
     offset: Option<Buffer>,
     terms: SmallVec<[Term; 1]>,
+    grouped: Vec<GroupedTerm>,
     is_constant: bool,
 }
 
 impl Predictor {
     pub fn new(base: f64, offset: Option<Buffer>, term: Term) -> Self {
         let is_constant = offset.is_none() && term.varying_columns() == 0;
-        Self { base, offset, terms: smallvec![term], is_constant }
+        Self { base, offset, terms: smallvec![term], grouped: Vec::new(), is_constant }
     }
 
     /// The one number at `place`, or 0 if there is none.
@@ -46,24 +48,34 @@ impl Predictor {
         Self::new(0.0, None, Term::new(place, (0..place.len).map(|_| Buffer::from_fn(1, |_| 1.0))))
     }
 
-    /// The standardised covariates of `entries`, from a table with `rows` rows.
+    /// The standardised covariates of `entries`, and their grouped terms.
     pub fn standardised(
-        (place, scaling): (Place, &Scaling),
+        (layout, site, scaling): (&Layout, Role, &Scaling),
         covariates: Covariates,
-        rows: usize,
+        data: &Data,
         entries: &Entries,
     ) -> Result<Self> {
+        let (place, rows) = (layout.place(site), data.rows());
         let fits = covariates.values.len() == rows * scaling.count()
             && covariates.offset.is_none_or(|offset| offset.len() == rows);
         ensure(fits, "The fit is damaged: its model matrix does not match its coefficients.")?;
         let columns = covariates.values.chunks(rows).enumerate();
         let columns = columns.map(|(j, x)| entries.gather(|row| scaling.standardise(j, x[row])));
         let offset = covariates.offset.map(|offset| entries.gather(|row| offset[row]));
-        Ok(Self::new(scaling.base, offset, Term::new(place, columns)))
+        let terms = layout.effects.iter().filter(|term| term.site == site);
+        let fixed = Self::new(scaling.base, offset, Term::new(place, columns));
+        Ok(fixed.with(terms.map(|term| term.on(data, entries))))
     }
 
-    /// Divides the offset by `spread`.
+    pub fn with(mut self, grouped: impl Iterator<Item = GroupedTerm>) -> Self {
+        self.grouped.extend(grouped);
+        self.is_constant &= self.grouped.is_empty();
+        self
+    }
+
+    /// Divides the offset and the grouped terms by `spread`.
     pub fn in_units(mut self, spread: f64) -> Self {
+        self.grouped.iter_mut().for_each(|term| term.divide(spread));
         self.offset.iter_mut().for_each(|offset| offset.iter_mut().for_each(|x| *x /= spread));
         self
     }
@@ -74,7 +86,8 @@ impl Predictor {
     }
 
     pub fn varying_columns(&self) -> usize {
-        self.terms.iter().map(Term::varying_columns).sum()
+        let grouped = self.grouped.iter().map(GroupedTerm::cost_in_columns);
+        self.terms.iter().map(Term::varying_columns).chain(grouped).sum()
     }
 
     /// The part of the predictor that all rows share.
@@ -93,6 +106,14 @@ impl Predictor {
         for term in &self.terms {
             term.add_varying(class.read(term.place), eta);
         }
+        self.add_grouped(class, eta);
+    }
+
+    #[inline(always)]
+    pub fn add_grouped(&self, class: Class, eta: &mut [f64]) {
+        for term in &self.grouped {
+            term.add(class.read(term.place), eta);
+        }
     }
 
     /// Like `predict`, but a predictor that all rows share comes back as a single number.
@@ -109,6 +130,14 @@ impl Predictor {
         let total = sum(by_eta);
         for term in &self.terms {
             term.add_gradient(by_eta, total, &mut slope[term.place.of(component)]);
+        }
+        self.add_grouped_gradient(component, by_eta, slope);
+    }
+
+    #[inline(always)]
+    pub fn add_grouped_gradient(&self, component: usize, by_eta: &[f64], slope: &mut [f64]) {
+        for term in &self.grouped {
+            term.add_gradient(by_eta, &mut slope[term.place.of(component)]);
         }
     }
 }

@@ -1,7 +1,8 @@
 //! Random models of every kind, with random data, for the tests.
 
 use super::Law;
-use super::data::{Covariates, Data};
+use super::data::{Covariates, Data, Grouping};
+use super::layout::Role;
 use super::spec::*;
 use crate::family::{self, Family, Support};
 use crate::random::{Rng, normal};
@@ -10,6 +11,7 @@ use rand::Rng as _;
 use rand::seq::IndexedRandom;
 
 const ROWS: usize = 21;
+const LEVELS: usize = 12;
 
 pub fn any_kind() -> impl Strategy<Value = &'static str> {
     let families = family::FAMILIES.iter().map(|(name, _)| *name);
@@ -200,6 +202,9 @@ pub struct Case {
     trials: Vec<f64>,
     group: Option<Vec<i32>>,
     known: Vec<i32>,
+    set: Option<Vec<i32>>,
+    /// For each grouped term.
+    levels: Vec<Vec<i32>>,
 }
 
 impl Case {
@@ -225,7 +230,15 @@ impl Case {
             }
         };
         let shares = shape.shares(k, rng);
-        let spec = Spec { k, known: shape.known, emissions, shares, zeros, prior_only: false };
+        let spec = Spec {
+            k,
+            known: shape.known,
+            emissions,
+            shares,
+            zeros,
+            grouped: Vec::new(),
+            prior_only: false,
+        };
         let (mut y, holes) =
             (vec![0.0; ROWS * spec.responses()], spec.responses() > 1 && rng.random());
         for emission in &spec.emissions {
@@ -253,7 +266,52 @@ impl Case {
                 .random::<bool>()
                 .then(|| (0..ROWS).map(|_| rng.random_range(0..12)).collect()),
             known: (0..ROWS).map(|_| label(rng)).collect(),
+            set: None,
+            levels: Vec::new(),
         }
+    }
+
+    /// Makes the rows of a binomial case into sets of three alternatives, two sets to a group.
+    pub fn with_choices(mut self, rng: &mut Rng) -> Self {
+        self.spec.zeros = ZeroSpec::None;
+        self.y.fill(0.0);
+        self.y.chunks_mut(3).for_each(|set| set[rng.random_range(0..3)] = 1.0);
+        self.set = Some((0..ROWS as i32).map(|row| row / 3).collect());
+        self.group = Some((0..ROWS as i32).map(|row| row / 6).collect());
+        self
+    }
+
+    /// Adds up to three terms, in any predictors, nested or crossed.
+    pub fn with_effects(mut self, rng: &mut Rng) -> Self {
+        let mut sites = vec![Role::Mean(0); 2];
+        sites.extend((0..self.spec.zeros.gates().len()).map(Role::Gate));
+        if self.spec.k > 1 && matches!(self.spec.shares, SharesSpec::Softmax(_)) {
+            sites.push(Role::Shares);
+        }
+        for source in 0..rng.random_range(1..=3) {
+            let (site, size) = (*sites.choose(rng).unwrap(), rng.random_range(1..=3));
+            let mut scopes = vec![Scope::Common];
+            if self.spec.k > 1 && site == Role::Mean(0) {
+                scopes.push(Scope::Component);
+                scopes.extend(self.group.as_ref().map(|_| Scope::Unit));
+            }
+            let scope =
+                if site == Role::Shares { Scope::Component } else { *scopes.choose(rng).unwrap() };
+            let count = *[1, 3, LEVELS].choose(rng).unwrap();
+            self.levels.push(match &self.group {
+                Some(group) if scope == Scope::Unit || site != Role::Mean(0) => {
+                    group.iter().map(|group| group + 1).collect()
+                }
+                _ => (0..ROWS).map(|_| rng.random_range(1..=count as i32)).collect(),
+            });
+            let column =
+                |j| EffectSpec { centre: 0.2 * j as f64, gain: 0.8, prior: any_prior(rng).into() };
+            let columns = (0..size).map(column).collect();
+            let lkj = (size > 1 && rng.random()).then_some(LkjSpec { eta: 1.5, stated: true });
+            let own = scope != Scope::Common && site != Role::Shares;
+            self.spec.grouped.push(GroupedSpec { site, source, scope, own, columns, lkj });
+        }
+        self
     }
 
     pub fn data(&self) -> Data<'_> {
@@ -269,6 +327,15 @@ impl Case {
             dispersion: plain,
             mixing: plain,
             gates: vec![plain; 2],
+            set: self.set.as_deref(),
+            groupings: (self.levels.iter().zip(&self.spec.grouped))
+                .map(|(level, term)| Grouping {
+                    factor: term.source,
+                    levels: LEVELS,
+                    level,
+                    values: &self.x[..ROWS * term.columns.len()],
+                })
+                .collect(),
         }
     }
 }

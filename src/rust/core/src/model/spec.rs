@@ -1,6 +1,7 @@
 //! What a model is, apart from its data: the three axes, with their priors and scales.
 
 use super::Law;
+use super::layout::Role;
 use crate::family::Family;
 use std::ops::Range;
 
@@ -14,7 +15,42 @@ pub struct Spec {
     pub shares: SharesSpec,
     /// The zero part of a lone response.
     pub zeros: ZeroSpec,
+    pub grouped: Vec<GroupedSpec>,
     pub prior_only: bool,
+}
+
+/// A term such as `(1 + x | id)` in one predictor.
+#[derive(Clone)]
+pub struct GroupedSpec {
+    /// The coefficients of that predictor.
+    pub site: Role,
+    /// Its place among the data's groupings.
+    pub source: usize,
+    pub scope: Scope,
+    /// Whether each component has its own standard deviations and correlations.
+    pub own: bool,
+    pub columns: Vec<EffectSpec>,
+    /// None if the effects are independent.
+    pub lkj: Option<LkjSpec>,
+}
+
+/// Whose effects those of a level are.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Scope {
+    /// One set serves all components.
+    Common,
+    /// Each component has a set.
+    Component,
+    /// The level is a unit, with one class and one set from that class's distribution.
+    Unit,
+}
+
+/// A working effect multiplies `(x - centre) * gain`. The prior is on its deviation times `gain`.
+#[derive(Clone)]
+pub struct EffectSpec {
+    pub centre: f64,
+    pub gain: f64,
+    pub prior: Priors<Law>,
 }
 
 #[derive(Clone)]

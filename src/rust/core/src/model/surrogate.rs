@@ -58,6 +58,7 @@ impl Model<'_> {
                 || matches!(spec.shares, SharesSpec::Softmax(_)))
             && mean.natural
             && spec.known == 0
+            && spec.grouped.is_empty()
             && dispersion.iter().all(|own| matches!(own.form, DispersionForm::Plain { .. }))
             && spec.zeros.gates().iter().all(|(_, gate)| gate.natural)
             && data.group.is_none()

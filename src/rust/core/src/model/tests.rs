@@ -1,5 +1,6 @@
 //! Gradients against finite differences, and the transforms against each other, for every model.
 
+use super::effects::{Fitter, Joint};
 use super::prior::{Slopes, State};
 use super::random_models::{Case, any_kind};
 use super::spec::*;
@@ -29,7 +30,7 @@ fn nudged(free: &[f64], index: usize, change: f64) -> Vec<f64> {
     moved
 }
 
-fn assert_gradient(evaluator: &mut Evaluator, point: &[f64]) {
+fn assert_gradient(evaluator: &mut impl Target, point: &[f64]) {
     let mut gradient = vec![0.0; point.len()];
     let value = evaluator.log_density(point, Some(&mut gradient));
     assert!(value.is_finite());
@@ -57,6 +58,26 @@ proptest! {
     #[test]
     fn gradients_match_finite_differences(kind in any_kind(), seed: u64) {
         with_model(kind, seed, |evaluator, free, _| assert_gradient(evaluator, &free));
+    }
+
+    #[test]
+    fn so_do_those_with_effects_and_of_choices(kind in any_kind(), seed: u64) {
+        let (rng, monitor) = (&mut stream(seed, 0), Monitor::default());
+        let case = match kind {
+            "items" => Case::new("binomial", rng).with_choices(rng),
+            _ => Case::new(kind, rng),
+        };
+        let case = case.with_effects(rng);
+        let data = case.data();
+        let model = Model::new(&case.spec, &data).unwrap();
+        let mut free = (0..model.layout.dimension()).map(|_| 0.3 * normal(rng)).collect();
+        let mut fitter = Fitter::of_all(&model, &monitor).unwrap();
+        fitter.approach(&mut free, |_, _| ()).unwrap();
+        let evaluator = &mut Evaluator::new(&fitter.model, &monitor, 1);
+        evaluator.innovations().iter_mut().for_each(|z| *z = normal(rng));
+        let joint = &mut Joint::new(evaluator);
+        let point = joint.point(&free).position;
+        assert_gradient(joint, &point);
     }
 
     #[test]

@@ -81,8 +81,8 @@ pub fn gates(spec: &ZeroSpec, layout: &Layout, data: &Data, block: &Block) -> Re
         .map(|(index, (((role, yes, no), (_, gate)), &covariates))| {
             let entries: &Entries =
                 if role == Role::InflatesUnits { block.units() } else { &block.rows };
-            let term = (layout.place(layout::Role::Gate(index)), &Scaling::new(gate, Link::Logit));
-            let predictor = Predictor::standardised(term, covariates, data.rows(), entries)?;
+            let term = (layout, layout::Role::Gate(index), &Scaling::new(gate, Link::Logit));
+            let predictor = Predictor::standardised(term, covariates, data, entries)?;
             Ok(Gate { role, predictor, yes, no })
         })
         .collect()

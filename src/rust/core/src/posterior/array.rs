@@ -42,7 +42,7 @@ pub fn fill(
 ) -> Result<()> {
     let &ArrayRequest { quantity, ref rows, .. } = request;
     data.check(spec)?;
-    let draws = &request.draws.working(&Layout::new(spec)?)?;
+    let draws = &request.draws.working(&Layout::for_data(spec, data)?)?;
     let (count, columns) = (draws.len(), quantity.columns(spec));
     let sound = array.len() == count * rows.len() * columns
         && rows.iter().flatten().all(|&row| row < data.rows());

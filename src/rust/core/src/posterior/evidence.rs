@@ -38,7 +38,7 @@ pub fn log_evidence(
 ) -> Result<Evidence> {
     let enough = iterations >= 10 && free.len() >= 100 && free.len() % iterations == 0;
     ensure(enough, "The evidence needs at least 100 draws: raise `iter_sampling`.")?;
-    let rng = &mut stream(seed, 1);
+    let (rng, model) = (&mut stream(seed, 1), &super::effects::integrated(model, free, monitor)?);
     let mut draws: Vec<Vec<f64>> = free.iter().map(|draw| draw.to_vec()).collect();
     let bridge =
         Bridge { model, monitor, ordering: SoftOrdering::learn(&model.layout, &mut draws, rng) };
@@ -53,7 +53,7 @@ pub fn log_evidence(
             .collect()
     };
     let (training, held_out) = (part(0..iterations - half), part(iterations - half..iterations));
-    let count = held_out.len() * if model.cost() < 1e4 { 8 } else { 1 };
+    let count = held_out.len() * if model.cost() < 1e4 && model.effects.is_none() { 8 } else { 1 };
     monitor.plan(held_out.len() + count);
     let heights = bridge.heights(&held_out)?;
     let candidates = bridge.proposals(&training, peaks, rng)?.into_iter().map(|proposal| {

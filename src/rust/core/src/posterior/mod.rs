@@ -2,6 +2,7 @@
 
 pub mod array;
 pub mod distinct;
+pub mod effects;
 pub mod evidence;
 mod individual;
 pub mod maximum;
@@ -19,6 +20,7 @@ pub use quantity::{Classes, Quantity, Values};
 use crate::error::{Result, ensure};
 use crate::model::layout::Layout;
 use crate::model::prior::{Slopes, State};
+use crate::random::stream;
 
 /// A column-major table of the reported parameters, `lprior` and `lp__`. `heights` holds the last.
 pub fn report(layout: &Layout, points: &[Vec<f64>], heights: &[f64]) -> Vec<f64> {
@@ -43,11 +45,15 @@ pub fn report(layout: &Layout, points: &[Vec<f64>], heights: &[f64]) -> Vec<f64>
 pub struct Stored<'a> {
     pub values: &'a [f64],
     pub count: usize,
+    /// Their effects, likewise; NaN for a level that is new. If there are none, all are 0.
+    pub effects: &'a [f64],
+    /// From which new levels are drawn.
+    pub seed: u64,
 }
 
 impl<'a> Stored<'a> {
     pub fn free(self, layout: &Layout) -> Result<Vec<&'a [f64]>> {
-        let (Self { values, count }, size) = (self, layout.dimension());
+        let (Self { values, count, .. }, size) = (self, layout.dimension());
         let whole =
             count > 0 && values.len() == count * size && values.iter().all(|x| x.is_finite());
         ensure(whole, "The fit is damaged: its draws do not match its model.")?;
@@ -55,6 +61,18 @@ impl<'a> Stored<'a> {
     }
 
     pub fn working(self, layout: &Layout) -> Result<Vec<Vec<f64>>> {
-        Ok(self.free(layout)?.into_iter().map(|free| layout.decoded(free)).collect())
+        let size = layout.extent() - layout.width();
+        let fits = [0, size * self.count].contains(&self.effects.len());
+        ensure(fits, "The fit is damaged: its effects do not match its model.")?;
+        let rng = &mut stream(self.seed, u64::MAX);
+        let decode = |(draw, free): (usize, &[f64])| {
+            let mut working = layout.decoded(free);
+            if !self.effects.is_empty() {
+                working[layout.width()..].copy_from_slice(&self.effects[draw * size..][..size]);
+                effects::draw_new_levels(layout, &mut working, rng);
+            }
+            working
+        };
+        Ok(self.free(layout)?.into_iter().enumerate().map(decode).collect())
     }
 }

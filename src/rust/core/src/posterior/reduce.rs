@@ -3,6 +3,7 @@
 use super::predict::Prediction;
 use crate::diagnostics::{mean, psis, quantile};
 use crate::{Monitor, Result};
+use rayon::prelude::*;
 
 #[derive(Clone, Copy)]
 pub enum Reduction {
@@ -55,7 +56,7 @@ impl Reduction {
     /// The reduction of each column of a matrix with `count` rows.
     pub fn of_columns(self, draws: &[f64], count: usize, monitor: &Monitor) -> Result<Vec<f64>> {
         let mut values = vec![0.0; draws.len() / count * self.width()];
-        let mut columns = draws.chunks(count).zip(values.chunks_mut(self.width()));
+        let columns = draws.par_chunks(count).zip(values.par_chunks_mut(self.width()));
         columns.try_for_each(|(draws, out)| {
             monitor.check().map(|()| self.of(&mut draws.to_vec(), out))
         })?;

@@ -55,11 +55,12 @@ pub fn relabel(
     Ok(())
 }
 
-/// The posterior mean of the average linear predictor or, with several responses, minus the weight.
+/// The posterior mean of the average linear predictor or, with several responses or with choices,
+/// minus the weight.
 fn numbering_keys(model: &Model, draws: &[Vec<f64>]) -> Result<Vec<f64>> {
     let (layout, mut keys) = (&model.layout, vec![0.0; model.k()]);
-    let mut working = vec![0.0; layout.width()];
-    if let Some(response) = model.spec.lone_response() {
+    let mut working = vec![0.0; layout.extent()];
+    if let Some(response) = model.spec.lone_response().filter(|_| model.data.set.is_none()) {
         let mean = Scaling::new(&response.mean, response.family.link());
         let place = layout.place(Role::Mean(0));
         for draw in draws {
@@ -94,12 +95,11 @@ fn numbering_keys(model: &Model, draws: &[Vec<f64>]) -> Result<Vec<f64>> {
 }
 
 /// Writes each component's membership probabilities for all units, a row per component.
-fn claims(model: &Model, free: &[f64], evaluation: &mut Evaluation) -> Vec<f64> {
+fn claims(model: &Model, working: &[f64], evaluation: &mut Evaluation) -> Vec<f64> {
     let count: usize = model.batches.iter().map(|batch| batch.block.units().sources.len()).sum();
-    let (working, mut claims, mut done) =
-        (model.layout.decoded(free), vec![0.0; model.k() * count], 0);
+    let (mut claims, mut done) = (vec![0.0; model.k() * count], 0);
     for batch in model.batches.iter() {
-        batch.evaluate(&model.layout, &working, evaluation);
+        batch.evaluate(&model.layout, working, evaluation);
         let (units, padded) = (batch.block.units().sources.len(), batch.block.units().padded());
         for (claims, membership) in
             claims.chunks_mut(count).zip(evaluation.membership.chunks(padded))
@@ -117,7 +117,8 @@ fn witnesses(model: &Model, free: &[f64]) -> Vec<usize> {
     if units.count() <= WITNESSES {
         return units.rows().to_vec();
     }
-    let claims = claims(model, free, &mut Evaluation::new(&model.batches, model.k()));
+    let claims =
+        claims(model, &model.decoded(free), &mut Evaluation::new(&model.batches, model.k()));
     let mut importance = vec![0.0; units.count()];
     for claims in claims.chunks(units.count()) {
         add_scaled(&mut importance, 1.0 / sum(claims).max(1.0), claims);
@@ -151,7 +152,7 @@ fn align(model: &Model, monitor: &Monitor, draws: &mut [Vec<f64>]) -> Result<()>
 
     let thinned = draws.par_iter().step_by(draws.len().div_ceil(REFERENCE_DRAWS));
     let examples: Vec<_> =
-        thinned.map_init(workspace, |at, draw| claims(sample, draw, at)).collect();
+        thinned.map_init(workspace, |at, draw| claims(sample, &model.decoded(draw), at)).collect();
     let mut reference = surprise(&examples[examples.len() / 2]);
     let mut orders = Vec::new();
     for _ in 0..20 {
@@ -169,7 +170,9 @@ fn align(model: &Model, monitor: &Monitor, draws: &mut [Vec<f64>]) -> Result<()>
         monitor.check()?;
     }
     draws.par_iter_mut().try_for_each_init(workspace, |at, draw| {
-        model.layout.permute(&matching(&reference, &claims(sample, draw, at)), draw);
+        model
+            .layout
+            .permute(&matching(&reference, &claims(sample, &model.decoded(draw), at)), draw);
         monitor.check()
     })
 }

@@ -16,11 +16,13 @@ macro_rules! kernel {
 }
 
 mod buffer;
+mod lanes;
 pub mod math;
 mod matrix;
 pub mod square;
 
 pub use buffer::Buffer;
+pub use lanes::Lanes;
 pub use matrix::PackedMatrix;
 use std::ops::Deref;
 

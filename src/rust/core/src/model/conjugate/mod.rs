@@ -100,6 +100,7 @@ pub fn of<'a>(model: &Model<'a>) -> Option<(Box<dyn Conjugate + 'a>, f64)> {
     if spec.k == 1
         || spec.prior_only
         || spec.known > 0
+        || !spec.grouped.is_empty()
         || offset.is_some()
         || spec.lone_response().is_some()
     {

@@ -33,11 +33,11 @@ impl Gated {
         let ([(_, gate)], Some(&covariates)) = (&gates[..], data.gates.first()) else {
             return Err(Error::Invalid("The fit is damaged: a response has no gate.".into()));
         };
-        let term = (layout.place(Role::OwnGate(spec.index)), &Scaling::new(gate, Link::Logit));
+        let term = (layout, Role::OwnGate(spec.index), &Scaling::new(gate, Link::Logit));
         Ok(Self {
             inner: Regression::new(spec, &spec.zeros, layout, data, block)?,
             index: spec.index,
-            logit: Predictor::standardised(term, covariates, data.rows(), rows)?,
+            logit: Predictor::standardised(term, covariates, data, rows)?,
             zero: rows.gather(|row| f64::from(y[row] == 0.0)),
             observed: rows.gather(|row| f64::from(!y[row].is_nan())),
             is_hurdle: !spec.zeros.reaches_components(0.0),

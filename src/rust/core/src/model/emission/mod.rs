@@ -1,6 +1,7 @@
 //! The distribution of a row within one class.
 
 mod categorical;
+mod choice;
 mod gated;
 mod multinormal;
 mod product;
@@ -126,9 +127,12 @@ pub fn prepare(spec: &Spec, layout: &Layout, data: &Data, block: &Block) -> Resu
             }
         })
     };
-    match &spec.emissions[..] {
-        [only] => prepare(only),
-        all => {
+    match (&spec.emissions[..], data.set) {
+        ([EmissionSpec::Regression(own)], Some(set)) => {
+            Ok(Box::new(choice::Choice::new((own, set), layout, data, block)?))
+        }
+        ([only], _) => prepare(only),
+        (all, _) => {
             let factors = all.iter().map(prepare).collect::<Result<_>>()?;
             Ok(Box::new(product::Product::new(spec, factors)))
         }

@@ -69,8 +69,8 @@ impl Regression {
             DispersionForm::Plain { .. } => None,
         });
         let scalings = (Scaling::new(&spec.mean, family.link()), of_dispersion);
-        let standardised = |place, scaling, covariates| {
-            Predictor::standardised((place, scaling), covariates, data.rows(), rows)
+        let standardised = |site, scaling, covariates| {
+            Predictor::standardised((layout, site, scaling), covariates, data, rows)
         };
         Ok(Self {
             family,
@@ -79,9 +79,9 @@ impl Regression {
             trials: rows.gather(|row| data.trials(row)),
             observations: OnceLock::new(),
             zeros: OnceLock::new(),
-            mean: standardised(places[0], &scalings.0, data.mean)?,
+            mean: standardised(Role::Mean(index), &scalings.0, data.mean)?,
             dispersion: match &scalings.1 {
-                Some(scaling) => standardised(places[1], scaling, data.dispersion)?,
+                Some(scaling) => standardised(Role::Dispersion(index), scaling, data.dispersion)?,
                 None => Predictor::intercept(places[1]),
             },
             places,

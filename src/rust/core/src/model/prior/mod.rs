@@ -8,6 +8,7 @@ mod law;
 mod lkj;
 mod log_odds;
 mod pooled;
+mod spread;
 mod wishart;
 
 pub use coefficient::Coefficient;
@@ -18,6 +19,7 @@ pub use law::Law;
 pub use lkj::Lkj;
 pub use log_odds::LogOdds;
 pub use pooled::Pooled;
+pub use spread::{Correlations, Deviation};
 pub use wishart::Wishart;
 
 use std::sync::Arc;

@@ -7,6 +7,7 @@ mod log_odds;
 mod predicted_dispersion;
 mod scaling;
 mod simplex;
+mod spread;
 
 pub use coefficients::Coefficients;
 pub use covariance::{Covariance, expand, lower_index, read_whitener, write_whitener};
@@ -15,6 +16,7 @@ pub use log_odds::LogOdds;
 pub use predicted_dispersion::PredictedDispersion;
 pub use scaling::Scaling;
 pub use simplex::Simplex;
+pub use spread::{Spread, factor_index, read_factor};
 
 /// One block's parameters, with the working ones of the block that it reads.
 #[derive(Clone, Copy)]

@@ -92,7 +92,8 @@ impl Multinormal {
                 (Scaling::new(&own.mean, Link::Identity), layout.place(Role::Mean(own.index)));
             let (index, location, spread) = (own.index, scaling.base, own.mean.spread);
             let scaling = scaling.in_units(spread);
-            let mean = Predictor::standardised((place, &scaling), data.mean, data.rows(), rows)?;
+            let site = (layout, Role::Mean(index), &scaling);
+            let mean = Predictor::standardised(site, data.mean, data, rows)?;
             let y = rows.gather(|row| (data.response(index)[row] - location) / spread);
             let mean = mean.in_units(spread);
             measurements.push(Measurement { index, y, location, spread, mean, scaling, place });
