@@ -12,6 +12,7 @@ lecture <- function(name) {
 }
 delayedAssign("mixing", lecture("mixing"))
 delayedAssign("zeros", lecture("zeros"))
+delayedAssign("topics", lecture("topics"))
 
 # Four chains, with the default length.
 stan <- function(program, data, ...) {
@@ -99,6 +100,20 @@ by_rate <- function(draws) {
   draws
 }
 
+# Stan's draws, with each chain's topics numbered as those of `fit` that they most resemble.
+by_topic <- function(draws, fit) {
+  k <- fit$arguments$k
+  phi <- startsWith(colnames(draws), "phi[")
+  theta <- startsWith(colnames(draws), "theta[")
+  ours <- matrix(colMeans(as.matrix(fit, variable = colnames(draws)[phi])), k)
+  for (rows in split(seq_len(nrow(draws)), cut(seq_len(nrow(draws)), 4))) {
+    order <- max.col(stats::cor(t(ours), t(matrix(colMeans(draws[rows, phi]), k))))
+    draws[rows, phi] <- draws[rows, matrix(which(phi), k)[order, ]]
+    draws[rows, theta] <- draws[rows, matrix(which(theta), ncol = k)[, order]]
+  }
+  draws
+}
+
 cases <- list(
   poisson_mixture_unordered = function(program) {
     agreement(by_rate(stan(program, counts(mixing$buyers))), by_rate(as.matrix(mixing$unordered)))
@@ -133,7 +148,16 @@ cases <- list(
   zip_mixture_individual = function(program) {
     against(program, zeros$individual, sweets, c("y_rep", "y_cond"))
   },
-  hurdle_mixture = function(program) against(program, zeros$hurdle, sweets, c("log_lik", "y_rep"))
+  hurdle_mixture = function(program) against(program, zeros$hurdle, sweets, c("log_lik", "y_rep")),
+  lda = function(program) {
+    fit <- topics$fit
+    rows <- seq(1, nrow(baskets), 20)
+    ours <- cbind(
+      as.matrix(fit, variable = c("theta", "phi")),
+      generated(rows, log_lik = log_lik(fit), item_rep = posterior_predict(fit))
+    )
+    agreement(by_topic(stan(program, topics$stan_data), fit), ours)
+  }
 )
 
 cases <- chosen(cases)

@@ -9,7 +9,8 @@ knitr::opts_chunk$set(
   dpi = 96,
   fig.retina = 2
 )
-options(mc.cores = 2, width = 92, digits = 3, cli.progress_show_after = Inf)
+options(mc.cores = 2, width = 92, digits = 3)
+options(cli.condition_width = 82, cli.progress_show_after = Inf)
 ggplot2::theme_set(ggplot2::theme_minimal())
 
 # tools/cran-tarball.sh asks for figures of a third of the size.
