@@ -19,7 +19,7 @@
 as.array.mazeru_fit <- function(x, variable = NULL, regex = FALSE, ...) {
   check_no_dots(...)
   check_fit(x)
-  variable <- variable %||% plotted_variables(x, parent.frame())
+  variable <- variable %||% plotted_variables(parent.frame(), x$summary$variable)
   if (is.null(variable)) {
     listed <- has_effects(x) && effect_count(x) <= limits$listed_effects
     return(if (listed) with_variables(x$draws, effect_draws(x), nrow(x$summary) - 2) else x$draws)

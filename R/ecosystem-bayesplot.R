@@ -1,12 +1,14 @@
 # What bayesplot asks of a fit: the draws to plot, and diagnostics.
 
 # bayesplot takes `as.array(fit)` and only then looks for `pars`, so it would miss the draws that
-# are made when they are named. `frame` is that of the caller of `as.array()`.
-plotted_variables <- function(fit, frame) {
+# are made when they are named, or make far too many. `frame` is that of the caller of `as.array()`,
+# and `searched` are the variables for `regex_pars`; NULL, there and in the result, is all.
+plotted_variables <- function(frame, searched = NULL) {
   pars <- if (environmentName(topenv(frame)) == "bayesplot") frame[["pars"]]
-  if (is.character(pars) && !all(pars %in% fit$summary$variable)) {
-    union(fit$summary$variable, pars)
+  if (!is.character(pars) || length(pars) == 0) {
+    return(NULL)
   }
+  if (length(frame[["regex_pars"]]) == 0) pars else if (!is.null(searched)) union(searched, pars)
 }
 
 # nolint start: object_name_linter.

@@ -60,11 +60,12 @@ comparison_remarks.mazeru_topic_k <- function(x) { # nolint: object_length_linte
 
 #' @export
 plot.mazeru_topic_k <- function(x, ...) {
-  measures <- list(
-    "LOO: elpd_diff and se_diff" = x$elpd_diff,
-    "Coherence (NPMI)" = x$coherence,
-    "Exclusivity" = x$exclusivity,
-    "Stability" = x$stability
+  measures <- list(x$elpd_diff, x$coherence, x$exclusivity, x$stability)
+  names(measures) <- c(
+    phrase("LOO: elpd_diff and se_diff"),
+    phrase("Coherence (NPMI)"),
+    phrase("Exclusivity"),
+    phrase("Stability")
   )
   plot_comparison(x, Filter(function(values) !anyNA(values), measures))
 }

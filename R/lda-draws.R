@@ -68,7 +68,7 @@ as.array.mazeru_lda <- function(x, variable = NULL, regex = FALSE, ...) {
     return(NextMethod())
   }
   check_no_dots(...)
-  chosen <- choose_topic_variables(x, variable, regex)
+  chosen <- choose_topic_variables(x, variable %||% plotted_variables(parent.frame()), regex)
   size <- c(dim(x$draws)[1:2], length(chosen$names))
   check_cells(prod(size), "The draws", "Choose some with {.arg variable}.")
   draws <- c(made_variables(x, chosen$made), x$draws[, , chosen$stored])

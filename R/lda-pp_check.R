@@ -39,10 +39,10 @@ plot_variety <- function(fit, ndraws, ..., draw_ids = NULL) {
   }
   items <- pair_draws(fit, table, pairs, choose_draws(fit, ndraws, draw_ids), random_seed())
   replicates <- do.call(rbind, apply(items, 1, variety, simplify = FALSE))
-  nouns <- nouns_of(fit)
+  nouns <- plotted_nouns(fit)
   bayesplot::ppc_ecdf_overlay(variety(table$item[pairs]), replicates, discrete = TRUE) +
     ggplot2::labs(
-      x = sprintf("Different %ss per %s", nouns[["item"]], nouns[["customer"]]),
-      y = sprintf("Share of %ss with at most so many", nouns[["customer"]])
+      x = phrase("Different %ss per %s", nouns[["item"]], nouns[["customer"]]),
+      y = phrase("Share of %ss with at most so many", nouns[["customer"]])
     )
 }

@@ -3,7 +3,7 @@
 #' `options(mazeru.language = "ja")` puts the package's own words in its plots into Japanese: axes,
 #' legends, panels and captions. The option is a string, `"en"` by default, and is read when a plot
 #' is made. Your own names and labels stay as they are, and so do printed output, messages and the
-#' words of bayesplot, which draws [pp_check()].
+#' words of bayesplot's plots.
 #'
 #' The language does not follow the locale, because not every graphics device can draw Japanese.
 #' Those of the ragg package find an installed font by themselves. With others, name one, as in

@@ -83,7 +83,7 @@ chosen_topics <- function(fit, topics, most = 24) {
 plot_elbo <- function(elbo) {
   ggplot2::ggplot(data.frame(x = seq_along(elbo), y = elbo), ggplot2::aes(.data$x, .data$y)) +
     ggplot2::geom_line() +
-    ggplot2::labs(x = "Iteration", y = "ELBO") +
+    ggplot2::labs(x = phrase("Iteration"), y = "ELBO") +
     plot_theme()
 }
 
@@ -99,12 +99,21 @@ plot_purchases <- function(formula, data = NULL, type = "table", items = NULL, w
   draw(read$table, read$purchases)
 }
 
+# What a plot calls the rows, the columns and the things counted.
+plotted_nouns <- function(x) {
+  if (nouns_of(x)[["purchase"]] == "token") {
+    c(customer = phrase("document"), item = phrase("word"), purchases = phrase("Tokens"))
+  } else {
+    c(customer = phrase("customer"), item = phrase("item"), purchases = phrase("Purchases"))
+  }
+}
+
 topic_label <- function(fit, topics) {
-  in_order(paste0(topic_titles(fit), ifelse(is_unstable(fit), "*", ""))[topics])
+  in_order(paste0(topic_titles(fit, phrase("Topic")), ifelse(is_unstable(fit), "*", ""))[topics])
 }
 
 stability_caption <- function(fit, topics) {
-  ggplot2::labs(caption = if (any(is_unstable(fit)[topics])) "* Differs between chains")
+  ggplot2::labs(caption = if (any(is_unstable(fit)[topics])) phrase("* Differs between chains"))
 }
 
 # Few enough labels for a narrow panel.
@@ -143,7 +152,7 @@ plot_topics <- function(fit, top, topics) {
   plot_bars(fit, variables, place, topic_label(fit, topic), 0.9, "free_y") +
     ggplot2::scale_y_discrete(labels = labels) +
     ggplot2::scale_x_continuous(breaks = few_breaks, labels = as.character) +
-    ggplot2::labs(x = "Probability, with 90% interval", y = fit$names[["item"]]) +
+    ggplot2::labs(x = phrase("Probability, with 90% interval"), y = fit$names[["item"]]) +
     stability_caption(fit, topics) +
     if (many) ggplot2::theme(axis.text = ggplot2::element_text(size = ggplot2::rel(0.7)))
 }
@@ -164,7 +173,7 @@ plot_items <- function(fit, topics) {
       guide = ggplot2::guide_axis(angle = 90)
     ) +
     ggplot2::scale_y_continuous(breaks = few_breaks) +
-    ggplot2::labs(x = fit$names[["item"]], y = "Probability, with 50% interval") +
+    ggplot2::labs(x = fit$names[["item"]], y = phrase("Probability, with 50% interval")) +
     stability_caption(fit, topics) +
     ggplot2::theme(panel.grid.major.x = ggplot2::element_blank())
 }
@@ -185,7 +194,7 @@ plot_customers <- function(fit, customers) {
   angle <- if (is.null(fit$arguments$keywords)) 0 else 90
   plot_bars(fit, c(topic_places(fit)$theta[places, ]), topic, customer, 0.5, columns = columns) +
     ggplot2::scale_x_discrete(guide = ggplot2::guide_axis(angle = angle, check.overlap = TRUE)) +
-    ggplot2::labs(x = "Topic", y = "Share, with 50% interval")
+    ggplot2::labs(x = phrase("Topic"), y = phrase("Share, with 50% interval"))
 }
 
 lda_graph <- function(fit) {

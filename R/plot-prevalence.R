@@ -31,7 +31,7 @@ plot_prevalence <- function(fit, covariate, topics) {
     layers +
     ggplot2::facet_wrap(ggplot2::vars(.data$panel), scales = "free_y") +
     ggplot2::scale_y_continuous(limits = c(0, NA), breaks = few_breaks) +
-    ggplot2::labs(x = covariate, y = "Expected share, with 90% interval") +
+    ggplot2::labs(x = covariate, y = phrase("Expected share, with 90% interval")) +
     stability_caption(fit, topics) +
     plot_theme()
 }
@@ -67,7 +67,7 @@ plot_average_shares <- function(fit, topics) {
   )
   ggplot2::ggplot(table, ggplot2::aes(.data$share, .data$topic)) +
     ggplot2::geom_col(fill = bar_colour, width = 0.7) +
-    ggplot2::labs(x = paste("Average share of a", nouns_of(fit)[["customer"]]), y = NULL) +
+    ggplot2::labs(x = phrase("Average share of a %s", plotted_nouns(fit)[["customer"]]), y = NULL) +
     stability_caption(fit, topics) +
     plot_theme()
 }

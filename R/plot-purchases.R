@@ -1,7 +1,5 @@
 # The purchases themselves, with or without a fit.
 
-counts_title <- function(ids) if (nouns_of(ids)[["purchase"]] == "token") "Tokens" else "Purchases"
-
 # `ids` has the `customers`, the `items` and their columns' `names`.
 plot_purchase_table <- function(table, ids) {
   axis <- function(codes, ids) {
@@ -34,7 +32,7 @@ plot_purchase_table <- function(table, ids) {
       breaks = down$breaks,
       guide = ggplot2::guide_axis(check.overlap = TRUE)
     ) +
-    ggplot2::labs(fill = counts_title(ids)) +
+    ggplot2::labs(fill = plotted_nouns(ids)[["purchases"]]) +
     ggplot2::scale_fill_gradient(low = "#C6DBEF", high = "#08306B") +
     ggplot2::labs(x = ids$names[["item"]], y = ids$names[["customer"]]) +
     plot_theme() +
@@ -43,8 +41,9 @@ plot_purchase_table <- function(table, ids) {
 
 plot_purchase_counts <- function(table, ids) {
   sizes <- c(length(ids$customers), length(ids$items))
+  sides <- phrase("%s per %s", plotted_nouns(ids)[["purchases"]], ids$names[c("customer", "item")])
   totals <- data.frame(
-    side = in_order(rep(paste(counts_title(ids), "per", ids$names[c("customer", "item")]), sizes)),
+    side = in_order(rep(sides, sizes)),
     total = c(
       totals_by(table$customer, table$frequency, sizes[1]),
       totals_by(table$item, table$frequency, sizes[2])
@@ -58,6 +57,6 @@ plot_purchase_counts <- function(table, ids) {
       colour = "white"
     ) +
     ggplot2::facet_wrap(ggplot2::vars(.data$side), scales = "free") +
-    ggplot2::labs(x = NULL, y = "How many") +
+    ggplot2::labs(x = NULL, y = phrase("How many")) +
     plot_theme()
 }

@@ -7,7 +7,7 @@
 \code{options(mazeru.language = "ja")} puts the package's own words in its plots into Japanese: axes,
 legends, panels and captions. The option is a string, \code{"en"} by default, and is read when a plot
 is made. Your own names and labels stay as they are, and so do printed output, messages and the
-words of bayesplot, which draws \code{\link[=pp_check]{pp_check()}}.
+words of bayesplot's plots.
 }
 \details{
 The language does not follow the locale, because not every graphics device can draw Japanese.

@@ -41,3 +41,16 @@ test_that("`pars` finds the draws that are made when they are named", {
   # The user's own `pars` is none of bayesplot's.
   expect_identical(as.array(fit), fit$draws)
 })
+
+test_that("a topic model makes only the draws that `pars` names", {
+  pars <- c("theta[3,2]", "phi[1,20]")
+  both <- bayesplot::mcmc_intervals_data(example_topics, pars = pars[1], regex_pars = "phi.1,20")
+  expect_equal(both$m, summary(example_topics, pars)$median)
+  data <- simulate_lda(seed = 1)$data
+  wide <- quietly(
+    fit_lda(item ~ customer, data, 6, 1:25000, method = "vb", iter_sampling = 1000, seed = 1)
+  )
+  expect_refusal(as.array(wide), "Choose some")
+  one <- bayesplot::mcmc_intervals_data(wide, pars = pars[1])
+  expect_equal(one$m, summary(wide, pars[1])$median)
+})

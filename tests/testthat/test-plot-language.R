@@ -36,6 +36,10 @@ test_that("Japanese plots keep no English but the user's own names", {
   expect_setequal(english_in(plot(zip)), "n_buy")
   expect_setequal(english_in(plot(shop_mixture)), c("n_buy", "price", "old", "yes"))
   expect_setequal(english_in(plot(class_profiles(zip))), "n_buy")
+  own <- c("item", "customer", "ice", "cream", "bin", "bags", as.character(baskets$item))
+  for (type in c("topics", "items", "prevalence", "customers", "table", "counts")) {
+    expect_equal(setdiff(english_in(plot(example_topics, type)), own), character())
+  }
 })
 
 test_that("a plot keeps the language in which it was made, and users' text stays theirs", {
