@@ -1,10 +1,12 @@
 //! Summaries and convergence diagnostics, as the posterior package defines them.
 
 mod ess;
+mod order;
 pub mod psis;
 mod ranks;
 
 pub use ess::effective_size;
+pub use order::{Keys, quantile};
 pub use ranks::Ranks;
 
 use crate::vector::{LANES, sum, total};
@@ -65,14 +67,4 @@ fn interpolate(count: usize, probability: f64, mut at: impl FnMut(usize) -> f64)
     let (below, fraction) = (at(place as usize), place.fract());
     let above = if fraction > 0.0 { at(place as usize + 1) } else { below };
     if above == below { below } else { (1.0 - fraction) * below + fraction * above }
-}
-
-/// R's default quantile. Reorders `values`.
-pub fn quantile(values: &mut [f64], probability: f64) -> f64 {
-    let mut settled = 0;
-    interpolate(values.len(), probability, |rank| {
-        let value = *values[settled..].select_nth_unstable_by(rank - settled, f64::total_cmp).1;
-        settled = rank + 1;
-        value
-    })
 }

@@ -31,8 +31,8 @@ pub fn learn(
             component
         };
         let mut components: Vec<Vec<f64>> = draws.iter().map(extract).collect();
-        let mut log_odds: Vec<f64> = components.iter().filter_map(|c| c.last().copied()).collect();
-        if quantile(&mut log_odds, 0.1) > light.ln() {
+        let log_odds: Vec<f64> = components.iter().filter_map(|c| c.last().copied()).collect();
+        if quantile(&log_odds, 0.1) > light.ln() {
             return None;
         }
         components.extend(from_modes.iter().map(extract));

@@ -178,7 +178,7 @@ fn solve(at_draws: &[f64], chain_length: usize, at_proposals: &[f64]) -> Evidenc
             at_proposals.iter().map(|r| chance(r).p).collect(),
         )
     };
-    let mut estimate = crate::diagnostics::quantile(&mut at_draws.to_vec(), 0.5);
+    let mut estimate = crate::diagnostics::quantile(at_draws, 0.5);
     for _ in 0..200 {
         let (draws, proposals) = confusions(estimate);
         let change = (mean(&proposals) / mean(&draws)).ln() - ln_odds;

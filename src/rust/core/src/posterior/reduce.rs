@@ -1,7 +1,7 @@
 //! Reduces the draws of each row to a few numbers, without holding those of all rows.
 
 use super::predict::Prediction;
-use crate::diagnostics::{mean, psis, quantile};
+use crate::diagnostics::{Keys, mean, psis, quantile};
 use crate::{Monitor, Result};
 use rayon::prelude::*;
 
@@ -26,17 +26,14 @@ impl Reduction {
         }
     }
 
-    /// Writes `width` numbers. May reorder `draws`.
-    pub fn of(self, draws: &mut [f64], out: &mut [f64]) {
+    /// Writes `width` numbers.
+    pub fn of(self, draws: &[f64], out: &mut [f64]) {
         match self {
             Self::Mean => out[0] = mean(draws),
             Self::Median => out[0] = quantile(draws, 0.5),
             Self::Interval(p) => {
-                out.copy_from_slice(&[
-                    quantile(draws, 0.5),
-                    quantile(draws, 0.5 - 0.5 * p),
-                    quantile(draws, 0.5 + 0.5 * p),
-                ]);
+                let (lower, upper) = (0.5 - 0.5 * p, 0.5 + 0.5 * p);
+                out.copy_from_slice(&Keys::new(draws).median_and_ends(lower, upper));
             }
             Self::Loo(iterations) => {
                 let x = psis::leave_out(draws, iterations);
@@ -57,9 +54,7 @@ impl Reduction {
     pub fn of_columns(self, draws: &[f64], count: usize, monitor: &Monitor) -> Result<Vec<f64>> {
         let mut values = vec![0.0; draws.len() / count * self.width()];
         let columns = draws.par_chunks(count).zip(values.par_chunks_mut(self.width()));
-        columns.try_for_each(|(draws, out)| {
-            monitor.check().map(|()| self.of(&mut draws.to_vec(), out))
-        })?;
+        columns.try_for_each(|(draws, out)| monitor.check().map(|()| self.of(draws, out)))?;
         Ok(values)
     }
 
