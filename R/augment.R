@@ -18,8 +18,7 @@ augment.mazeru_mixture <- function(x, data = NULL, newdata = NULL, ...) {
   check_no_dots(...)
   check_one_source(data, newdata)
   rows <- augmented_rows(check_fit(x), data, newdata)
-  draw_ids <- choose_draws(x)
-  fitted <- fitted_medians(x, newdata, draw_ids, na_action = "exclude")
+  fitted <- fitted_medians(x, newdata, NULL, na_action = "exclude")
   suffixes <- if (length(fitted) > 1) paste0("_", colnames(x$table$y)) else ""
   rows[paste0(".fitted", suffixes)] <- fitted
   has <- function(columns) is.null(newdata) || has_columns(as_newdata(newdata, x), columns, x)
@@ -31,9 +30,9 @@ augment.mazeru_mixture <- function(x, data = NULL, newdata = NULL, ...) {
     rows[paste0(".resid", suffixes)] <- Map(`-`, matrix_columns(observed(x, table)), fitted)
   }
   classes <- if (is.null(newdata)) {
-    row_classes(x, table, draw_ids)
+    row_classes(x, table, draws_for_tables(x, table))
   } else {
-    units <- score_units(x, newdata, NULL, draw_ids)
+    units <- score_units(x, newdata, NULL, NULL)
     take_rows(units$classes, units$index)
   }
   classes <- named_classes(x, classes)

@@ -57,8 +57,7 @@ class_chances <- function(fit, table, draw_ids) {
 distinct_designs <- function(table, parts, counts) {
   used <- which(counts > 0)
   table <- table_rows(table, used)
-  leaves <- function(x) if (is.list(x)) do.call(c, lapply(unname(x), leaves)) else list(x)
-  distinct <- collapse_rows(Filter(length, leaves(table[parts])), length(used), counts[used])
+  distinct <- collapse_designs(table, parts, counts[used])
   table <- table_rows(table, distinct$first)
   table[c("group", "set")] <- NULL
   table$frequency <- distinct$frequency

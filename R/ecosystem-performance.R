@@ -146,7 +146,7 @@ chosen_metrics <- function(fit, metrics) {
 
 # The fitted value of each observation.
 fitted_cases <- function(fit, resp) {
-  medians <- fitted_medians(fit, NULL, choose_draws(fit), na_action = "exclude")
+  medians <- fitted_medians(fit, NULL, NULL, na_action = "exclude")
   medians[[response_number(fit, resp)]][checked_cases(fit, NULL, resp)$rows]
 }
 

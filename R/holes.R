@@ -37,14 +37,19 @@ holes_in <- function(fit, newdata, target, ...) {
 }
 
 # `reduce_draws()` for a target, on `newdata`. The values are those of one response after another,
-# or all of the one `response`.
-reduce_target <- function(fit, newdata, target, ..., response = NULL, na_action = NULL) {
+# or all of the one `response`. Without `draw_ids`, it takes those that it can afford.
+reduce_target <- function(fit, newdata, target, ..., draw_ids, response = NULL, na_action = NULL) {
   na_action <- na_action %||% fit$arguments$na_action
-  reduce <- function(table, target) {
-    evaluate_target(reduce_draws, fit, table, target, ..., response = response)
+  table <- target_table(fit, newdata, target, na_action = na_action)
+  if (is.null(newdata) && (is.numeric(target$classes) || target$classes == "fresh")) {
+    table <- without_repeated_designs(table)
   }
-  values <- reduce(target_table(fit, newdata, target, na_action = na_action), target)
   holes <- holes_in(fit, newdata, target, na_action = na_action)
+  draw_ids <- draw_ids %||% draws_for_tables(fit, table, holes$table)
+  reduce <- function(table, target) {
+    evaluate_target(reduce_draws, fit, table, target, ..., draw_ids = draw_ids, response = response)
+  }
+  values <- reduce(table, target)
   if (is.null(holes)) {
     return(values)
   }

@@ -61,7 +61,7 @@ bayes_R2.mazeru_mixture <- function(object, ..., ndraws = NULL, draw_ids = NULL,
   share <- proportions(table$frequency[rows])
   y <- observed(object, replace(table, "index", list(rows)))[, resp]
   spread <- function(x) drop((x - drop(x %*% share))^2 %*% share)
-  draw_ids <- choose_draws(object, ndraws, draw_ids)
+  draw_ids <- chosen_draws(object, ndraws, draw_ids) %||% draws_for_tables(object, table)
   r2 <- lapply(in_lots(draw_ids, length(table$y)), function(draw_ids) {
     means <- pick_response(draws_of(object, table, "mean", draw_ids, rows = rows), object, resp)
     # The squares of a wild draw would overflow.
@@ -92,7 +92,7 @@ loo_pit.mazeru_mixture <- function(object, ..., resp = NULL) {
   table <- object$table
   rows <- table$index[counted_rows(object)]
   units <- table$group %||% seq_along(table$frequency)
-  values <- loo_columns(object)
+  values <- with_all_draws(loo_columns(object))
   warn_of_pareto_k(new_loo(object, values))
   draw_ids <- choose_draws(object)
   at_most <- below <- rep(NA_real_, length(units))

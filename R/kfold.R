@@ -90,7 +90,7 @@ cross_validate <- function(fit, folds) {
     ))
   }
   elpd <- unsplit(lapply(trials, `[[`, "elpd"), folds)
-  lpd <- pointwise(fit, "waic")[[1]][observation_index(fit)]
+  lpd <- with_all_draws(pointwise(fit, "waic"))[[1]][observation_index(fit)]
   columns <- list(elpd_kfold = elpd, p_kfold = lpd - elpd, kfoldic = -2 * elpd)
   result <- new_criterion(fit, seq_along(elpd), c("kfold", "loo"), columns)
   structure(result, K = length(held), folds = folds)
@@ -114,7 +114,7 @@ score_fold <- function(units, fit) {
   refit$table$fitted_frequency <- refit$table$frequency
   refit$table$frequency <- refit$table$frequency + held_out_counts(refit$table, rows)
   list(
-    elpd = pointwise(refit, "waic")[[1]][unit_rows(refit$table)[units]],
+    elpd = with_all_draws(pointwise(refit, "waic"))[[1]][unit_rows(refit$table)[units]],
     converged = length(convergence_problems(refit)) == 0
   )
 }

@@ -116,16 +116,15 @@ checked_cases.mazeru_lda <- function(fit, newdata, resp) {
   check_whole(resp %||% 1, max = 1, arg = "resp")
   table <- known_pairs(fit, newdata, na_action = "exclude")
   rows <- if (is.null(newdata)) observation_rows(fit) else which(!is.na(table$index))
-  pairs <- table$index[rows]
   list(
     size = length(table$index),
     rows = rows,
-    y = item_scores(fit)[table$item[pairs]],
-    replicate = function(draw_ids, conditional) {
+    y = item_scores(fit)[table$item[table$index[rows]]],
+    replicate = function(draw_ids, conditional, kept = rows) {
       if (check_flag(conditional)) {
         refuse("A topic model takes no {.arg conditional}: each customer has shares of their own.")
       }
-      item_replicates(fit, table, pairs, draw_ids)
+      item_replicates(fit, table, table$index[kept], draw_ids)
     }
   )
 }

@@ -2,7 +2,8 @@
 #'
 #' The loo package's objects, computed row by row in the core, so that the full log likelihood is
 #' never held. One observation is left out at a time, however often its row occurs; with `group`,
-#' one whole group; for LDA, one purchase.
+#' one whole group; for LDA, one purchase. On [large data][mazeru_large_data], only the influential
+#' observations get all draws.
 #'
 #' @param x A fit.
 #' @param save_psis `TRUE` to keep the importance weights, as `bayesplot::ppc_loo_*()` needs them.
@@ -28,7 +29,7 @@ loo.mazeru_fit <- function(x, ..., save_psis = FALSE, cores = NULL) {
     if (!is.null(cores)) {
       fit$arguments$cores <- check_cores(cores)
     }
-    values <- loo_columns(fit)
+    values <- if (save_psis) with_all_draws(loo_columns(fit)) else loo_columns(fit)
     result <- new_loo(fit, values)
     result["psis_object"] <- list(if (save_psis) importance_weights(fit, rows, values))
     warn_of_pareto_k(result)

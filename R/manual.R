@@ -176,8 +176,9 @@ NULL
 #' | Purchases | 200 million; 16 million for one customer or item |
 #'
 #' The number of rows is limited only by memory, and equal rows cost almost nothing. [predict()],
-#' [membership()] and [loo()] work row by row. [posterior_predict()] and [log_lik()] return a number
-#' for every draw and row, so on large data give them `ndraws`.
+#' [membership()] and [loo()] work row by row, with [fewer draws][mazeru_large_data] on large data.
+#' [posterior_predict()] and [log_lik()] return a number for every draw and row, so on large data
+#' give them `ndraws`.
 #'
 #' Sampling, and any other pass over the draws, shows its progress after 1.5 seconds, or after the
 #' option `cli.progress_show_after`. Ctrl-C stops it.

@@ -9,8 +9,8 @@
 #' @param object A fit from [fit_mixture()] or its relatives.
 #' @param newdata A data frame, or `NULL` for the fitted rows. A group is judged by its rows in
 #'   `newdata` alone. A missing covariate gives `NA`.
-#' @param ndraws A whole number of draws to pick at random, or `NULL` for all. On more than 100,000
-#'   distinct rows of `newdata`, `NULL` takes fewer, evenly spaced and at least 100, and says so.
+#' @param ndraws A whole number of draws to pick at random, or `NULL` for all; or for fewer on
+#'   [large data][mazeru_large_data], with a note.
 #' @return A data frame with a row per input row or, with `group`, per group with its id;
 #'   [augment()][augment.mazeru_mixture] has them by row. `p_1` to
 #'   `p_k` and, where the zeros are a class of the unit, `p_zero` sum to 1. `class` is the
@@ -24,8 +24,8 @@
 membership <- function(object, newdata = NULL, ndraws = NULL, draw_ids = NULL) {
   units <- if (is.null(newdata)) {
     table <- table_for(check_fit(object, "mazeru_mixture"), NULL)
-    classes <- unit_classes(object, table, choose_draws(object, ndraws, draw_ids))
-    list(ids = table$ids, classes = classes)
+    draw_ids <- chosen_draws(object, ndraws, draw_ids) %||% draws_for_tables(object, table)
+    list(ids = table$ids, classes = unit_classes(object, table, draw_ids))
   } else {
     score_units(check_fit(object, "mazeru_mixture"), newdata, ndraws, draw_ids)
   }

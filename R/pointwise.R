@@ -11,7 +11,7 @@ log_lik_at.mazeru_mixture <- function(fit, table, rows, draw_ids) {
   draws_of(fit, table, "log_lik", draw_ids, rows = rows, columns = 1)
 }
 
-# Reduces it over all draws, to a list of vectors with an entry for each row of the fitted table.
+# Reduces it over the draws, to a list of vectors with an entry for each row of the fitted table.
 pointwise <- function(fit, reduction) UseMethod("pointwise")
 
 #' @export
@@ -20,13 +20,18 @@ pointwise.mazeru_mixture <- function(fit, reduction) {
     rows <- seq_along(fit$table$frequency)
     return(integrated_pointwise(fit, integrable_terms(fit), reduction, rows))
   }
+  screened_log_lik(fit, reduction)
+}
+
+# `draw_ids` has as many draws from each chain.
+reduce_log_lik <- function(fit, table, reduction, draw_ids) {
   reduce_draws(
     fit,
-    fit$table,
+    table,
     "log_lik",
     reduction,
-    choose_draws(fit),
-    rows = seq_along(fit$table$frequency),
-    iterations = fit$sampling$iter_sampling
+    draw_ids,
+    rows = seq_along(table$frequency),
+    iterations = length(draw_ids) %/% fit$sampling$chains
   )
 }

@@ -26,11 +26,6 @@
 #' `weights` from counts here too. It tells a customer's random effects in the same way. Without
 #' `group`, the customers are the levels of the factor that has the most.
 #'
-#' On more than 100,000 distinct rows of history, `predict()`, `fitted()` and [membership()] use
-#' fewer draws, evenly spaced and at least 100, and say so. With 100 independent draws, the Monte
-#' Carlo error of an estimate is an eighth of its posterior standard deviation. `ndraws` overrides
-#' this.
-#'
 #' @param object A fit from [fit_mixture()] or its relatives; for `predictive_draws()`, any fit.
 #' @param newdata A data frame, or `NULL` for the fitted rows. A missing covariate gives `NA`.
 #'   A fit to a bare vector or matrix takes one here too.

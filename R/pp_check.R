@@ -13,6 +13,8 @@
 #'   up to 1,000; fewer on large data. Plots that use LOO weights take all.
 #' @param group,x The name of a column that the fit used or that `newdata` has, or a vector with a
 #'   value per input row; for the plots that take them.
+#' @param max_rows A whole number, or `Inf`. Of more observations, a random sample of this many is
+#'   checked, as the caption then says.
 #' @param ... Passed to the plot.
 #' @return A ggplot.
 #' @examples
@@ -32,7 +34,8 @@ pp_check.mazeru_fit <- function( # nolint: object_name_linter.
   group = NULL,
   x = NULL,
   resp = NULL,
-  conditional = FALSE
+  conditional = FALSE,
+  max_rows = 50000
 ) {
   check_fit(object)
   if (is.character(type)) {
@@ -41,7 +44,7 @@ pp_check.mazeru_fit <- function( # nolint: object_name_linter.
   type <- check_choice(type, sub("^ppc_", "", as.character(bayesplot::available_ppc())))
   plot <- getExportedValue("bayesplot", paste0("ppc_", type))
   wanted <- formals(plot)
-  cases <- checked_cases(object, newdata, resp)
+  cases <- sampled_cases(checked_cases(object, newdata, resp), max_rows)
   arguments <- list(y = cases$y)
   if (any(c("lw", "psis_object") %in% names(wanted))) {
     if (!is.null(c(newdata, ndraws, draw_ids, object$table$group))) {
@@ -61,14 +64,32 @@ pp_check.mazeru_fit <- function( # nolint: object_name_linter.
     check_cells(
       prod(20, length(draw_ids), length(cases$rows)),
       "The plot",
-      "Lower {.arg ndraws}, give a sample of the rows as {.arg newdata}, or use {.val stat}."
+      "Lower {.arg ndraws} or {.arg max_rows}, or use {.val stat}."
     )
   }
-  arguments$yrep <- cases$replicate(draw_ids, conditional)
-  if (type %in% c("rootogram", "bars", "bars_grouped")) {
-    return(plot_likely_counts(plot, arguments, ...))
+  arguments$yrep <- cases$replicate(draw_ids, conditional, cases$rows)
+  result <- if (type %in% c("rootogram", "bars", "bars_grouped")) {
+    plot_likely_counts(plot, arguments, ...)
+  } else {
+    rlang::exec(plot, !!!arguments, ...)
   }
-  rlang::exec(plot, !!!arguments, ...)
+  result + caption(cases$remark)
+}
+
+# At most `max_rows` of the cases, with a `remark` if that is not all.
+sampled_cases <- function(cases, max_rows) {
+  count <- length(cases$rows)
+  if (identical(max_rows, Inf) || count <= check_whole(max_rows)) {
+    return(cases)
+  }
+  kept <- sort(sample.int(count, max_rows, useHash = max_rows <= count / 2))
+  cases[c("rows", "y")] <- list(cases$rows[kept], cases$y[kept])
+  cases$remark <- phrase(
+    "A random sample of %s of the %s observations.",
+    with_commas(max_rows),
+    with_commas(count)
+  )
+  cases
 }
 
 # bayesplot draws every count up to the largest of all replicates, which can dwarf the data.
@@ -96,7 +117,7 @@ plot_columns <- function(columns, wanted, type) {
 loo_arguments <- function(fit, cases, wanted) {
   rows <- fit$table$index[cases$rows]
   check_psis_size(fit, rows)
-  psis <- importance_weights(fit, rows, loo_columns(fit))
+  psis <- importance_weights(fit, rows, with_all_draws(loo_columns(fit)))
   warn_of_pareto_k(psis)
   if ("lw" %in% wanted) list(lw = stats::weights(psis)) else list(psis_object = psis)
 }
@@ -109,24 +130,25 @@ shows_each_replicate <- function(type) {
 
 default_replicates <- function(type, draws, rows) {
   if (shows_each_replicate(type)) {
-    min(draws, if (grepl("overlay", type)) 30 else 8, max(2, 2e6 %/% rows))
+    min(draws, if (grepl("overlay", type)) 30 else 8, max(2, 4e5 %/% rows))
   } else {
-    min(draws, 1000, max(8, 2e7 %/% rows))
+    min(draws, 1000, max(8, 3e6 %/% rows))
   }
 }
 
-# The observations to check: their input `rows` of `size`, their `y`, and a function for replicates.
+# The observations to check: their input `rows` of `size`, their `y`, and a function for the
+# replicates of some of those rows.
 checked_cases <- function(fit, newdata, resp) UseMethod("checked_cases")
 
 #' @export
 checked_cases.mazeru_mixture <- function(fit, newdata, resp) {
   y <- observed(fit, table_for(fit, newdata, na_action = "exclude"))[, response_number(fit, resp)]
   rows <- repeated_rows(y, if (is.null(newdata)) fit$arguments$weights)
-  replicate <- function(draw_ids, conditional) {
+  replicate <- function(draw_ids, conditional, kept = rows) {
     classes <- classes_for(fit, newdata, conditional)
     table <- prediction_table(fit, newdata, classes, na_action = "exclude")
     pick_response(
-      draws_of(fit, table, "replicate", draw_ids, classes, rows = table$index[rows]),
+      draws_of(fit, table, "replicate", draw_ids, classes, rows = table$index[kept]),
       fit,
       resp
     )

@@ -1,7 +1,8 @@
 #' Predictions, fitted values and residuals
 #'
 #' Summaries over the draws, with an entry per input row. They never hold all draws of all rows, so
-#' they work on data of any size.
+#' they work on data of any size. On [large data][mazeru_large_data] they use fewer draws
+#' by default, and say so.
 #'
 #' An estimate is the posterior median, which a few wild draws cannot move, and which always lies in
 #' its interval. So for `type = "response"` it is the median over the draws of the row's mean, and
@@ -65,7 +66,7 @@ predict.mazeru_mixture <- function(
   object <- choose_effects(object, re_formula, allow_new_levels, history)
   quantity <- prediction_types[[check_choice(type, names(prediction_types))]]
   target <- prediction_target(object, quantity, newdata, conditional, component, dpar, history)
-  draw_ids <- scoring_draws(object, ndraws, draw_ids, target$history)
+  draw_ids <- chosen_draws(object, ndraws, draw_ids)
   if (if (type == "prob") !missing(prob) else !is.null(at)) {
     refuse("{.arg at} is for {.code type = \"prob\"}, and {.arg prob} for the other types.")
   }
@@ -109,7 +110,7 @@ fitted.mazeru_mixture <- function(
   check_no_dots(...)
   object <- choose_effects(object, re_formula, allow_new_levels, history)
   target <- prediction_target(object, "mean", newdata, conditional, component, dpar, history)
-  draw_ids <- scoring_draws(object, ndraws, draw_ids, target$history)
+  draw_ids <- chosen_draws(object, ndraws, draw_ids)
   by_response(fitted_medians(object, newdata, draw_ids, target), object, resp)
 }
 

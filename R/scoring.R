@@ -7,7 +7,7 @@ score_units <- function(fit, newdata, ndraws, draw_ids) {
   silent <- lacks_response(fit, newdata)
   seen <- if (!all(silent)) observed_table(fit, newdata)
   unseen <- if (any(silent)) prospect_table(fit, newdata)
-  draw_ids <- scoring_draws(fit, ndraws, draw_ids, seen %||% unseen)
+  draw_ids <- chosen_draws(fit, ndraws, draw_ids) %||% draws_for_tables(fit, seen, unseen)
   units <- units_in(fit, newdata, seen)
   classes_by <- function(table, treatment) {
     classes <- unit_classes(fit, table, draw_ids, treatment)
@@ -90,18 +90,4 @@ prospect_table <- function(fit, newdata) {
     table$ids <- seq_len(max(table$group))
   }
   table
-}
-
-# The draws that the user chose; else all, unless each would pass over a large `table`.
-scoring_draws <- function(fit, ndraws, draw_ids, table) {
-  rows <- length(table$frequency)
-  if (!is.null(ndraws) || !is.null(draw_ids) || rows <= 1e5) {
-    return(choose_draws(fit, ndraws, draw_ids))
-  }
-  draw_ids <- spaced_draws(fit, max(100, 2e8 %/% rows))
-  if (length(draw_ids) < draw_count(fit)) {
-    note("Using {length(draw_ids)} of the {with_commas(draw_count(fit))} draws for so many rows.
-          Set {.arg ndraws} for more.")
-  }
-  draw_ids
 }

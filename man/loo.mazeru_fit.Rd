@@ -27,7 +27,8 @@ list of their \code{loos} and of the \code{diffs} between them.
 \description{
 The loo package's objects, computed row by row in the core, so that the full log likelihood is
 never held. One observation is left out at a time, however often its row occurs; with \code{group},
-one whole group; for LDA, one purchase.
+one whole group; for LDA, one purchase. On \link[=mazeru_large_data]{large data}, only the influential
+observations get all draws.
 }
 \examples{
 mixture <- fit_mixture(n_buy ~ 1, sweets)

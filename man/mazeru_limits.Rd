@@ -29,8 +29,9 @@ Past a limit, the call is refused at once, with advice.
 
 
 The number of rows is limited only by memory, and equal rows cost almost nothing. \code{\link[=predict]{predict()}},
-\code{\link[=membership]{membership()}} and \code{\link[=loo]{loo()}} work row by row. \code{\link[=posterior_predict]{posterior_predict()}} and \code{\link[=log_lik]{log_lik()}} return a number
-for every draw and row, so on large data give them \code{ndraws}.
+\code{\link[=membership]{membership()}} and \code{\link[=loo]{loo()}} work row by row, with \link[=mazeru_large_data]{fewer draws} on large data.
+\code{\link[=posterior_predict]{posterior_predict()}} and \code{\link[=log_lik]{log_lik()}} return a number for every draw and row, so on large data
+give them \code{ndraws}.
 
 Sampling, and any other pass over the draws, shows its progress after 1.5 seconds, or after the
 option \code{cli.progress_show_after}. Ctrl-C stops it.

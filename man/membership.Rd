@@ -12,8 +12,8 @@ membership(object, newdata = NULL, ndraws = NULL, draw_ids = NULL)
 \item{newdata}{A data frame, or \code{NULL} for the fitted rows. A group is judged by its rows in
 \code{newdata} alone. A missing covariate gives \code{NA}.}
 
-\item{ndraws}{A whole number of draws to pick at random, or \code{NULL} for all. On more than 100,000
-distinct rows of \code{newdata}, \code{NULL} takes fewer, evenly spaced and at least 100, and says so.}
+\item{ndraws}{A whole number of draws to pick at random, or \code{NULL} for all; or for fewer on
+\link[=mazeru_large_data]{large data}, with a note.}
 
 \item{draw_ids}{A vector of whole numbers: exactly which draws to use.}
 }

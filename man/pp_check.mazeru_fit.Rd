@@ -14,7 +14,8 @@ pp_check.mazeru_fit(
   group = NULL,
   x = NULL,
   resp = NULL,
-  conditional = FALSE
+  conditional = FALSE,
+  max_rows = 50000
 )
 }
 \arguments{
@@ -41,6 +42,9 @@ value per input row; for the plots that take them.}
 \item{conditional}{\code{TRUE} to take each row's class from its \code{\link[=membership]{membership()}}, given its response.
 With \code{group}, a customer in the fitted data is judged by that history, and a new one gets the
 shares.}
+
+\item{max_rows}{A whole number, or \code{Inf}. Of more observations, a random sample of this many is
+checked, as the caption then says.}
 }
 \value{
 A ggplot.

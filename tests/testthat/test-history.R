@@ -59,8 +59,6 @@ test_that("a large history is scored in lots, with the same result", {
     take_rows(scores, some),
     predict(loyalty, new[some, ], history = few, draw_ids = 1:5, prob = 0.5)
   )
-  expect_message(ids <- scoring_draws(example_fit, NULL, NULL, list(frequency = 1:1e6)), "200 of")
-  expect_equal(range(ids), c(1, draw_count(example_fit)))
 })
 
 test_that("a history that cannot be used is refused, and one that says nothing is noted", {

@@ -14,6 +14,6 @@ test_that("results past the limits are refused before they are made", {
 test_that("each verb is refused with advice about its own arguments", {
   fit <- fit_mixture(y ~ 1, data.frame(y = c(0, 1, 8, 9), n = 2.5e5), weights = n, seed = 1)
   expect_refusal(loo(fit, save_psis = TRUE), "4,000,000,000 numbers.*save_psis = FALSE")
-  expect_refusal(bayesplot::pp_check(fit, "loo_intervals"), "sample of the rows")
+  expect_refusal(bayesplot::pp_check(fit, "loo_intervals", max_rows = Inf), "sample of the rows")
   expect_refusal(simulate(fit, 2e9), "8,000,000,000 numbers.*nsim")
 })

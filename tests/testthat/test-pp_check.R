@@ -11,7 +11,10 @@ test_that("a plot that needs x asks for it", {
 
 test_that("a plot of too many replicated values is refused, and says what to lower", {
   fit <- quick(fit_mixture, rep(0:9, 1e5), k = 1)
-  expect_refusal(bayesplot::pp_check(fit, ndraws = 30), "The plot would hold .* Lower `ndraws`")
+  expect_refusal(
+    bayesplot::pp_check(fit, ndraws = 30, max_rows = Inf),
+    "The plot would hold .* Lower `ndraws`"
+  )
 })
 
 test_that("a rootogram ends near the data, however far a replicate strays", {
@@ -22,4 +25,16 @@ test_that("a rootogram ends near the data, however far a replicate strays", {
   set.seed(1)
   panel <- ggplot2::ggplot_build(bayesplot::pp_check(fit, "rootogram"))$layout$panel_params[[1]]
   expect_near(panel$x.range[2], 1.1 * max(doctor), 0.1 * max(doctor))
+})
+
+test_that("a sample of many observations stays in line with its replicates and groups", {
+  rows <- data.frame(big = rep(0:1, each = 500), y = rep(c(1, 2, 99, 101), each = 250))
+  fit <- quick(fit_mixture, y ~ big, rows, k = 1)
+  plot <- bayesplot::pp_check(fit, "intervals", x = "big", max_rows = 60)
+  expect_equal(plot$labels$caption, "A random sample of 60 of the 1,000 observations.")
+  expect_equal(plot$data$y_obs > 50, plot$data$x == 1)
+  expect_equal(plot$data$m > 50, plot$data$x == 1)
+  expect_equal(nrow(bayesplot::pp_check(example_topics, "intervals", max_rows = 9)$data), 9)
+  expect_draws(quietly(bayesplot::pp_check(fit, "loo_intervals", max_rows = 60)))
+  expect_refusal(bayesplot::pp_check(fit, max_rows = 0), "`max_rows` must be")
 })
