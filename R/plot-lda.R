@@ -196,26 +196,3 @@ plot_customers <- function(fit, customers) {
     ggplot2::scale_x_discrete(guide = ggplot2::guide_axis(angle = angle, check.overlap = TRUE)) +
     ggplot2::labs(x = phrase("Topic"), y = phrase("Share, with 50% interval"))
 }
-
-lda_graph <- function(fit) {
-  nouns <- nouns_of(fit)
-  model <- current_format(fit)$model
-  prior <- function(name, ...) {
-    if (is.null(model[[name]])) node(name, ...) else node(name, ..., kind = "fixed")
-  }
-  list(
-    nodes = rbind(
-      prior("alpha", 0, 0, "theta"),
-      node("theta", 1.6, 0, "z", "customers"),
-      node("z", 3.2, 0, "y", c("customers", "purchases"), "hidden"),
-      node("y", 4.7, 0, NA, c("customers", "purchases"), "observed", fit$names[["item"]]),
-      node("phi", 6.9, 0, "y", "topics"),
-      prior("beta", 8.5, 0, "phi")
-    ),
-    plates = c(
-      purchases = paste0(nouns[["purchase"]], "s"),
-      customers = counted(length(fit$customers), nouns[["customer"]]),
-      topics = counted(fit$arguments$k, "topic")
-    )
-  )
-}

@@ -1,112 +1,99 @@
 #' Draw the plate diagram of a fit
 #'
-#' Circles are random variables, and shaded ones are observed. Arrows point from a variable to those
-#' whose distribution depends on it. A plate repeats what is inside it. A class that is
-#' `known` for some units is shaded lightly.
+#' Circles are random variables, and shaded ones are observed. A class that is `known` for some
+#' units is shaded lightly, and a symbol with no circle is fixed. Arrows point from a variable to
+#' those whose distribution depends on it. A plate repeats what is inside it over its index. The key
+#' gives each symbol's name in the fit. Text is sized to fit, at any size of the figure.
+#'
+#' | Name | Is |
+#' |---|---|
+#' | `y` | The responses |
+#' | `z` | The class, or a purchase's topic |
+#' | `s` | The zero part's switch: hidden under zero inflation, and observed behind a hurdle |
+#' | `x`, `x_mixing`, `x_zi`, ... | The covariates of the components, and of the other parts |
+#' | `lambda`, `weight`, `zi`, `b`, `b_zi`, ... | Parameters, as the fit calls them |
+#' | `b_shared` | The coefficients that all components share |
+#' | `rows`, `groups`, `components` | The plates of a mixture |
+#' | `theta`, `phi`, `alpha`, `beta`, `b_prevalence`, `keywords` | The parts of a topic model |
+#' | `purchases`, `customers`, `topics` | The plates of a topic model |
 #'
 #' @param object A fit.
-#' @param hidden `TRUE` to show the hidden class `z` and any structural-zero switch `s`; `FALSE` for
-#'   the model as it is sampled, with them summed out.
-#' @return A ggplot.
+#' @param hidden `TRUE` to show the hidden `z` and `s`, or `FALSE` to sum them out. A mixture is
+#'   sampled in that form. A topic model is not: it samples `z`, and integrates out the rest.
+#' @param labels A named character vector, or an [expression()] for [plotmath], that replaces words
+#'   in the key. An empty string leaves its line out. `NULL` replaces none.
+#' @param symbols Likewise, to replace the letters in the circles and the plates' indices.
+#' @return A ggplot. For Japanese, see [mazeru_language].
 #' @examples
-#' fit <- fit_zip(n_buy ~ 1, sweets, k = 2)
+#' fit <- fit_zip(n_buy ~ price, sweets, k = 2)
 #' plot_model(fit)
-#' plot_model(fit, hidden = FALSE)
+#' plot_model(
+#'   fit,
+#'   hidden = FALSE,
+#'   labels = c(y = "bags bought", rows = "customer"),
+#'   symbols = expression(weight = pi, rows = n)
+#' )
 #' @export
-plot_model <- function(object, hidden = TRUE) {
-  graph <- if (inherits(check_fit(object), "mazeru_lda")) {
-    lda_graph(object)
-  } else {
-    mixture_graph(object)
-  }
+plot_model <- function(object, hidden = TRUE, labels = NULL, symbols = NULL) {
+  graph <- model_graph(current_format(check_fit(object)))
+  graph <- reworded(graph, "label", labels, "labels")
+  graph <- reworded(graph, "symbol", symbols, "symbols")
+  graph$nodes$of[graph$nodes$name %in% names(symbols)] <- NA
   draw_graph(if (check_flag(hidden)) graph else sum_out(graph))
 }
 
-mixture_graph <- function(fit) {
-  spec <- current_format(fit)$spec
-  grouped <- !is.null(fit$table$group)
-  unit <- if (grouped) "groups" else "rows"
-  row <- union(unit, "rows")
-  covariates <- function(parts, name, x, y, into, plates) {
-    used <- columns_used(fit$recipe$parts[parts], fit)
-    if (length(used) > 0) node(name, x, y, into, plates, "observed", short_list(used))
+# A fit's `nodes` and `plates`. The nodes form a tree, whose root is the response.
+model_graph <- function(fit) UseMethod("model_graph")
+
+#   into, also: the nodes that its arrows point to; `also` is an arrow outside the tree
+#   plates: those that it lies in, in the order of its subscripts
+#   kind: "parameter", "hidden", "observed", "partial" or "fixed"
+#   right: whether it is drawn to the right of the response, away from the data
+#   of: the parameter that it predicts, whose symbol is its superscript
+graph_node <- function(
+  name,
+  symbol,
+  into,
+  plates = NULL,
+  kind = "parameter",
+  label = name,
+  right = FALSE,
+  of = NA,
+  also = NA
+) {
+  cells <- list_cells(symbol = symbol, label = label, plates = as.character(plates))
+  data.frame(name, into, also, kind, right, of, cells)
+}
+
+# `nesting` is 1 for the plate of the observations, 2 for one around it, and NA for any other.
+graph_plate <- function(name, symbol, count, label, nesting = NA) {
+  data.frame(name, nesting, list_cells(symbol = symbol, count = count, label = label))
+}
+
+list_cells <- function(...) lapply(list(...), function(x) I(list(x)))
+
+# Replaces a `field` of the nodes and plates that the user's `values` name.
+reworded <- function(graph, field, values, arg) {
+  if (length(values) == 0) {
+    return(graph)
   }
-  own <- graph_parameters(fit)
-  heights <- (mean(seq_along(own)) - seq_along(own)) * 1.5 - 0.4 * (any(own) & !own)
-  repeated <- lapply(own, function(own) "components"[own])
-  nodes <- rbind(
-    node("y", 4.2, 0, NA, row, "observed", short_list(colnames(fit$table$y))),
-    covariates(c("mean", "dispersion"), "x", 4.2, 1.4, "y", row),
-    stack_frames(names(own), node, 6.6, heights, "y", repeated),
-    if (spec$k > 1) share_nodes(spec, unit, covariates("mixing", "w", 2.4, 1.4, "z", unit)),
-    zero_nodes(fit, if (fit$recipe$per_group) unit else row, covariates)
-  )
-  plates <- c(
-    rows = counted(stats::nobs(fit), "row"),
-    groups = counted(length(fit$table$ids), "group"),
-    components = counted(spec$k, "component")
-  )
-  if (grouped) {
-    plates[["rows"]] <- "its rows"
+  is_word <- function(x) is.language(x) || (is_string(x) && !is.na(x))
+  if (!is.vector(values) || !rlang::is_named(values) || !all(vapply(values, is_word, TRUE))) {
+    refuse("{.arg {arg}} must be named strings or expressions, as in {.code c(y = \"sales\")}.")
   }
-  list(nodes = nodes, plates = plates)
-}
-
-# The components' parameters, with those in common last: whether each component has its own.
-graph_parameters <- function(fit) {
-  mean <- fit$table$mean
-  own <- unlist(lapply(seq_len(ncol(fit$table$y)), function(j) {
-    own <- own_parameters(fit, j)
-    family <- family_of(fit, j)
-    if (has_covariates(fit$table$dispersion) && !is.null(family$dispersion)) {
-      names(own)[2] <- paste0("b_", family$dispersion)
-    }
-    if (is_plain(mean) || family$support == "category") {
-      return(own)
-    }
-    shared <- mean$shared %||% 0
-    c(if (ncol(mean$x) > shared) c(b = own[[1]]), own[-1], if (shared > 0) c("shared\nb" = FALSE))
-  }))
-  own <- own[!duplicated(names(own))]
-  own[order(!own)]
-}
-
-share_nodes <- function(spec, unit, covariates) {
-  own <- spec$shares$kind == "individual"
-  rbind(
-    node("z", 2.4, 0, "y", unit, if (spec$known > 0) "partial" else "hidden"),
-    covariates,
-    node(
-      if (spec$shares$kind == "softmax") "b_mixing" else "weight",
-      if (own) 0.9 else 0.2,
-      0,
-      "z",
-      unit[own]
-    )
-  )
-}
-
-zero_nodes <- function(fit, plates, covariates) {
-  gates <- fit$recipe$gates
-  if (length(gates) == 0) {
-    return(NULL)
+  known <- c(graph$nodes$name, graph$plates$name)
+  unknown <- setdiff(names(values), known)
+  if (length(unknown) > 0) {
+    refuse(c(
+      "{.arg {arg}} names {.val {unknown}}, which this diagram does not have.",
+      i = "It has {.val {known}}."
+    ))
   }
-  own <- !is.null(fit$spec$zeros$individual)
-  x <- if (fit$recipe$per_group) 2.4 else 4.2
-  labels <- ifelse(own | vapply(fit$table$gates, is_plain, TRUE), gates, paste0("b_", gates))
-  places <- x + 1.3 * (seq_along(gates) - mean(seq_along(gates)))
-  rbind(
-    node("s", x, -1.4, "y", plates, "hidden"),
-    covariates(gates, "v", x - 1.4, -1.4, "s", plates),
-    stack_frames(labels, node, places, if (own) -2.8 else -3.5, "s", list(plates[own]))
-  )
-}
-
-short_list <- function(names) {
-  paste(
-    c(utils::head(names, if (length(names) > 3) 2 else 3), if (length(names) > 3) "..."),
-    collapse = "\n"
-  )
+  lapply(graph, function(table) {
+    own <- table$name %in% names(values)
+    table[[field]][own] <- as.list(values)[table$name[own]]
+    table
+  })
 }
 
 # Removes the hidden nodes, and leads their parents' arrows to their children.
@@ -114,7 +101,7 @@ sum_out <- function(graph) {
   nodes <- graph$nodes
   hidden <- nodes[nodes$kind == "hidden", ]
   through <- match(nodes$into, hidden$name)
-  nodes$into[!is.na(through)] <- hidden$into[stats::na.omit(through)]
+  nodes[!is.na(through), c("into", "also")] <- hidden[stats::na.omit(through), c("into", "also")]
   graph$nodes <- nodes[nodes$kind != "hidden", ]
   graph
 }

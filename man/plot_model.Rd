@@ -4,24 +4,49 @@
 \alias{plot_model}
 \title{Draw the plate diagram of a fit}
 \usage{
-plot_model(object, hidden = TRUE)
+plot_model(object, hidden = TRUE, labels = NULL, symbols = NULL)
 }
 \arguments{
 \item{object}{A fit.}
 
-\item{hidden}{\code{TRUE} to show the hidden class \code{z} and any structural-zero switch \code{s}; \code{FALSE} for
-the model as it is sampled, with them summed out.}
+\item{hidden}{\code{TRUE} to show the hidden \code{z} and \code{s}, or \code{FALSE} to sum them out. A mixture is
+sampled in that form. A topic model is not: it samples \code{z}, and integrates out the rest.}
+
+\item{labels}{A named character vector, or an \code{\link[=expression]{expression()}} for \link{plotmath}, that replaces words
+in the key. An empty string leaves its line out. \code{NULL} replaces none.}
+
+\item{symbols}{Likewise, to replace the letters in the circles and the plates' indices.}
 }
 \value{
-A ggplot.
+A ggplot. For Japanese, see \link{mazeru_language}.
 }
 \description{
-Circles are random variables, and shaded ones are observed. Arrows point from a variable to those
-whose distribution depends on it. A plate repeats what is inside it. A class that is
-\code{known} for some units is shaded lightly.
+Circles are random variables, and shaded ones are observed. A class that is \code{known} for some
+units is shaded lightly, and a symbol with no circle is fixed. Arrows point from a variable to
+those whose distribution depends on it. A plate repeats what is inside it over its index. The key
+gives each symbol's name in the fit. Text is sized to fit, at any size of the figure.
+}
+\details{
+\tabular{ll}{
+   Name \tab Is \cr
+   \code{y} \tab The responses \cr
+   \code{z} \tab The class, or a purchase's topic \cr
+   \code{s} \tab The zero part's switch: hidden under zero inflation, and observed behind a hurdle \cr
+   \code{x}, \code{x_mixing}, \code{x_zi}, ... \tab The covariates of the components, and of the other parts \cr
+   \code{lambda}, \code{weight}, \code{zi}, \code{b}, \code{b_zi}, ... \tab Parameters, as the fit calls them \cr
+   \code{b_shared} \tab The coefficients that all components share \cr
+   \code{rows}, \code{groups}, \code{components} \tab The plates of a mixture \cr
+   \code{theta}, \code{phi}, \code{alpha}, \code{beta}, \code{b_prevalence}, \code{keywords} \tab The parts of a topic model \cr
+   \code{purchases}, \code{customers}, \code{topics} \tab The plates of a topic model \cr
+}
 }
 \examples{
-fit <- fit_zip(n_buy ~ 1, sweets, k = 2)
+fit <- fit_zip(n_buy ~ price, sweets, k = 2)
 plot_model(fit)
-plot_model(fit, hidden = FALSE)
+plot_model(
+  fit,
+  hidden = FALSE,
+  labels = c(y = "bags bought", rows = "customer"),
+  symbols = expression(weight = pi, rows = n)
+)
 }
