@@ -8,48 +8,63 @@ model_graph.mazeru_mixture <- function(fit) {
   parameters <- graph_parameters(fit)
   # Each of several responses has its zero part among its own parameters.
   gates <- if (ncol(fit$table$y) == 1) fit$recipe$gates
-  covariates <- function(parts, name, symbol, into, plates) {
-    used <- columns_used(fit$recipe$parts[intersect(parts, names(fit$recipe$parts))], fit)
-    if (length(used) > 0) graph_node(name, symbol, into, plates, "observed", short_list(used))
-  }
-  parameter_nodes <- function(own, into) {
-    stack_frames(which(own), function(i) parameter_node(parameters[i, ], into))
-  }
-  seen <- if (fit$spec$known > 0) "partial" else "hidden"
-  shares <- if (fit$spec$k > 1) {
-    rbind(
-      graph_node("z", "z", "y", unit, seen, phrase("class")),
-      covariates("mixing", "x_mixing", "u", "z", unit),
-      parameter_nodes(parameters$of == "weight", "z"),
-      if (fit$spec$shares$kind == "individual") graph_node("weight", "w", "z", unit)
-    )
-  }
-  zeros <- if (length(gates) > 0) {
-    plates_of_s <- if (fit$recipe$per_group) unit else row
-    rbind(
-      switch_node(fit$arguments$zeros, plates_of_s),
-      covariates(gates, paste0("x_", gates[1]), "v", "s", plates_of_s),
-      parameter_nodes(parameters$of %in% gates, "s"),
-      if (!is.null(fit$spec$zeros$individual)) graph_node("zi", quote(psi), "s", plates_of_s)
-    )
-  }
   nodes <- rbind(
     graph_node("y", "y", NA, row, "observed", short_list(colnames(fit$table$y))),
-    covariates(setdiff(names(fit$recipe$parts), c("mixing", gates)), "x", "x", "y", row),
-    zeros,
-    shares,
-    parameter_nodes(!parameters$of %in% c("weight", gates), "y")
+    covariate_node(fit, setdiff(names(fit$recipe$parts), c("mixing", gates)), "x", "x", "y", row),
+    if (length(gates) > 0) zero_nodes(fit, parameters, if (fit$recipe$per_group) unit else row),
+    if (fit$spec$k > 1) class_nodes(fit, parameters, unit),
+    parameter_nodes(parameters[!parameters$of %in% c("weight", gates), ], "y"),
+    effect_nodes(fit, "y")
   )
   list(nodes = nodes, plates = plates)
 }
 
 mixture_plates <- function(fit) {
   group <- fit$recipe$group
-  rows <- if (is.null(group)) stats::nobs(fit) else "n"
+  factor <- nesting_factor(fit)
+  groups <- if (!is.null(group)) {
+    graph_plate("groups", "j", length(fit$table$ids), deparse1(group), 2)
+  } else if (!is.na(factor)) {
+    graph_plate("groups", "j", level_counts(fit)[[factor]], factor, 2)
+  }
+  row <- if (is_choice(fit)) deparse1(fit$recipe$set) else phrase("row")
   rbind(
-    graph_plate("rows", "i", rows, phrase("row"), 1),
-    if (!is.null(group)) graph_plate("groups", "j", length(fit$table$ids), deparse1(group), 2),
+    graph_plate("rows", "i", if (is.null(groups)) stats::nobs(fit) else "n", row, 1),
+    groups,
+    factor_plates(fit),
     graph_plate("components", "k", fit$spec$k, phrase("component"))
+  )
+}
+
+covariate_node <- function(fit, parts, name, symbol, into, plates) {
+  slopes <- lapply(Filter(function(term) term$part %in% parts, fit$recipe$grouped), `[[`, "rhs")
+  used <- columns_used(c(fit$recipe$parts[intersect(parts, names(fit$recipe$parts))], slopes), fit)
+  if (length(used) > 0) graph_node(name, symbol, into, plates, "observed", short_list(used))
+}
+
+class_nodes <- function(fit, parameters, plates) {
+  kind <- if (fit$spec$known > 0) "partial" else "hidden"
+  class <- graph_node("z", "z", "y", plates, kind, phrase("class"))
+  if (any(term_scopes(fit) == "unit")) {
+    class$also <- effect_nodes(fit, "y")$name[1]
+  }
+  rbind(
+    class,
+    covariate_node(fit, "mixing", "x_mixing", "u", "z", plates),
+    parameter_nodes(parameters[parameters$of == "weight", ], "z"),
+    if (fit$spec$shares$kind == "individual") graph_node("weight", "w", "z", plates),
+    effect_nodes(fit, "z")
+  )
+}
+
+zero_nodes <- function(fit, parameters, plates) {
+  gates <- fit$recipe$gates
+  rbind(
+    switch_node(fit$arguments$zeros, plates),
+    covariate_node(fit, gates, paste0("x_", gates[1]), "v", "s", plates),
+    parameter_nodes(parameters[parameters$of %in% gates, ], "s"),
+    if (!is.null(fit$spec$zeros$individual)) graph_node("zi", quote(psi), "s", plates),
+    effect_nodes(fit, "s")
   )
 }
 
@@ -70,12 +85,16 @@ switch_node <- function(zeros, plates) {
 graph_parameters <- function(fit) {
   layout <- checked(core_layout(fit$spec, limits$parameters))
   own <- !is.na(layout$component) & layout$stem != "weight"
-  kinds <- unique(data.frame(stem = layout$stem, own))
+  kinds <- unique(data.frame(stem = layout$stem, own)[layout$part != "grouped", ])
   kinds <- kinds[order(!kinds$own), ]
   shared <- !kinds$own & (duplicated(kinds$stem) | kinds$stem == "b" & fit$spec$k > 1)
   kinds$name <- paste0(kinds$stem, ifelse(shared, "_shared", ""))
   kinds$of <- sub("^mixing$", "weight", sub("^b_", "", kinds$stem))
   kinds
+}
+
+parameter_nodes <- function(parameters, into) {
+  stack_frames(seq_len(nrow(parameters)), function(i) parameter_node(parameters[i, ], into))
 }
 
 parameter_node <- function(parameter, into) {

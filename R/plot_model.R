@@ -13,7 +13,8 @@
 #' | `x`, `x_mixing`, `x_zi`, ... | The covariates of the components, and of the other parts |
 #' | `lambda`, `weight`, `zi`, `b`, `b_zi`, ... | Parameters, as the fit calls them |
 #' | `b_shared` | The coefficients that all components share |
-#' | `rows`, `groups`, `components` | The plates of a mixture |
+#' | `r_id`, `sd_id`, `r_id__zi`, ... | The random effects of `id`, and their spread |
+#' | `rows`, `groups`, `components`, `levels_id` | The plates of a mixture |
 #' | `theta`, `phi`, `alpha`, `beta`, `b_prevalence`, `keywords` | The parts of a topic model |
 #' | `purchases`, `customers`, `topics` | The plates of a topic model |
 #'

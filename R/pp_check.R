@@ -147,11 +147,12 @@ checked_cases.mazeru_mixture <- function(fit, newdata, resp) {
   replicate <- function(draw_ids, conditional, kept = rows) {
     classes <- classes_for(fit, newdata, conditional)
     table <- prediction_table(fit, newdata, classes, na_action = "exclude")
-    pick_response(
-      draws_of(fit, table, "replicate", draw_ids, classes, rows = table$index[kept]),
-      fit,
-      resp
-    )
+    # An alternative is drawn together with the rest of its set.
+    sets <- table[["set"]][table$index]
+    drawn <- if (is.null(sets)) kept else which(sets %in% sets[kept])
+    values <- draws_of(fit, table, "replicate", draw_ids, classes, rows = table$index[drawn])
+    values <- pick_response(values, fit, resp)
+    if (is.null(sets)) values else values[, match(kept, drawn), drop = FALSE]
   }
   list(size = length(y), rows = rows, y = y[rows], replicate = replicate)
 }

@@ -35,7 +35,8 @@ gives each symbol's name in the fit. Text is sized to fit, at any size of the fi
    \code{x}, \code{x_mixing}, \code{x_zi}, ... \tab The covariates of the components, and of the other parts \cr
    \code{lambda}, \code{weight}, \code{zi}, \code{b}, \code{b_zi}, ... \tab Parameters, as the fit calls them \cr
    \code{b_shared} \tab The coefficients that all components share \cr
-   \code{rows}, \code{groups}, \code{components} \tab The plates of a mixture \cr
+   \code{r_id}, \code{sd_id}, \code{r_id__zi}, ... \tab The random effects of \code{id}, and their spread \cr
+   \code{rows}, \code{groups}, \code{components}, \code{levels_id} \tab The plates of a mixture \cr
    \code{theta}, \code{phi}, \code{alpha}, \code{beta}, \code{b_prevalence}, \code{keywords} \tab The parts of a topic model \cr
    \code{purchases}, \code{customers}, \code{topics} \tab The plates of a topic model \cr
 }

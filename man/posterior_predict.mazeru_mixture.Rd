@@ -136,11 +136,6 @@ is all that is used of them, whether or not they were fitted, and it does not up
 parameters. A customer with no row in it gets the shares. A column that the fit took its
 \code{weights} from counts here too. It tells a customer's random effects in the same way. Without
 \code{group}, the customers are the levels of the factor that has the most.
-
-On more than 100,000 distinct rows of history, \code{predict()}, \code{fitted()} and \code{\link[=membership]{membership()}} use
-fewer draws, evenly spaced and at least 100, and say so. With 100 independent draws, the Monte
-Carlo error of an estimate is an eighth of its posterior standard deviation. \code{ndraws} overrides
-this.
 }
 
 \examples{

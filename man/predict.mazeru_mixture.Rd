@@ -111,7 +111,8 @@ returns a data frame with a column per data set.
 }
 \description{
 Summaries over the draws, with an entry per input row. They never hold all draws of all rows, so
-they work on data of any size.
+they work on data of any size. On \link[=mazeru_large_data]{large data} they use fewer draws
+by default, and say so.
 }
 \details{
 An estimate is the posterior median, which a few wild draws cannot move, and which always lies in
@@ -134,11 +135,6 @@ is all that is used of them, whether or not they were fitted, and it does not up
 parameters. A customer with no row in it gets the shares. A column that the fit took its
 \code{weights} from counts here too. It tells a customer's random effects in the same way. Without
 \code{group}, the customers are the levels of the factor that has the most.
-
-On more than 100,000 distinct rows of history, \code{predict()}, \code{fitted()} and \code{\link[=membership]{membership()}} use
-fewer draws, evenly spaced and at least 100, and say so. With 100 independent draws, the Monte
-Carlo error of an estimate is an eighth of its posterior standard deviation. \code{ndraws} overrides
-this.
 }
 
 \examples{

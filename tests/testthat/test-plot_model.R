@@ -1,5 +1,6 @@
 visits$share <- pmin(visits$count / 8, 1)
 visits$other <- rev(visits$count)
+trips <- transform(visits, trip = id, id = id %% 5, chosen = seq_along(id) <= 20)
 diagram_fits <- list(
   example_fit,
   example_topics,
@@ -7,7 +8,11 @@ diagram_fits <- list(
   quick(fit_zoib, share ~ price, visits, zoi = ~age, dispersion = ~age),
   quick(fit_zip, count ~ 1, visits, k = 2, mixing = "individual", zi = "individual"),
   quick(fit_zip, count ~ price | age, visits, k = 2, group = ~id, zi_level = "group"),
-  quick(fit_mixture, visits[c("age", "price", "count")], family = c("student", "student", "negbin"))
+  quick(fit_mixture, visits[c("age", "price", "count")], family = c("student", "student", "negbin")),
+  quick(fit_mixture, count ~ price + (price | id), visits, group = ~id, mixing = ~age),
+  quick(fit_zip, count ~ (1 | id) + (1 | shop) | (1 | item), visits, k = 2, shared = ~ (1 | id)),
+  quick(fit_choice, chosen ~ price + (price | id), trips, set = ~trip, k = 2, group = ~id),
+  quietly(fit_lda(item ~ id, visits, k = 2, prevalence = ~age, keywords = list(first = "a")))
 )
 
 arrows_of <- function(plot) paste(plot$data$name, ">", plot$data$into)[!is.na(plot$data$into)]
@@ -43,6 +48,24 @@ test_that("a diagram has the model's arrows, and summing out leads them past wha
     plates[c("y", "s", "z", "b", "b_zi")],
     list(y = c("rows", "groups"), s = "groups", z = "groups", b = "components", b_zi = character())
   )
+})
+
+test_that("random effects lie in the plate of their factor, and a customer's follow the class", {
+  growth <- plot_model(diagram_fits[[8]])$data
+  expect_equal(growth$also[growth$name == "z"], "r_id")
+  crossed <- plot_model(diagram_fits[[9]])
+  plates <- with(crossed$data, stats::setNames(unclass(plates), name))
+  expect_equal(
+    unname(plates[c("r_id", "r_id_shared", "r_shop", "r_item__zi", "sd_shop")]),
+    list(
+      c("groups", "components"),
+      "groups",
+      c("levels_shop", "components"),
+      "levels_item",
+      "components"
+    )
+  )
+  expect_true(all(c("sd_item__zi > r_item__zi", "r_item__zi > s") %in% arrows_of(crossed)))
 })
 
 test_that("a plate holds just its own nodes, and no arrow or node touches another node", {

@@ -38,3 +38,11 @@ test_that("a sample of many observations stays in line with its replicates and g
   expect_draws(quietly(bayesplot::pp_check(fit, "loo_intervals", max_rows = 60)))
   expect_refusal(bayesplot::pp_check(fit, max_rows = 0), "`max_rows` must be")
 })
+
+test_that("sampled alternatives are replicated within their whole sets", {
+  withr::local_seed(1)
+  rows <- data.frame(trip = rep(1:500, each = 4), x = rnorm(2000), chosen = c(1, 0, 0, 0))
+  fit <- quick(fit_choice, chosen ~ x, rows, set = ~trip)
+  plot <- bayesplot::pp_check(fit, "stat", max_rows = 100, binwidth = 0.05)
+  expect_near(mean(plot$data$value), 0.25, 0.03)
+})
