@@ -123,7 +123,7 @@ prevalence_matrix <- function(recipe, covariates) {
   for (name in names(covariates)) {
     covariates[[name]] <- checked_covariate(covariates[[name]], name, rows, recipe$factors[[name]])
   }
-  part_matrix(recipe$rhs, covariates, recipe$factors, 1, NULL)$x
+  part_matrix(recipe$rhs, "prevalence", covariates, recipe)$x
 }
 
 # The matrix that leaves the intercept of `x`, and makes its other columns orthogonal with a mean
