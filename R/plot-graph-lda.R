@@ -19,10 +19,10 @@ model_graph.mazeru_lda <- function(fit) {
     graph_node("theta", quote(theta), "z", "customers"),
     shares,
     graph_node("phi", quote(phi), "y", "topics", right = TRUE),
-    graph_node("beta", quote(beta), "phi", kind = kind_of("beta"), right = TRUE),
     if (!is.null(fit$model$keywords)) {
       graph_node("keywords", quote(eta), "phi", "topics", "fixed", right = TRUE)
-    }
+    },
+    graph_node("beta", quote(beta), "phi", kind = kind_of("beta"), right = TRUE)
   )
   token <- if (nouns_of(fit)[["purchase"]] == "purchase") phrase("purchase") else phrase("token")
   plates <- rbind(

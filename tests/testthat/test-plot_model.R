@@ -1,6 +1,7 @@
 visits$share <- pmin(visits$count / 8, 1)
 visits$other <- rev(visits$count)
 trips <- transform(visits, trip = id, id = id %% 5, chosen = seq_along(id) <= 20)
+crossed <- count ~ (1 | id) + (1 | shop) | (1 | item)
 diagram_fits <- list(
   example_fit,
   example_topics,
@@ -8,11 +9,11 @@ diagram_fits <- list(
   quick(fit_zoib, share ~ price, visits, zoi = ~age, dispersion = ~age),
   quick(fit_zip, count ~ 1, visits, k = 2, mixing = "individual", zi = "individual"),
   quick(fit_zip, count ~ price | age, visits, k = 2, group = ~id, zi_level = "group"),
-  quick(fit_mixture, visits[c("age", "price", "count")], family = c("student", "student", "negbin")),
+  quick(fit_mixture, visits[2:4], family = c("student", "student", "negbin")),
   quick(fit_mixture, count ~ price + (price | id), visits, group = ~id, mixing = ~age),
-  quick(fit_zip, count ~ (1 | id) + (1 | shop) | (1 | item), visits, k = 2, shared = ~ (1 | id)),
+  quick(fit_zip, crossed, visits, k = 2, shared = ~ (0 + price | id)),
   quick(fit_choice, chosen ~ price + (price | id), trips, set = ~trip, k = 2, group = ~id),
-  quietly(fit_lda(item ~ id, visits, k = 2, prevalence = ~age, keywords = list(first = "a")))
+  quick(fit_lda, item ~ id, visits, k = 2, prevalence = ~age, keywords = list(first = "a"))
 )
 
 arrows_of <- function(plot) paste(plot$data$name, ">", plot$data$into)[!is.na(plot$data$into)]

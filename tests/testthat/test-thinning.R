@@ -26,7 +26,7 @@ test_that("loo and waic give influential units all draws, and are within the err
   rows <- data.frame(id = 1:1500, x = c(12, rnorm(2999)))
   rows$y <- c(5, rows$x[-1] + rnorm(2999))
   for (group in list(NULL, ~id)) {
-    fit <- fit_mixture(y ~ x, rows, k = 1, family = "gaussian", group = group, seed = 1)
+    fit <- quietly(fit_mixture(y ~ x, rows, k = 1, family = "gaussian", group = group, seed = 1))
     stated <- NULL
     for (criterion in c(loo, waic)) {
       exact <- quietly(criterion(fit))
