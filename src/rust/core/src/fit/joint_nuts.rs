@@ -3,7 +3,7 @@
 
 use super::plan::Walker;
 use super::target::Posterior;
-use super::tuning::{COUPLING_SWEEPS, JOINT_ACCEPTANCE, JOINT_DEPTH};
+use super::tuning::*;
 use crate::diagnostics::variance;
 use crate::mcmc::adaptation::{Stretch, Window, adapt_step, refit};
 use crate::mcmc::{Move, Normal, Nuts, Point, State, Tally, Target};
@@ -12,6 +12,7 @@ use crate::model::{Evaluator, Model};
 use crate::random::Rng;
 use crate::{Monitor, Result};
 use nalgebra::DVector;
+use rand::Rng as _;
 use rayon::prelude::*;
 
 pub struct JointNuts<'a> {
@@ -25,6 +26,11 @@ impl<'a> JointNuts<'a> {
     }
 }
 
+/// In many dimensions only fresh momenta change the energy, so a turn by half a circle is wasted.
+fn short_depth(metric: &Normal) -> usize {
+    ((SHORT_LENGTH / metric.step).log2().ceil() as usize).clamp(2, JOINT_DEPTH)
+}
+
 impl Move<Posterior<'_>> for JointNuts<'_> {
     fn step(
         &mut self,
@@ -33,9 +39,11 @@ impl Move<Posterior<'_>> for JointNuts<'_> {
         rng: &mut Rng,
         tally: &mut Tally,
     ) {
+        let depth =
+            if rng.random_bool(LONG_SHARE) { JOINT_DEPTH } else { short_depth(self.metric) };
         let joint = &mut Joint::new(&mut target.evaluator);
         let mut point = joint.point(&state.point.position);
-        let (start, limits) = (point.position.clone(), (self.metric.step, JOINT_DEPTH));
+        let (start, limits) = (point.position.clone(), (self.metric.step, depth));
         let mut trajectory = self.nuts.transition(&mut point, joint, self.metric, limits, rng);
         tally.cost += (trajectory.leapfrogs + 1) as f64 * (joint.cost() + 2.0 * self.metric.cost());
         let mut free = joint.take(&point.position).to_vec();
@@ -78,7 +86,8 @@ pub fn walk(
     let resume = |joint: &mut Joint, last: Option<&Point>, _: &mut Rng| {
         last.cloned().unwrap_or_else(|| joint.point(free))
     };
-    let window = Window { iterations, acceptance: JOINT_ACCEPTANCE, max_depth: JOINT_DEPTH };
+    let window =
+        Window { iterations, acceptance: JOINT_ACCEPTANCE, max_depth: short_depth(metric) + 1 };
     let mut stretch = adapt_step(joint, metric, window, resume, rng);
     *free = joint.take(&stretch.visited[iterations - 1].position).to_vec();
     for point in &mut stretch.visited {

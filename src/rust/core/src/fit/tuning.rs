@@ -44,6 +44,9 @@ pub const JOINT_REFITS: usize = 2;
 pub const JOINT_STEPS: usize = 2;
 pub const JOINT_ACCEPTANCE: f64 = 0.8;
 pub const JOINT_DEPTH: usize = 7;
+/// But for this share, joint trajectories stop once they are so many standard deviations long.
+pub const LONG_SHARE: f64 = 0.05;
+pub const SHORT_LENGTH: f64 = 2.2;
 
 /// Only so many modes have their approximations refined. The others keep Laplace's.
 pub const REFINED_MODES: usize = 8;
