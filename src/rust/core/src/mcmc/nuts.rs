@@ -103,7 +103,7 @@ kernel! {
     }
 }
 
-/// The buffers of one chain, so that only its first transition allocates.
+/// The buffers of one chain, so that transitions do not allocate.
 #[derive(Default)]
 pub struct Nuts {
     ends: [End; 2],
@@ -160,7 +160,7 @@ impl Nuts {
         (step, max_depth): (f64, usize),
         rng: &mut Rng,
     ) -> Trajectory {
-        if self.trees.is_empty() {
+        if self.trees.len() < max_depth + 2 {
             *self = Self::new(point.position.len(), max_depth);
         }
         let [backward, forward] = &mut self.ends;

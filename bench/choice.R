@@ -1,0 +1,45 @@
+# Choices: the hierarchical logit on bayesm's cameras against bayesm's own sampler, in the smallest
+# ESS of the population's parameters per CPU second; and the conditional logit against mlogit.
+# Needs bayesm and mlogit.
+source("bench/common.R")
+
+camera <- public_data("camera", "bayesm")
+tasks <- do.call(rbind, lapply(seq_along(camera), function(id) {
+  chosen <- rep(1:5, 16) == rep(camera[[id]]$y, each = 5)
+  data.frame(id, task = rep(1:16, each = 5), option = 1:5, chosen, camera[[id]]$X, row.names = NULL)
+}))
+terms <- paste(colnames(camera[[1]]$X), collapse = " + ")
+smallest_ess <- function(summary) min(summary$ess_bulk, summary$ess_tail)
+
+formula <- stats::as.formula(sprintf("chosen ~ %1$s + (%1$s | id)", terms))
+run <- timed(fit_choice(formula, tasks, ~task, seed = 1, cores = 1))
+ours <- smallest_ess(rbind(summary(run$value)[-1], run$value$slowest_effects)) / run$cpu
+
+set.seed(1)
+mcmc <- list(R = 20000, keep = 5, nprint = 0)
+invisible(utils::capture.output(
+  peer <- timed(bayesm::rhierMnlRwMixture(list(lgtdata = camera, p = 5), list(ncomp = 1), mcmc))
+))
+population <- vapply(peer$value$nmix$compdraw[-(1:800)], FUN.VALUE = numeric(20), function(draw) {
+  c(draw[[1]]$mu, sqrt(colSums(solve(draw[[1]]$rooti)^2)))
+})
+summary <- posterior::summarise_draws(`colnames<-`(t(population), paste0("v", 1:20)))
+theirs <- smallest_ess(summary) / peer$cpu
+print(data.frame(
+  seconds = run$cpu,
+  converged = length(mazeru:::convergence_problems(run$value)) == 0,
+  ess_per_second = ours,
+  bayesm = theirs,
+  ratio = ours / theirs
+))
+print(cbind(summary(run$value)[1:20, c("variable", "mean", "sd")], bayesm = summary$mean))
+
+tasks$set <- 100 * tasks$id + tasks$task
+pooled <- fit_choice(stats::reformulate(terms, "chosen"), tasks, ~set, seed = 1)
+indexed <- dfidx::dfidx(tasks, idx = c("set", "option"))
+peer <- mlogit::mlogit(stats::as.formula(paste("chosen ~", terms, "| 0")), indexed)
+print(data.frame(
+  log_lik = c(logLik(pooled)),
+  mlogit = c(logLik(peer)),
+  largest_gap_in_sd = max(abs(coef(pooled) - coef(peer)) / sqrt(diag(vcov(pooled))))
+), digits = 8)
