@@ -158,7 +158,7 @@ pub struct Entries {
 }
 
 impl Entries {
-    fn new(sources: Vec<usize>, frequency: impl Fn(usize) -> f64) -> Self {
+    pub fn new(sources: Vec<usize>, frequency: impl Fn(usize) -> f64) -> Self {
         let padded = sources.len().next_multiple_of(LANES);
         let frequency = Buffer::from_fn(padded, |i| sources.get(i).map_or(0.0, |&s| frequency(s)));
         Self { sources, frequency }

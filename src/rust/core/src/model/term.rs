@@ -1,13 +1,14 @@
 //! A term of a predictor on one block of rows: columns of a model matrix, times their coefficients.
 
 use super::layout::Place;
-use crate::vector::{Buffer, add_dots, add_scaled};
+use crate::vector::{Buffer, add_dots, add_scaled, dot};
 
 /// Rows arrive sorted, so most factor columns are constant within a block and cost nothing.
 pub struct Term {
     /// The coefficients. Components share the term if they find them in the same place.
     pub place: Place,
-    constant: Vec<(usize, f64)>,
+    /// Each column's value if it is constant, and otherwise 0.
+    constant: Vec<f64>,
     /// The numbers of the other columns, and their values.
     varying: Vec<usize>,
     columns: Vec<Buffer>,
@@ -18,11 +19,11 @@ impl Term {
         let mut term =
             Self { place, constant: Vec::new(), varying: Vec::new(), columns: Vec::new() };
         for (index, column) in columns.enumerate() {
-            if column.iter().any(|&value| value != column[0]) {
+            let varies = column.iter().any(|&value| value != column[0]);
+            term.constant.push(if varies { 0.0 } else { column[0] });
+            if varies {
                 term.varying.push(index);
                 term.columns.push(column);
-            } else if column[0] != 0.0 {
-                term.constant.push((index, column[0]));
             }
         }
         term
@@ -36,7 +37,7 @@ impl Term {
     /// The part that all rows share.
     #[inline(always)]
     pub fn level(&self, coefficients: &[f64]) -> f64 {
-        self.constant.iter().fold(0.0, |level, &(j, x)| level + x * coefficients[j])
+        dot(&self.constant, coefficients)
     }
 
     #[inline(always)]
@@ -57,9 +58,7 @@ impl Term {
     /// Adds the gradient by the coefficients, given the derivative by each row and their `total`.
     #[inline(always)]
     pub fn add_gradient(&self, by_eta: &[f64], total: f64, gradient: &mut [f64]) {
-        for &(j, x) in &self.constant {
-            gradient[j] += x * total;
-        }
+        add_scaled(gradient, total, &self.constant);
         for (places, columns) in self.varying.chunks(4).zip(self.columns.chunks(4)) {
             let mut dots = [0.0; 4];
             add_dots(&mut dots, by_eta, columns);

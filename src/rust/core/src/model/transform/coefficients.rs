@@ -104,8 +104,31 @@ impl Coefficients {
         }
     }
 
+    #[inline(always)]
     fn is_positive(&self, column: usize) -> bool {
         self.scaling.columns[column].positive
+    }
+}
+
+kernel! {
+    fn decode(own: &Coefficients, free: &[f64], working: &mut [f64]) {
+        for (j, row) in own.rows.iter().enumerate().rev() {
+            working[j] = match own.is_positive(j) {
+                true => free[j].exp(),
+                false => free[j] / row.diagonal - dot(&row.later, &working[j + 1..]),
+            };
+        }
+    }
+
+    fn pull_back(own: &Coefficients, working: &[f64], slope: &mut [f64], by_free: &mut [f64]) {
+        for (j, row) in own.rows.iter().enumerate() {
+            let by_own = slope[j];
+            add_scaled(&mut slope[j + 1..], -by_own, &row.later);
+            by_free[j] += match own.is_positive(j) {
+                true => by_own * working[j] + 1.0,
+                false => by_own / row.diagonal,
+            };
+        }
     }
 }
 
@@ -120,12 +143,7 @@ impl Transform for Coefficients {
 
     fn decode(&self, free: &[f64], shared: &[f64], working: &mut [f64]) {
         working[self.rows.len()..].iter_mut().zip(shared).for_each(|(copy, x)| *copy = *x);
-        for (j, row) in self.rows.iter().enumerate().rev() {
-            working[j] = match self.is_positive(j) {
-                true => free[j].exp(),
-                false => free[j] / row.diagonal - dot(&row.later, &working[j + 1..]),
-            };
-        }
+        decode(self, free, working);
     }
 
     fn encode(&self, working: &[f64], _: &[f64], free: &mut [f64]) {
@@ -151,14 +169,7 @@ impl Transform for Coefficients {
         by_shared: &mut [f64],
         by_free: &mut [f64],
     ) {
-        for (j, row) in self.rows.iter().enumerate() {
-            let own = slope[j];
-            add_scaled(&mut slope[j + 1..], -own, &row.later);
-            by_free[j] += match self.is_positive(j) {
-                true => own * values.working[j] + 1.0,
-                false => own / row.diagonal,
-            };
-        }
+        pull_back(self, values.working, slope, by_free);
         add_scaled(by_shared, 1.0, &slope[self.rows.len()..]);
     }
 
