@@ -27,7 +27,7 @@ impl<'a> JointNuts<'a> {
 }
 
 /// In many dimensions only fresh momenta change the energy, so a turn by half a circle is wasted.
-fn short_depth(metric: &Normal) -> usize {
+pub fn short_depth(metric: &Normal) -> usize {
     ((SHORT_LENGTH / metric.step).log2().ceil() as usize).clamp(2, JOINT_DEPTH)
 }
 
@@ -124,6 +124,13 @@ pub fn adapt(
         if window < 2 {
             metric =
                 refit(&metric, stretches.iter().flat_map(|own| &own.visited)).unwrap_or(metric);
+        }
+        if window == 1 {
+            // The many innovations limit the step, so the few parameters can take longer ones.
+            let ratio = model.layout.extent() as f64 / size as f64;
+            let root =
+                &metric.factor * (ratio / INNOVATIONS_PER_STRETCH).powf(0.25).clamp(1.0, 2.0);
+            metric = Normal::from_root(metric.centre.clone(), &root).unwrap_or(metric);
         }
         metric.step =
             (stretches.iter().map(|own| own.step.ln()).sum::<f64>() / chains as f64).exp();

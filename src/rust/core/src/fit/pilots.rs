@@ -151,12 +151,11 @@ impl<'a> Pilots<'a> {
         if is_coupled { self.move_jointly() } else { Ok(()) }
     }
 
-    /// Lets NUTS move the innovations of any effects too, or tunes it anew for that.
+    /// Lets NUTS move the innovations of any effects too.
     fn move_jointly(&mut self) -> Result<()> {
         let Plan { model, monitor, approximation, joint_metric, .. } = &mut self.plan;
         if let Some(known) = approximation {
-            let first = || joint_nuts::first_metric(model, &known.ordered_modes.normals[0]);
-            let metric = joint_metric.take().unwrap_or_else(first);
+            let metric = joint_nuts::first_metric(model, &known.ordered_modes.normals[0]);
             *joint_metric = Some(joint_nuts::adapt((model, monitor), metric, &mut self.walkers)?);
         }
         Ok(())
@@ -269,7 +268,7 @@ impl<'a> Pilots<'a> {
         if self.could_gain() {
             self.approximate()?;
         }
-        if is_first_lesson && shortfall > 1.0 && self.coupling > WEAK_COUPLING {
+        if self.plan.joint_metric.is_none() && shortfall > 1.0 && self.coupling > WEAK_COUPLING {
             self.move_jointly()?;
         }
         let Self { plan, memory, rng, .. } = self;

@@ -5,7 +5,7 @@ use super::approximation::Approximation;
 use super::augmentation::Augmentation;
 use super::component_proposal::ComponentProposal;
 use super::gibbs::{Gibbs, Proposals};
-use super::joint_nuts::JointNuts;
+use super::joint_nuts::{JointNuts, short_depth};
 use super::kept_effects::KeptEffects;
 use super::reallocation::Examples;
 use super::schedule::{Kind, Schedule, Turn};
@@ -132,7 +132,13 @@ impl<'a> Plan<'a> {
             Kind::Reallocation => gibbs(Proposals::Reallocation(self.examples.as_ref()?))?,
             Kind::SplitMerge => gibbs(Proposals::SplitMerge(Default::default()))?,
         };
-        Some(if self.model.effects.is_some() { Box::new(Alternation(kernel)) } else { kernel })
+        let joint = self.joint_metric.as_ref().filter(|_| turn.kind == Kind::Nuts);
+        let sweeps = joint.map_or(1, |metric| (1 << short_depth(metric)) / STEPS_PER_SWEEP);
+        Some(if self.model.effects.is_some() {
+            Box::new(Alternation { kernel, sweeps })
+        } else {
+            kernel
+        })
     }
 
     /// Lets the chains of `run` go on until they are up to `factor` times as long, and thins them

@@ -47,6 +47,10 @@ pub const JOINT_DEPTH: usize = 7;
 /// But for this share, joint trajectories stop once they are so many standard deviations long.
 pub const LONG_SHARE: f64 = 0.05;
 pub const SHORT_LENGTH: f64 = 2.2;
+/// A joint trajectory is followed by a sweep for every so many of its steps.
+pub const STEPS_PER_SWEEP: usize = 3;
+/// With more innovations than this for each parameter, the parameters' metric is widened.
+pub const INNOVATIONS_PER_STRETCH: f64 = 6.0;
 
 /// Only so many modes have their approximations refined. The others keep Laplace's.
 pub const REFINED_MODES: usize = 8;

@@ -101,7 +101,12 @@ impl Choice {
             let entries = Entries::new(rows.collect(), |_| 1.0);
             let has = |i: usize| sets.get(i).is_some_and(|set| j < set.len());
             Ok(Position {
-                utility: Predictor::standardised((layout, site, &scaling), data.mean, data, &entries)?,
+                utility: Predictor::standardised(
+                    (layout, site, &scaling),
+                    data.mean,
+                    data,
+                    &entries,
+                )?,
                 absent: Buffer::from_fn(entries.padded(), |i| select(has(i), 0.0, -1e300)),
                 y: Buffer::from_fn(entries.padded(), |i| f64::from(has(i)) * y[entries.source(i)]),
             })
@@ -131,7 +136,9 @@ impl Choice {
 
     /// The entries of all positions, in the order of the rows.
     fn by_row<'a>(&'a self, values: &'a [f64]) -> impl Iterator<Item = f64> + 'a {
-        let of_set = |(i, set): (usize, &Range<usize>)| values[i..].iter().step_by(self.width()).take(set.len());
+        let of_set = |(i, set): (usize, &Range<usize>)| {
+            values[i..].iter().step_by(self.width()).take(set.len())
+        };
         self.sets.iter().enumerate().flat_map(of_set).copied()
     }
 }
@@ -195,7 +202,8 @@ impl Rows for Choice {
 
     fn distance(&self, a: Class, b: Class) -> f64 {
         let [a, b] = [a, b].map(|class| self.probabilities(class));
-        let roots: Vec<f64> = self.by_row(&a).zip(self.by_row(&b)).map(|(a, b)| (a * b).sqrt()).collect();
+        let roots: Vec<f64> =
+            self.by_row(&a).zip(self.by_row(&b)).map(|(a, b)| (a * b).sqrt()).collect();
         let of_set = |set: &Range<usize>| roots[set.clone()].iter().sum::<f64>().ln();
         -self.sets.iter().map(of_set).sum::<f64>() / roots.len() as f64
     }
