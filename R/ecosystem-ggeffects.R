@@ -30,7 +30,11 @@ get_predictions.mazeru_mixture <- function( # nolint: object_name_linter.
   if (is_choice(model) && !identical(dpar, "weight")) {
     refuse("A grid has no sets to choose from: give {.fn predict} the alternatives as rows.")
   }
-  focal <- sub(" *\\[.*", "", as.character(terms))
+  if (isTRUE(bias_correction)) {
+    refuse("There is no {.arg bias_correction}: average over levels with marginaleffects.")
+  }
+  # As for lme4, a level counts only where it was asked for.
+  focal <- c(sub(" *\\[.*", "", as.character(terms)), names(condition))
   is_focal <- function(term) all(columns_used(term$by, model) %in% focal)
   model <- keep_terms(model, vapply(model$recipe$grouped, is_focal, TRUE))
   draws <- typed_draws(
@@ -63,6 +67,9 @@ ggeffects_type <- function(fit, type, interval, dpar, resp) {
   asked <- if (is.null(resp)) response_families(fit) else list(family_of(fit, resp))
   categorical <- all(supports_of(asked) == "category")
   zero_part <- fit$arguments$zeros != "none"
+  if (has_effects(fit)) {
+    type <- sub("_random$", "", sub("^random$", "fixed", type))
+  }
   type <- check_choice(type, c("fixed", "zero_inflated", "zi_prob"))
   whole <- type == "zero_inflated" || (type == "fixed" && !zero_part)
   if (interval == "prediction") {

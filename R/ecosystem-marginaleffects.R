@@ -36,6 +36,9 @@ get_predict.mazeru_mixture <- function(
     dpar <- type
     type <- "response"
   }
+  if (is_choice(model) && type != "link") {
+    check_whole_sets(newdata)
+  }
   draw_ids <- steady_draws(model, ndraws, draw_ids)
   draws <- typed_draws(model, newdata, type, draw_ids, component, dpar, resp, conditional)
   groups <- if (!is.matrix(draws)) in_order(rep(dimnames(draws)[[3]], each = ncol(draws)))
@@ -49,6 +52,16 @@ get_predict.mazeru_mixture <- function(
 }
 
 # nolint end
+
+# marginaleffects changes all rows alike, and stacks the copies, which would merge their sets.
+check_whole_sets <- function(newdata) {
+  if (length(calling_frames(marginaleffects::comparisons)) > 0 || anyDuplicated(newdata$rowidcf)) {
+    refuse(c(
+      "A change to every alternative of a set sways no choice.",
+      i = "Change one brand's rows in {.arg newdata}, and compare its predictions."
+    ))
+  }
+}
 
 # marginaleffects refuses classes that are not in this option.
 .onLoad <- function(libname, pkgname) {

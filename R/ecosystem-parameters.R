@@ -71,6 +71,9 @@ model_parameters.mazeru_mixture <- function(
     table <- datawizard::reshape_ci(table)
   }
   table$Component <- variable_parts(model, table$Parameter)
+  if (any(is_spread(table$Parameter))) {
+    table$Effects <- ifelse(is_spread(table$Parameter), "random", "fixed")
+  }
   table <- table[is_kept(table$Parameter, keep, drop), ]
   structure(
     `rownames<-`(table, NULL),

@@ -17,7 +17,8 @@
 #' @section emmeans:
 #' It works on the linear predictor when `k = 1`, or when you name a `component` or a `dpar`; as
 #' with brms, that leaves out the zero part. With `epred = TRUE`, the default for a mixture, it
-#' works on what [posterior_epred()] gives. `resp`, `ndraws` and `draw_ids` work too.
+#' works on what [posterior_epred()] gives. `resp`, `ndraws` and `draw_ids` work too. Random
+#' effects are zero, unless you give `re_formula = NULL`.
 #'
 #' As for pscl, `mode` may be `"response"`, `"count"`, `"prob0"` or, for [fit_zip()], `"zero"`, and
 #' `lin.pred = TRUE` puts the last and `"count"` on the scale of the link.
@@ -28,8 +29,9 @@
 #' @section marginaleffects:
 #' `type` is `"link"`, `"count"` for the mean without the zero part, or one of the types of
 #' [predict.mazeru_mixture()]. `component`, `dpar`, `resp`, `conditional`, `ndraws` and `draw_ids`
-#' are honoured, though marginaleffects warns that it does not know them. A `dpar` can also be given
-#' as the type, as in `type = "zi"`, which draws no warning.
+#' are honoured, as are `re_formula` and `allow_new_levels`, though marginaleffects warns that it
+#' does not know them. A `dpar` can also be given as the type, as in `type = "zi"`, which draws no
+#' warning.
 #'
 #' @section Tables and checks:
 #' * **parameters**' `model_parameters()`, **bayestestR**'s `describe_posterior()` and
@@ -42,7 +44,7 @@
 #'   metrics that they have too.
 #' * **ggeffects**' `predict_response()` takes `component`, `dpar` and `resp`. As for pscl, its
 #'   default `type = "fixed"` leaves out a zero part, `"zero_inflated"` includes it, and `"zi_prob"`
-#'   gives its probability.
+#'   gives its probability. Random effects are zero, but for a factor in `terms` or `condition`.
 #' * **DHARMa**'s `simulateResiduals()` works, but for `refit = TRUE`. It warns of any class that
 #'   is not on its own list.
 #'

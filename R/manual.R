@@ -209,6 +209,8 @@ NULL
 #' | `"EEI"` | `covariance = "diagonal", dispersion = "shared"` |
 #' | `MclustSSC()`, `imputeData()` | `known = ~class`, [predict.mazeru_mixture()] |
 #' | **glmmTMB**: `nbinom1`, `nbinom2`, `dispformula` | `"negbin1"`, `"negbin"`, `dispersion` |
+#' | **lme4**: `lmer()`, `glmer()`, `re.form` | `fit_mixture(k = 1)`, `re_formula` |
+#' | **mlogit**: `idx`, `rpar`; **bayesm**: `rhierMnlRwMixture()` | [fit_choice()]: `set`, a bar |
 #' | **topicmodels**: `LDA(dtm, k, "Gibbs")`, `"VEM"` | `fit_lda(dtm, k)`, `method = "vb"` |
 #' | `delta`, `posterior()`, `perplexity()` | `beta`, `predict()`, [lda_perplexity()] |
 #' | **stm**: `prevalence`, `labelTopics()` | `prevalence`, [top_terms()] |

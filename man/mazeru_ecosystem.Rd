@@ -26,7 +26,8 @@ and \code{add_linpred_draws()} pass \code{ndraws}, \code{component} and \code{co
 
 It works on the linear predictor when \code{k = 1}, or when you name a \code{component} or a \code{dpar}; as
 with brms, that leaves out the zero part. With \code{epred = TRUE}, the default for a mixture, it
-works on what \code{\link[=posterior_epred]{posterior_epred()}} gives. \code{resp}, \code{ndraws} and \code{draw_ids} work too.
+works on what \code{\link[=posterior_epred]{posterior_epred()}} gives. \code{resp}, \code{ndraws} and \code{draw_ids} work too. Random
+effects are zero, unless you give \code{re_formula = NULL}.
 
 As for pscl, \code{mode} may be \code{"response"}, \code{"count"}, \code{"prob0"} or, for \code{\link[=fit_zip]{fit_zip()}}, \code{"zero"}, and
 \code{lin.pred = TRUE} puts the last and \code{"count"} on the scale of the link.
@@ -39,8 +40,9 @@ call as the fit: a finished reference grid has its offset built in.
 
 \code{type} is \code{"link"}, \code{"count"} for the mean without the zero part, or one of the types of
 \code{\link[=predict.mazeru_mixture]{predict.mazeru_mixture()}}. \code{component}, \code{dpar}, \code{resp}, \code{conditional}, \code{ndraws} and \code{draw_ids}
-are honoured, though marginaleffects warns that it does not know them. A \code{dpar} can also be given
-as the type, as in \code{type = "zi"}, which draws no warning.
+are honoured, as are \code{re_formula} and \code{allow_new_levels}, though marginaleffects warns that it
+does not know them. A \code{dpar} can also be given as the type, as in \code{type = "zi"}, which draws no
+warning.
 }
 
 \section{Tables and checks}{
@@ -56,7 +58,7 @@ one by one and not in a list. Other packages' models may follow a fit there, if 
 metrics that they have too.
 \item \strong{ggeffects}' \code{predict_response()} takes \code{component}, \code{dpar} and \code{resp}. As for pscl, its
 default \code{type = "fixed"} leaves out a zero part, \code{"zero_inflated"} includes it, and \code{"zi_prob"}
-gives its probability.
+gives its probability. Random effects are zero, but for a factor in \code{terms} or \code{condition}.
 \item \strong{DHARMa}'s \code{simulateResiduals()} works, but for \code{refit = TRUE}. It warns of any class that
 is not on its own list.
 }

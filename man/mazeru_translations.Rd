@@ -26,6 +26,8 @@
    \code{"EEI"} \tab \verb{covariance = "diagonal", dispersion = "shared"} \cr
    \code{MclustSSC()}, \code{imputeData()} \tab \code{known = ~class}, \code{\link[=predict.mazeru_mixture]{predict.mazeru_mixture()}} \cr
    \strong{glmmTMB}: \code{nbinom1}, \code{nbinom2}, \code{dispformula} \tab \code{"negbin1"}, \code{"negbin"}, \code{dispersion} \cr
+   \strong{lme4}: \code{lmer()}, \code{glmer()}, \code{re.form} \tab \code{fit_mixture(k = 1)}, \code{re_formula} \cr
+   \strong{mlogit}: \code{idx}, \code{rpar}; \strong{bayesm}: \code{rhierMnlRwMixture()} \tab \code{\link[=fit_choice]{fit_choice()}}: \code{set}, a bar \cr
    \strong{topicmodels}: \code{LDA(dtm, k, "Gibbs")}, \code{"VEM"} \tab \code{fit_lda(dtm, k)}, \code{method = "vb"} \cr
    \code{delta}, \code{posterior()}, \code{perplexity()} \tab \code{beta}, \code{predict()}, \code{\link[=lda_perplexity]{lda_perplexity()}} \cr
    \strong{stm}: \code{prevalence}, \code{labelTopics()} \tab \code{prevalence}, \code{\link[=top_terms]{top_terms()}} \cr

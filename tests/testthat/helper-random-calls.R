@@ -51,7 +51,9 @@ random_call <- function() {
     n = rpois(rows, 3),
     day = as.Date("2020-01-01") + seq_len(rows)
   )
-  side <- function() {
+  bar <- function() one_of("(1 | id)", "(x | id)", "(0 + f || id)", "(1 | f / id)", "(1 | day)")
+  side <- function() paste(c(fixed(), sometimes(bar(), NULL, 0.15)), collapse = " + ")
+  fixed <- function() {
     one_of(
       "1",
       "1",
@@ -72,6 +74,9 @@ random_call <- function() {
   several <- !is.null(other) || family %in% c("binomial", "categorical") || runif(1) < 0.2
   data$z <- replace(awkward_column(rows, other %||% family), runif(rows) < 0.2 * several, NA)
   data$label <- sample(c("u", "v {w}", NA), rows, TRUE, c(1, 1, 8))
+  if (runif(1) < 0.1) {
+    return(random_choice_call(data, paste("x +", side())))
+  }
   if (runif(1) < 0.1) {
     return(list(
       "fit_lda",
@@ -147,6 +152,7 @@ try_random_call <- function(seed) {
     attempt(loo(fit)$estimates)
     attempt(Filter(is.numeric, augment(fit)[-seq_along(fit$arguments$data)]))
     attempt(log_evidence(fit))
+    attempt(if (has_effects(fit)) unlist(c(ranef(fit), predict(fit, data, history = data))))
     attempt(if (call[[1]] != "fit_lda") residuals(fit, "quantile"))
     attempt(if (seed %% 3 == 0) ggplot2::ggplot_build(plot(fit)))
   }

@@ -115,3 +115,13 @@ test_that("a shared factor and a dispersion's covariates have their marginal mea
   sigmas <- summary(emmeans::emmeans(fit, ~shop, component = 2, dpar = "sigma"))
   expect_equal(sigmas$emmean[2], median(draws$`b_sigma_Intercept[2]` + draws$`b_sigma_shopb[2]`))
 })
+
+test_that("emmeans leaves random effects at zero unless it is asked for them", {
+  skip_if_not_installed("emmeans")
+  fit <- quick(fit_mixture, count ~ shop + (1 | item), visits, k = 1)
+  draws <- as.matrix(fit)
+  first <- function(...) summary(emmeans::emmeans(fit, ...))$emmean[1]
+  expect_equal(first(~shop), median(draws[, "b_Intercept"]))
+  own <- draws[, "b_Intercept"] + draws[, "r_item[a,Intercept]"]
+  expect_equal(first(~ item + shop, re_formula = NULL), median(own))
+})

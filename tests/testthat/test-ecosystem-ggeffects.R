@@ -44,3 +44,13 @@ test_that("one of several responses is predicted, whatever the others hold", {
   predicted <- ggeffects::predict_response(fit, "price [0.2, 0.8]", resp = "count")
   expect_equal(predicted$predicted, fitted(fit, data.frame(price = c(0.2, 0.8)), resp = "count"))
 })
+
+test_that("ggeffects uses the effects of the levels that it is asked about", {
+  skip_if_not_installed("ggeffects")
+  fit <- quick(fit_mixture, count ~ shop + (1 | item), visits, k = 1, family = "gaussian")
+  draws <- as.matrix(fit)
+  first <- function(...) quietly(ggeffects::predict_response(fit, ...))$predicted[1]
+  expect_equal(first("shop [a]"), median(draws[, "b_Intercept"]))
+  own <- draws[, "b_Intercept"] + draws[, "r_item[b,Intercept]"]
+  expect_equal(first(c("shop [a]", "item [b]"), type = "random"), median(own))
+})

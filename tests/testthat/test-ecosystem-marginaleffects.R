@@ -60,3 +60,15 @@ test_that("marginaleffects gives glm()'s effects with trials, and with frequenci
   averages <- c(average(), average(wts = TRUE), average(newdata = rows, wts = "times"))
   expect_ratio(averages, rep(weighted.mean(rows$count, rows$times), 3), 0.005)
 })
+
+test_that("marginaleffects uses each level's effects, and merges no sets of choices", {
+  skip_if_not_installed("marginaleffects")
+  fit <- quick(fit_mixture, count ~ price + (price | id), visits, k = 1, family = "gaussian")
+  draws <- as.matrix(fit)
+  slopes <- draws[, "b_price"] + rowMeans(draws[, sprintf("r_id[%d,price]", 1:20)])
+  expect_equal(marginaleffects::avg_slopes(fit)$estimate, median(slopes), tolerance = 1e-6)
+  trips <- withr::with_seed(1, choice_data(matrix(-1, 10, 2), 3))
+  choices <- quick(fit_choice, chosen ~ price, trips, ~trip, group = ~id)
+  expect_equal(marginaleffects::predictions(choices)$estimate, fitted(choices))
+  expect_error(marginaleffects::avg_slopes(choices), "sways no choice")
+})

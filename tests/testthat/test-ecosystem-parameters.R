@@ -46,3 +46,12 @@ test_that("modelsummary sets a fit beside glm(), quietly", {
     expect_equal(cells("AIC", "ours"), cells("AIC", "peer"))
   }
 })
+
+test_that("the spread of random effects is set apart, and never exponentiated", {
+  skip_if_not_installed("parameters")
+  fit <- quick(fit_mixture, count ~ price + (1 | id), visits, k = 1)
+  table <- parameters::model_parameters(fit, exponentiate = TRUE)
+  expect_equal(table$Effects, c("fixed", "fixed", "random"))
+  expect_equal(table$Median[3], summary(fit, "sd_id__Intercept")$median)
+  expect_match(printed(table), "Random Effects")
+})

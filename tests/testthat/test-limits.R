@@ -8,6 +8,8 @@ test_that("results past the limits are refused before they are made", {
   expect_refusal(fit_mixture(n_buy ~ factor(id %% 500), sweets), "1,002 parameters")
   expect_refusal(fit_mixture(y ~ id, data.frame(y = 1, id = paste("no.", 1:5000))), "group = ~id")
   expect_refusal(fit_mixture(n_buy ~ 1, sweets, chains = 64, iter_sampling = 1e5), "iter_sampling")
+  many <- data.frame(y = 0:1, id = 1:2e5)
+  expect_refusal(fit_mixture(y ~ (1 | id), many, k = 30), "6,000,000 effects; the limit")
   expect_refusal(fit_lda(matrix(1e9), k = 2), "purchases; the limit")
 })
 
