@@ -21,7 +21,7 @@ integrated_log_lik <- function(fit, table, terms, draw_ids, rows, ...) {
   of_lot <- function(own) {
     lot <- core_table(table_rows(table, own), fit$recipe)
     request <- c(learning_request(fit, lot, terms, draw_ids), list(...))
-    result <- ask_core(fit, core_integrated, fit$spec, lot, request)
+    result <- ask_core(fit, core_integrated, with_likelihood(fit$spec), lot, request)
     list(values = matrix(result$values, ncol = length(result$rows)), rows = own[result$rows])
   }
   results <- lapply(unname(split(seq_along(level), as.integer(lots)[level])), of_lot)

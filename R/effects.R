@@ -108,7 +108,7 @@ resampled_effects <- function(fit, levels, asked, draw_ids) {
   fit$recipe$grouped <- lapply(fit$recipe$grouped, replace, "dropped", FALSE)
   table <- core_table(table, fit$recipe)
   levels <- present_levels(fit, table)
-  list(effects = learn_effects(fit, table, unstored, draw_ids), levels = levels)
+  list(effects = learn_effects(fit, table, unstored, draw_ids, fit$spec), levels = levels)
 }
 
 # The request for the `learnt` terms' effects, given the rows of a core's table and the fit's other
@@ -123,11 +123,14 @@ learning_request <- function(fit, table, learnt, draw_ids) {
   )
 }
 
-learn_effects <- function(fit, table, learnt, draw_ids) {
+# Rows that are judged, or that judge a customer, count even where the fit ignored its own.
+with_likelihood <- function(spec) replace(spec, "prior_only", FALSE)
+
+learn_effects <- function(fit, table, learnt, draw_ids, spec = with_likelihood(fit$spec)) {
   shapes <- table_shapes(fit, table)
   check_result_size(sum(shapes$size), length(draw_ids))
   request <- learning_request(fit, table, learnt, draw_ids)
-  values <- ask_core(fit, core_effects, fit$spec, table, request, label = "Drawing effects")
+  values <- ask_core(fit, core_effects, spec, table, request, label = "Drawing effects")
   split_effects(values, shapes)
 }
 

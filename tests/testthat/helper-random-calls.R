@@ -39,6 +39,14 @@ random_prior <- function(family) {
   stats::as.formula(sprintf("%s ~ %s(%g, %g)", target, law, number(), number()))
 }
 
+random_choice_call <- function(data, side) {
+  data$set <- sample(1 + nrow(data) %/% 3, nrow(data), TRUE)
+  data$id <- data$set %% 4
+  data$y <- sometimes(data$y, !duplicated(data$set))
+  formula <- stats::as.formula(paste("y ~", side))
+  list("fit_choice", formula, data, ~set, k = sample(3, 1), group = sometimes(~id, NULL, 0.5))
+}
+
 random_call <- function() {
   rows <- one_of(1, 2, 5, 30, 30, 100)
   family <- sample(c(names(laws), "categorical"), 1)
