@@ -9,11 +9,10 @@ tasks <- do.call(rbind, lapply(seq_along(camera), function(id) {
   data.frame(id, task = rep(1:16, each = 5), option = 1:5, chosen, camera[[id]]$X, row.names = NULL)
 }))
 terms <- paste(colnames(camera[[1]]$X), collapse = " + ")
-smallest_ess <- function(summary) min(summary$ess_bulk, summary$ess_tail)
 
 formula <- stats::as.formula(sprintf("chosen ~ %1$s + (%1$s | id)", terms))
 run <- timed(fit_choice(formula, tasks, ~task, seed = 1, cores = 1))
-ours <- smallest_ess(rbind(summary(run$value)[-1], run$value$slowest_effects)) / run$cpu
+ours <- least_ess(run$value) / run$cpu
 
 set.seed(1)
 mcmc <- list(R = 20000, keep = 5, nprint = 0)
@@ -24,10 +23,10 @@ population <- vapply(peer$value$nmix$compdraw[-(1:800)], FUN.VALUE = numeric(20)
   c(draw[[1]]$mu, sqrt(colSums(solve(draw[[1]]$rooti)^2)))
 })
 summary <- posterior::summarise_draws(`colnames<-`(t(population), paste0("v", 1:20)))
-theirs <- smallest_ess(summary) / peer$cpu
+theirs <- min(summary$ess_bulk, summary$ess_tail) / peer$cpu
 print(data.frame(
   seconds = run$cpu,
-  converged = length(mazeru:::convergence_problems(run$value)) == 0,
+  converged = is_converged(run$value),
   ess_per_second = ours,
   bayesm = theirs,
   ratio = ours / theirs

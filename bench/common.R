@@ -10,6 +10,15 @@ timed <- function(code) {
   list(value = value, cpu = sum(time[1:2]), wall = time[["elapsed"]])
 }
 
+# As `glance()` says it, without the work of its other columns.
+is_converged <- function(fit) length(mazeru:::convergence_problems(fit)) == 0
+
+# Of the variables and of the slowest random effects.
+least_ess <- function(fit) {
+  rows <- rbind(summary(fit)[-1], fit$slowest_effects)
+  min(rows$ess_bulk, rows$ess_tail, na.rm = TRUE)
+}
+
 public_data <- function(name, package) {
   get(utils::data(list = name, package = package, envir = environment()))
 }

@@ -42,8 +42,6 @@ cases <- list(
   "ZIP, 200,000 rows" = case(inflated ~ x + w + (1 | id), panel(2e4, 10), "poisson", ~1, FALSE)
 )
 
-smallest_ess <- function(summary) min(summary$ess_bulk, summary$ess_tail, na.rm = TRUE)
-
 ours <- function(case, seed) {
   fitter <- if (is.null(case$zi)) fit_mixture else function(...) fit_zip(..., zi = case$zi)
   timed(fitter(case$formula, case$data, k = 1, family = case$family, seed = seed, cores = 1))
@@ -67,7 +65,8 @@ stan_rate <- function(case) {
     cmdstanr::cmdstan_model(code)$sample(data, seed = 1, chains = 1, refresh = 0)
   }))
   draws <- posterior::subset_draws(fit$draws(), "^(b|sd|r|shape|lp)", regex = TRUE)
-  smallest_ess(posterior::summarise_draws(draws)) / fit$time()$chains$total
+  min(unlist(posterior::summarise_draws(draws, "ess_bulk", "ess_tail")[-1])) /
+    fit$time()$chains$total
 }
 
 compare <- function(case) {
@@ -75,16 +74,14 @@ compare <- function(case) {
   runs <- lapply(seeds, ours, case = case)
   peers <- lapply(seeds, function(seed) point_estimate(case))
   seconds <- function(runs) stats::median(vapply(runs, `[[`, 0, "cpu"))
-  rate <- function(run) {
-    smallest_ess(rbind(summary(run$value)[-1], run$value$slowest_effects)) / run$cpu
-  }
+  rate <- function(run) least_ess(run$value) / run$cpu
   estimates <- glmmTMB::fixef(peers[[1]]$value)$cond
   own <- summary(runs[[1]]$value)[seq_along(estimates), ]
   row <- data.frame(
     seconds = seconds(runs),
     over_glmmTMB = seconds(runs) / seconds(peers),
     gap = max(abs(own$median - estimates) / own$sd),
-    converged = all(vapply(runs, function(run) length(mazeru:::convergence_problems(run$value)), 0) == 0),
+    converged = all(vapply(runs, function(run) is_converged(run$value), TRUE)),
     ess_per_second = stats::median(vapply(runs, rate, 0)),
     stan = if (case$stan && length(commandArgs(TRUE)) < 2) stan_rate(case) else NA
   )

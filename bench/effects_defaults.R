@@ -29,7 +29,7 @@ case <- function(family, levels, rows, sd, cor = 0.5, centre = 0, unit = 1) {
     fit <- quietly(fit_mixture(formula, data, k = 1, family = family, cores = 1))
     own <- summary(fit, variable = names(truth))
     covered <- c(own$q5 < truth & truth < own$q95, NA, NA)[1:4]
-    c(covered, length(mazeru:::convergence_problems(fit)) == 0)
+    c(covered, is_converged(fit))
   }
 }
 
