@@ -14,11 +14,14 @@ delayedAssign("mixing", lecture("mixing"))
 delayedAssign("zeros", lecture("zeros"))
 delayedAssign("topics", lecture("topics"))
 
+compiled <- tools::R_user_dir("mazeru", "cache")
+dir.create(compiled, showWarnings = FALSE, recursive = TRUE)
+
 # Four chains, with the default length.
-stan <- function(program, data, ...) {
+stan <- function(program, data) {
   file <- system.file("stan", paste0(program, ".stan"), package = "mazeru")
-  model <- cmdstanr::cmdstan_model(file, dir = tools::R_user_dir("mazeru", "cache"))
-  utils::capture.output(fit <- quietly(model$sample(data, seed = 1, sig_figs = 15, ...)))
+  model <- cmdstanr::cmdstan_model(file, dir = compiled)
+  utils::capture.output(fit <- quietly(model$sample(data, seed = 1, sig_figs = 15)))
   unclass(fit$draws(format = "matrix"))
 }
 
