@@ -111,7 +111,7 @@ impl Effects {
     }
 
     /// The copies with innovations of their own, each of which a sweep moves in turn.
-    fn blocks<'a>(&'a self, layout: &'a Layout) -> impl Iterator<Item = &'a [Copy]> + Clone {
+    fn blocks<'a>(&'a self, layout: &'a Layout) -> impl Iterator<Item = &'a [Copy]> {
         self.copies.chunk_by(|a, b| a.term == b.term && a.is_of_unit(layout))
     }
 
