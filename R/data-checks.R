@@ -14,8 +14,31 @@ check_identifiable <- function(arguments, table, recipe) {
     if (hidden) check_trials(arguments, table)
   }
   families <- families_in(recipe, ncol(table$y))
+  for (j in which(!vapply(families, is_discrete, TRUE))) {
+    check_untied_levels(j, table, recipe)
+  }
   for (name in unique(names(families)[supports_of(families) == "real" & length(families) > 1])) {
     check_measurements(arguments, table, which(names(families) == name))
+  }
+}
+
+# With an effect on its dispersion, a level of equal values would narrow without end.
+check_untied_levels <- function(j, table, recipe) {
+  rows <- component_rows(j, zeros_for(families_in(recipe, j)[[j]], recipe$zeros), table)
+  y <- table$y[rows, j]
+  for (i in which(vapply(recipe$grouped, function(term) term$part == "dispersion", TRUE))) {
+    level <- table$bars[[i]]$level[rows]
+    sums <- rowsum(cbind(table$frequency[rows], y != y[match(level, level)]), level)
+    tied <- as.integer(rownames(sums)[sums[, 1] > 1 & sums[, 2] == 0])
+    factor <- recipe$grouped[[i]]$factor
+    if (length(tied) > 0) {
+      refuse(c(
+        "{.field {colnames(table$y)[j]}} does not vary where {.field {factor}} is
+         {.val {utils::head(level_labels(recipe$levels[[factor]])[tied], 10)}}.",
+        i = "With a random effect on the dispersion, such a level would have none. Leave out those
+             levels, or the effect."
+      ))
+    }
   }
 }
 

@@ -138,7 +138,7 @@ learn_effects <- function(fit, table, learnt, draw_ids, spec = with_likelihood(f
 # customers from its own rows, or those of the "new" ones.
 with_effects <- function(fit, table, request, draw_ids) {
   if (!has_effects(fit)) {
-    return(list(table = table, request = request))
+    return(list(table = replace(table, "bars", list(NULL)), request = request))
   }
   learns <- table$learns %||% "none"
   table <- core_table(table, fit$recipe)

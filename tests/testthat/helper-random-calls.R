@@ -123,6 +123,12 @@ random_call <- function() {
   )
 }
 
+# An error's message, unless it is one of our own about the user's input.
+unexpected <- function(error) {
+  message <- conditionMessage(error)
+  if (!inherits(error, "mazeru_error") || grepl("damaged", message)) message
+}
+
 # What went wrong, other than by our own errors; and whether the call gave a fit.
 try_random_call <- function(seed) {
   set.seed(seed)
@@ -133,8 +139,9 @@ try_random_call <- function(seed) {
       faults <<- c(faults, paste0("seed ", seed, ", ", deparse1(expression), ": ", problem))
     }
     expression <- substitute(code)
-    value <- tryCatch(quietly(code), mazeru_error = function(e) NULL, error = function(e) {
-      fault(conditionMessage(e))
+    value <- tryCatch(quietly(code), error = function(e) {
+      lapply(unexpected(e), fault)
+      NULL
     })
     numbers <- if (is.list(value) && !is.object(value) || is.data.frame(value)) {
       unlist(Filter(is.numeric, value))

@@ -182,6 +182,27 @@ test_that("convergence is judged on the effects too", {
   expect_no_match(printed(fit), "r_id")
 })
 
+test_that("a level of tied values cannot have a dispersion of its own", {
+  tied <- transform(panel, amount = replace(amount, id == 4, 2))
+  expect_refusal(
+    fit_mixture(amount ~ (1 | id), tied, 1, "gaussian", dispersion = ~ (1 | id)),
+    "amount does not vary where id is .4."
+  )
+})
+
+test_that("choose_k() counts the classes of a growth mixture", {
+  data <- withr::with_seed(2, panel_data(60, 4))
+  best <- function(data) {
+    fit <- quietly(fit_mixture(amount ~ x + (1 | id), data, 1, "gaussian", group = ~id, seed = 1))
+    which.max(choose_k(fit, 1:2)$probability)
+  }
+  expect_equal(best(data), 1)
+  expect_equal(best(transform(data, amount = amount + 2 * x * (id > 40))), 2)
+  # With one class, effects on the shares have nothing to act on.
+  lone <- quick(fit_mixture, count ~ 1, panel, k = 1, mixing = ~ (1 | id))
+  expect_equal(fitted(lone), rep(summary(lone)$median[1], 60))
+})
+
 test_that("a group that changes no estimate says so", {
   expect_message(fit_mixture(count ~ x, panel, k = 1, group = ~id), "add \\(1 \\| id\\)")
   expect_no_message(fit_mixture(count ~ (1 | id), panel, k = 1, group = ~id, seed = 1))
