@@ -49,6 +49,9 @@ articles:
   - title: Lectures
     navbar: ~
     contents: [mixing, zeros, topics]
+  - title: Guides
+    navbar: Guides
+    contents: [text]
   - title: 講義
     navbar: 日本語
     contents: [mixing-ja, zeros-ja, topics-ja]

@@ -4,7 +4,7 @@ cd "$(dirname "$0")/.." || exit
 extra_packages=(
   r-cran-{aer,bit64,callr,coda,data.table,dplyr,emmeans,flexmix,haven,insight,knitr,lintr,mass}
   r-cran-{matrix,mclust,pkgload,pscl,ragg,readr,rmarkdown,roxygen2,slam,survival,testthat,tibble}
-  r-cran-{gridextra,lme4,palmerpenguins} pandoc fonts-ipaexfont-gothic
+  r-cran-{gridextra,janeaustenr,lme4,palmerpenguins} pandoc fonts-ipaexfont-gothic
 )
 source tools/setup.sh
 export NOT_CRAN=true PROCESSX_NOTIFY_OLD_SIGCHLD=true
