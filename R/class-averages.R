@@ -12,12 +12,13 @@ class_size_draws <- function(fit, least = 100) {
   read <- c("mixing", if (has_zero_class(fit)) fit$recipe$gates)
   fit <- keep_terms(fit, vapply(fit$recipe$grouped, function(term) term$part %in% read, TRUE))
   designs <- distinct_designs(table, c(parts, if (any(in_use(fit))) "bars"), counts)
-  share <- proportions(designs$frequency)
-  by_lots_of_draws(fit, designs, least, function(draw_ids) {
+  sizes <- averaged_draws(fit, designs, least, function(designs, draw_ids) {
+    share <- proportions(designs$frequency)
     chances <- class_chances(fit, designs, draw_ids)
     sizes <- lapply(chances$weights, function(weight) (weight * (1 - chances$zero)) %*% share)
     do.call(cbind, c(sizes, if (has_zero_class(fit)) list(chances$zero %*% share)))
   })
+  pmax(sizes, 0)
 }
 
 # For each response, a draws by classes matrix of its mean; for a binomial, its mean per trial.
@@ -25,8 +26,8 @@ class_mean_draws <- function(fit) {
   parts <- c("mean", "dispersion", "mixing", "gates", "trials", "bars")
   designs <- distinct_designs(fit$table, parts, fit$table$frequency)
   responses <- seq_len(ncol(designs$y))
-  counts <- designs$frequency
-  means <- by_lots_of_draws(fit, designs, 100, function(draw_ids) {
+  means <- averaged_draws(fit, designs, 100, function(designs, draw_ids) {
+    counts <- designs$frequency
     chances <- class_chances(fit, designs, draw_ids)
     of_class <- function(weight, class) {
       # A class's predictions include the zero part, so only the divisor must leave it out.
@@ -62,6 +63,22 @@ distinct_designs <- function(table, parts, counts) {
   table[c("group", "set")] <- NULL
   table$frequency <- distinct$frequency
   c(list(index = seq_along(distinct$first)), table)
+}
+
+# The draws of `average(designs, draw_ids)`, a mean over the rows. Of very many rows it takes a
+# sample, and corrects it by all rows at the highest draw: the sample's error hardly changes from
+# draw to draw, unless the rows have effects of their own.
+averaged_draws <- function(fit, designs, least, average, size = 1e4) {
+  over <- function(table) by_lots_of_draws(fit, table, least, function(ids) average(table, ids))
+  if (length(designs$frequency) <= 3 * size || has_effects(fit)) {
+    return(over(designs))
+  }
+  passed <- cumsum(designs$frequency) / sum(designs$frequency)
+  rows <- findInterval((seq_len(size) - 0.5) / size, passed) + 1
+  sample <- c(list(index = seq_len(size)), table_rows(designs, rows))
+  sample$frequency[] <- 1
+  highest <- which.max(fit$draws[, , "lp__"])
+  sweep(over(sample), 2, c(average(designs, highest) - average(sample, highest)), `+`)
 }
 
 # Stacks the matrices that `make` returns for lots of draws, of which a large table gets fewer.

@@ -31,7 +31,8 @@
 #' @return A data frame of `class`, a factor, `variable`, `level`, `estimate`, `lower` and `upper`.
 #'   The first variable is `"class size"`. A number has its mean, with `level` `NA`; a category has
 #'   a row for each level's share, or only for the yes of a yes-or-no item. Sizes and the model's
-#'   shares of answers are posterior means, and the rest are medians.
+#'   shares of answers are posterior means, and the rest are medians. `rbind()` joins a fit's
+#'   profiles for one table or plot, with the sizes once.
 #'
 #'   `plot()` returns a ggplot with a line per class across the variables, and the sizes in its
 #'   legend. Means on unlike scales are placed in standard deviations, and labelled with their
@@ -68,6 +69,20 @@ class_profiles <- function(fit, variables = NULL, data = NULL, prob = 0.9) {
 }
 
 size_label <- "class size"
+
+#' @export
+`[.mazeru_profiles` <- function(x, ...) {
+  rows <- NextMethod()
+  if (is.data.frame(rows)) structure(rows, scales = attr(x, "scales")) else rows
+}
+
+#' @export
+rbind.mazeru_profiles <- function(...) {
+  rows <- rbind.data.frame(...)
+  again <- rows$variable == size_label & duplicated(rows)
+  scales <- do.call(rbind, lapply(unname(list(...)), attr, "scales"))
+  structure(take_rows(rows, which(!again)), class = class(rows), scales = scales)
+}
 
 profile_classes <- function(fit) make.unique(c(class_names(fit), if (has_zero_class(fit)) "zero"))
 

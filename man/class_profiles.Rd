@@ -29,7 +29,8 @@ the fit used.}
 A data frame of \code{class}, a factor, \code{variable}, \code{level}, \code{estimate}, \code{lower} and \code{upper}.
 The first variable is \code{"class size"}. A number has its mean, with \code{level} \code{NA}; a category has
 a row for each level's share, or only for the yes of a yes-or-no item. Sizes and the model's
-shares of answers are posterior means, and the rest are medians.
+shares of answers are posterior means, and the rest are medians. \code{rbind()} joins a fit's
+profiles for one table or plot, with the sizes once.
 
 \code{plot()} returns a ggplot with a line per class across the variables, and the sizes in its
 legend. Means on unlike scales are placed in standard deviations, and labelled with their

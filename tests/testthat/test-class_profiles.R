@@ -98,6 +98,10 @@ test_that("means on unlike scales are drawn in standard deviations, beside the s
     (estimates_of(profiles, "waiting") - mean(rows$waiting)) / spread
   )
   expect_draws(plot(profiles[profiles$variable == "late", ]))
+  first <- class_profiles(fit, ~ eruptions + late, rows)
+  joined <- rbind(first, class_profiles(fit, ~waiting, rows))
+  expect_equal(joined, profiles, ignore_attr = TRUE)
+  expect_equal(plot(subset(joined, variable != "none"))$data$estimate, plot$data$estimate)
 })
 
 test_that("columns that cannot be matched or read are refused", {
@@ -109,4 +113,14 @@ test_that("columns that cannot be matched or read are refused", {
   expect_refusal(class_profiles(example_fit, ~age, sweets[1000:1, ]), "order, but n_buy differs")
   expect_refusal(class_profiles(example_fit, ~ paste(id), sweets), "1,000 levels")
   expect_refusal(class_profiles(example_topics), "fit_mixture")
+})
+
+test_that("an average over a corrected sample of many rows follows that over all, draw by draw", {
+  withr::local_seed(1)
+  rows <- data.frame(x = rnorm(4e4), z = rexp(4e4))
+  rows$y <- rpois(4e4, exp(rows$x / 2 + rows$z / 4))
+  fit <- quick(fit_mixture, y ~ x + z, rows, k = 1)
+  b <- as.matrix(fit)[, c("b_Intercept", "b_x", "b_z")]
+  exact <- colMeans(exp(cbind(1, rows$x, rows$z) %*% t(b)))
+  expect_near(c(class_mean_draws(fit)[[1]]), exact, 0.1 * sd(exact))
 })
