@@ -33,6 +33,12 @@ make_panel <- function(n) {
     y = rpois(n, exp(c(-1, 0.5, 1.5)[id %% 3 + 1] - c(0.6, 0.3, 0.1)[id %% 3 + 1] * price))
   )
 }
+make_choices <- function(n) {
+  data <- data.frame(id = rep(seq_len(n / 40), each = 40), trip = rep(seq_len(n / 4), each = 4))
+  data[c("price", "quality")] <- rnorm(2 * n)
+  utility <- data$quality - (data$id %% 3) * data$price - log(rexp(n))
+  cbind(data, chosen = utility == ave(utility, data$trip, FUN = max))
+}
 make_answers <- function(n) as.data.frame(matrix(rbinom(8 * n, 1, c(0.2, 0.8)), n))
 ten <- stats::reformulate(paste0("V", 1:10))
 
@@ -92,6 +98,17 @@ models <- list(
   ),
   "zero-one beta" = model(5e3, make_rows(n), fit_zoib(share ~ V1, data, zoi = ~V2)),
   "panel, k = 3" = model(2e4, make_panel(n), fit_mixture(y ~ price, data, k = 3, group = ~id)),
+  "random intercepts" = model(2e4, make_panel(n), fit_mixture(y ~ price + (1 | id), data, k = 1)),
+  "choice, k = 3" = model(
+    2e4,
+    make_choices(n),
+    fit_choice(chosen ~ price + quality, data, set = ~trip, k = 3, group = ~id)
+  ),
+  "hierarchical logit" = model(
+    1e4,
+    make_choices(n),
+    fit_choice(chosen ~ price + quality + (price | id), data, set = ~trip)
+  ),
   "5 measurements" = model(
     2e3,
     clusters(n, 5, 3),
@@ -146,6 +163,7 @@ verbs <- alist(
   simulate = stats::simulate(fit),
   fitted = fitted(fit),
   membership = membership(fit),
+  profiles = class_profiles(fit),
   residuals = residuals(fit, "quantile"),
   evidence = log_evidence(fit)
 )
