@@ -51,7 +51,7 @@ articles:
     contents: [mixing, zeros, topics]
   - title: Guides
     navbar: Guides
-    contents: [text]
+    contents: [segments, panels, text]
   - title: 講義
     navbar: 日本語
     contents: [mixing-ja, zeros-ja, topics-ja]

@@ -55,6 +55,7 @@ answer_axis <- function(answers) {
   sizes <- lengths(answers)
   places <- answer_origin(rep(seq_along(answers), sizes)) + sequence(sizes) - 1
   levels <- unlist(lapply(answers, as.character), use.names = FALSE)
+  widths <- vapply(answers, function(own) sum(nchar(as.character(own), "width")), 0)
   breaks <- function(limits) {
     own <- unname(places[places >= limits[1] & places <= limits[2]])
     if (length(own) > 0 && diff(limits) < 1000) own else pretty(limits, 4)
@@ -62,7 +63,7 @@ answer_axis <- function(answers) {
   ggplot2::scale_x_continuous(
     breaks = breaks,
     labels = function(x) ifelse(x %in% places, levels[match(x, places)], with_commas(x)),
-    guide = ggplot2::guide_axis(n.dodge = 2)
+    guide = ggplot2::guide_axis(n.dodge = if (max(widths) > 16) 2 else 1)
   )
 }
 
