@@ -88,6 +88,7 @@ is_intact.mazeru_mixture <- function(fit) {
     length(table$index) == nrow(fit$arguments$data),
     is.data.frame(fit$arguments$data),
     identical(nrow(table$y), length(table$frequency)),
+    length(fit$effects) == length(fit$spec$grouped),
     length(fit$modes) == draw_count(fit),
     setequal(fit$recipe$family, fit$arguments$family),
     fit$arguments$family %in% names(families)
