@@ -5,14 +5,8 @@ model_arguments <- function(zeros, frame, caller) {
   if (!is_given("formula", frame)) {
     refuse("{.arg formula} is missing: write, for example, {.code n_buy ~ 1}.")
   }
-  # `weights` takes a bare column, so people try the same here.
   for (name in c("mixing", gates_of(zeros), "group", "set", "shared", "dispersion", "known")) {
-    tryCatch(frame[[name]], error = function(e) {
-      refuse(c(
-        "Cannot compute {.arg {name}}: {conditionMessage(e)}.",
-        i = "Name a column with a formula, as in {.code {name} = ~column}."
-      ))
-    })
+    check_formula_argument(name, frame)
   }
   names <- c(
     "k",
@@ -37,6 +31,16 @@ model_arguments <- function(zeros, frame, caller) {
   arguments$prior <- parse_priors(frame$prior)
   arguments$na_action <- na_action_name(frame$na.action)
   look_up_rows(arguments, row_arguments(frame))
+}
+
+# `weights` takes a bare column, so people try the same where a formula belongs.
+check_formula_argument <- function(name, frame) {
+  tryCatch(frame[[name]], error = function(e) {
+    refuse(c(
+      "Cannot compute {.arg {name}}: {conditionMessage(e)}.",
+      i = "Name a column with a formula, as in {.code {name} = ~column}."
+    ))
+  })
 }
 
 is_given <- function(name, frame) !eval(call("missing", as.name(name)), frame)

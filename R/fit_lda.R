@@ -105,6 +105,7 @@ fit_lda <- function(
     data <- NULL
   }
   check_sweeps(method, iter_warmup, steps_per_draw)
+  check_formula_argument("prevalence", environment())
   arguments <- purchase_arguments(environment())
   arguments$na_action <- na_action_name(na.action)
   model <- c("k", "alpha", "beta", "method", "keywords", "prevalence", "relabel")

@@ -3,7 +3,7 @@
 #' For a topic model, [choose_k()] has no evidence. It makes one fit for each `k`, and never
 #' lengthens it. `elpd` and `perplexity` come from leaving out one token at a time with `theta` and
 #' `phi` integrated out, for an even sample of up to 10,000 tokens. `coherence`, `exclusivity` and
-#' `stability` are the means of [topic_quality()].
+#' `stability` are the means of [topic_quality()]. `converged` is `NA` for a fit that has settled.
 #'
 #' Spare topics hardly harm predictions, so it recommends the smallest `k` that predicts as well as
 #' the best. On real text, predictions improve long after the topics have stopped being useful:
@@ -27,6 +27,7 @@ compare_k.mazeru_lda <- function(fit, k, arguments) {
   columns <- as.list(as.data.frame(do.call(rbind, lapply(trials, `[[`, "scores"))))
   scored <- length(trials[[1]]$elpd)
   table <- comparison_table(k, trials, rep(1, scored), columns, "mazeru_topic_k")
+  table$converged <- vapply(table$fit, has_converged, TRUE)
   totals <- c("elpd", "elpd_diff", "se_diff")
   table[totals] <- lapply(table[totals], `*`, stats::nobs(fit) / scored)
   table
@@ -44,10 +45,10 @@ comparison_remarks.mazeru_topic_k <- function(x) { # nolint: object_length_linte
   best <- which.max(predicts_as_well(x))
   coherent <- which.max(x$coherence)
   c(
-    if (!all(x$converged)) {
+    if (FALSE %in% x$converged) {
       paste0(
         "The runs are short. Before reading intervals, refit k = ",
-        toString(x$k[!x$converged]),
+        toString(x$k[x$converged %in% FALSE]),
         " with update()."
       )
     },

@@ -28,6 +28,8 @@ convergence_problems.mazeru_lda <- function(fit) {
     "the chains settled on different topics"
   } else if (is_judged(fit)) {
     mixing_problems(worst_diagnostics(fit), fit$sampling$chains)
+  } else if (fit$arguments$relabel == "none" && min(fit$arguments$k, fit$sampling$chains) > 1) {
+    "the draws pool topics that were not matched"
   } else if (is_still_rising(fit)) {
     "the topics were still improving while they were sampled"
   }
@@ -79,10 +81,13 @@ convergence_advice.mazeru_lda <- function(fit) {
 #' @export
 glance.mazeru_lda <- function(x, ...) {
   table <- NextMethod()
-  if (table$converged && !is_judged(x) && !x$approximate) {
-    table$converged <- NA
-  }
+  table$converged <- has_converged(x)
   table
+}
+
+# NA for a fit that has only settled.
+has_converged <- function(fit) {
+  length(convergence_problems(fit)) == 0 && (is_judged(fit) || fit$approximate || NA)
 }
 
 # Whether knowing a purchase's customer does not clearly help to predict it. Short chains flatter

@@ -30,7 +30,7 @@ plot_prevalence <- function(fit, covariate, topics) {
   ggplot2::ggplot(table, mapping) +
     layers +
     ggplot2::facet_wrap(ggplot2::vars(.data$panel), scales = "free_y") +
-    ggplot2::scale_y_continuous(limits = c(0, NA), breaks = few_breaks) +
+    ggplot2::scale_y_continuous(limits = c(0, NA), n.breaks = 4) +
     ggplot2::labs(x = covariate, y = phrase("Expected share, with 90% interval")) +
     stability_caption(fit, topics) +
     plot_theme()

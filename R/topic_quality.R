@@ -11,7 +11,8 @@
 #' * `exclusivity`: its mean part of those words' probability in all topics, from 0 to 1.
 #' * `stability`: the probability that it has in common with the matching topic of an independent
 #'   chain: the runner-up, or if the chains agreed, all others on average; `NA` with one chain.
-#'   Below 0.75, another seed may well give another topic, and the printed fit marks it.
+#'   Below 0.75, another seed may well give another topic, and the printed fit marks it. A topic
+#'   that is all but empty is its prior, and so looks stable.
 #' * `background`: whether, among more than two topics, it is the largest in over half the
 #'   documents, and has at least a tenth of nine in ten of them.
 #' @seealso [top_terms()], [choose_k_topics]

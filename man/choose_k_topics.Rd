@@ -7,7 +7,7 @@
 For a topic model, \code{\link[=choose_k]{choose_k()}} has no evidence. It makes one fit for each \code{k}, and never
 lengthens it. \code{elpd} and \code{perplexity} come from leaving out one token at a time with \code{theta} and
 \code{phi} integrated out, for an even sample of up to 10,000 tokens. \code{coherence}, \code{exclusivity} and
-\code{stability} are the means of \code{\link[=topic_quality]{topic_quality()}}.
+\code{stability} are the means of \code{\link[=topic_quality]{topic_quality()}}. \code{converged} is \code{NA} for a fit that has settled.
 }
 \details{
 Spare topics hardly harm predictions, so it recommends the smallest \code{k} that predicts as well as

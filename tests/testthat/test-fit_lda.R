@@ -108,7 +108,9 @@ test_that("a large corpus is kept as counts, and settles on the topics that made
   expect_near(coef(fit)[c("alpha[1]", "alpha[12]", "beta")] / c(0.1, 0.1, 0.02), 1, 0.3)
   expect_equal(posterior::ndraws(fit), 400)
   expect_lt(length(serialize(fit, NULL)), 8 * 400 * length(fit$means) / 5)
-  expect_warning(update(fit, iter_warmup = 2, iter_sampling = 20, steps_per_draw = 1), "improving")
+  short <- function(...) update(fit, iter_warmup = 2, iter_sampling = 20, steps_per_draw = 1, ...)
+  expect_warning(short(), "still improving")
+  expect_warning(short(relabel = "none"), "not matched")
 })
 
 test_that("shuffled purchases are said to hold no topics", {

@@ -70,6 +70,7 @@ test_that("covariates that cannot be used are refused by name", {
   expect_refusal(fit_speeches(prevalence = ~ (1 | party)), "random effects")
   expect_refusal(fit_speeches(prevalence = ~age), "Cannot find the column age")
   expect_refusal(fit_lda(item ~ id, visits, 2, prevalence = ~price), "price.*varies within")
+  expect_refusal(fit_lda(item ~ id, visits, 2, prevalence = age), "prevalence = ~column")
   expect_refusal(update(speech_fit, alpha = 1), "leave `alpha` out")
   expect_refusal(predict(speech_fit, data.frame(party = "up", year = 1), "prevalence"), "not seen")
   expect_refusal(predict(example_topics, type = "prevalence"), "needs a fit with")
