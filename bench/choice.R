@@ -1,5 +1,6 @@
 # Choices: the hierarchical logit on bayesm's cameras against bayesm's own sampler, in the smallest
-# ESS of the population's parameters per CPU second; and the conditional logit against mlogit.
+# ESS per CPU second of the means, deviations, correlations, log density and customers' own
+# coefficients; and the conditional logit against mlogit.
 # Needs bayesm and mlogit.
 source("bench/common.R")
 
@@ -19,11 +20,14 @@ mcmc <- list(R = 20000, keep = 5, nprint = 0)
 invisible(utils::capture.output(
   peer <- timed(bayesm::rhierMnlRwMixture(list(lgtdata = camera, p = 5), list(ncomp = 1), mcmc))
 ))
-population <- vapply(peer$value$nmix$compdraw[-(1:800)], FUN.VALUE = numeric(20), function(draw) {
-  c(draw[[1]]$mu, sqrt(colSums(solve(draw[[1]]$rooti)^2)))
+kept <- -(1:800)
+population <- vapply(peer$value$nmix$compdraw[kept], FUN.VALUE = numeric(65), function(draw) {
+  covariance <- crossprod(solve(draw[[1]]$rooti))
+  c(draw[[1]]$mu, sqrt(diag(covariance)), stats::cov2cor(covariance)[upper.tri(covariance)])
 })
-summary <- posterior::summarise_draws(`colnames<-`(t(population), paste0("v", 1:20)))
-theirs <- min(summary$ess_bulk, summary$ess_tail) / peer$cpu
+own <- matrix(peer$value$betadraw[, , kept], ncol = ncol(population))
+draws <- t(rbind(population, peer$value$loglike[kept], own))
+theirs <- min(apply(draws, 2, posterior::ess_bulk), apply(draws, 2, posterior::ess_tail)) / peer$cpu
 print(data.frame(
   seconds = run$cpu,
   converged = is_converged(run$value),
@@ -31,7 +35,7 @@ print(data.frame(
   bayesm = theirs,
   ratio = ours / theirs
 ))
-print(cbind(summary(run$value)[1:20, c("variable", "mean", "sd")], bayesm = summary$mean))
+print(cbind(summary(run$value)[1:20, c("variable", "mean", "sd")], bayesm = colMeans(draws)[1:20]))
 
 tasks$set <- 100 * tasks$id + tasks$task
 pooled <- fit_choice(stats::reformulate(terms, "chosen"), tasks, ~set, seed = 1)
