@@ -4,6 +4,15 @@
 # Whether each of the core's terms has the `group` for its factor.
 is_of_group <- function(fit) vapply(source_terms(fit), `[[`, TRUE, "is_group")
 
+# A table whose groups are new levels: one that is left out takes its own effects with it.
+as_new_groups <- function(fit, table) {
+  counts <- grouping_counts(fit$recipe)
+  for (i in which(vapply(fit$recipe$grouped, `[[`, TRUE, "is_group"))) {
+    table$bars[[i]]$level <- table$bars[[i]]$level + counts[i]
+  }
+  table
+}
+
 # The terms to integrate out: those of the factor with the most levels that holds whole units.
 integrable_terms <- function(fit) {
   whole <- function(term) holds_whole_groups(fit$table$bars[[term$source]]$level, fit$table)

@@ -6,7 +6,7 @@
 #' * `predictive_interval()` gives those of new observations.
 #' * `bayes_R2()` gives, for each draw, the variance of the means over that variance plus the
 #'   variance of the residuals. The hidden class explains nothing here, so without covariates it is
-#'   0.
+#'   0; only in a growth mixture do customers keep their own class and effects.
 #' * `loo_pit()` gives each observation's place in its predictive distribution, had it been left
 #'   out. These are uniform if the model is right. Ties, as in counts, are broken at random.
 #'
@@ -62,8 +62,10 @@ bayes_R2.mazeru_mixture <- function(object, ..., ndraws = NULL, draw_ids = NULL,
   y <- observed(object, replace(table, "index", list(rows)))[, resp]
   spread <- function(x) drop((x - drop(x %*% share))^2 %*% share)
   draw_ids <- chosen_draws(object, ndraws, draw_ids) %||% draws_for_tables(object, table)
+  # As in `fitted()`, the customers of a growth mixture keep their own class and effects.
+  classes <- if (has_own_effects(object)) "conditional" else "fresh"
   r2 <- lapply(in_lots(draw_ids, length(table$y)), function(draw_ids) {
-    means <- pick_response(draws_of(object, table, "mean", draw_ids, rows = rows), object, resp)
+    means <- pick_response(draws_of(object, table, "mean", draw_ids, classes, rows), object, resp)
     # The squares of a wild draw would overflow.
     size <- pmax(apply(abs(means), 1, max), max(abs(y), 1e-300))
     explained <- spread(means / size)
@@ -105,6 +107,7 @@ loo_pit.mazeru_mixture <- function(object, ..., resp = NULL) {
     leaders <- match(units[own], units[own])
     log_lik <- log_lik_at(object, part, leaders, draw_ids)
     weights <- stats::weights(smoothed_weights(log_lik, values$r_eff[own[leaders]]), log = FALSE)
+    part <- as_new_groups(object, part)
     average <- function(side) {
       p <- draws_of(object, part, side, draw_ids, rows = seq_along(own))
       colSums(weights * pick_response(p, object, resp))

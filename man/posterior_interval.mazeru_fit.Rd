@@ -48,7 +48,7 @@ The summaries that rstantools names. Only one response is judged at a time.
 \item \code{predictive_interval()} gives those of new observations.
 \item \code{bayes_R2()} gives, for each draw, the variance of the means over that variance plus the
 variance of the residuals. The hidden class explains nothing here, so without covariates it is
-0.
+0; only in a growth mixture do customers keep their own class and effects.
 \item \code{loo_pit()} gives each observation's place in its predictive distribution, had it been left
 out. These are uniform if the model is right. Ties, as in counts, are broken at random.
 }

@@ -203,6 +203,17 @@ test_that("choose_k() counts the classes of a growth mixture", {
   expect_equal(fitted(lone), rep(summary(lone)$median[1], 60))
 })
 
+test_that("a customer's own effects count in R-squared, and not once they are left out", {
+  data <- withr::with_seed(1, panel_data(30, 4, sd = 3))
+  fit <- fit_mixture(amount ~ (1 | id), data, 1, "gaussian", group = ~id, seed = 1)
+  draws <- as.matrix(fit)
+  spread <- sqrt(draws[, "sigma"]^2 + draws[, "sd_id__Intercept"]^2)
+  marginal <- sapply(data$amount, function(y) mean(pnorm(y, draws[, "b_Intercept"], spread)))
+  expect_near(quietly(loo_pit(fit)), marginal, 0.06)
+  growth <- quietly(update(fit, k = 2, iter_sampling = 200))
+  expect_near(median(bayes_R2(growth)), median(bayes_R2(fit)), 0.03)
+})
+
 test_that("a group that changes no estimate says so", {
   expect_message(fit_mixture(count ~ x, panel, k = 1, group = ~id), "add \\(1 \\| id\\)")
   expect_no_message(fit_mixture(count ~ (1 | id), panel, k = 1, group = ~id, seed = 1))
